@@ -1,0 +1,6 @@
+"""`python -m hedona`."""
+
+from hedona.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,13 @@
+"""The error that a user can put right."""
+
+from importlib.util import find_spec
+
+
+class HedonaError(Exception):
+    """A mistake in the input or the settings. The message names the cause and what to do."""
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Name the install command if any of an extra's modules is absent, without importing them."""
+    if any(find_spec(module) is None for module in modules):
+        raise HedonaError(f"{purpose} needs the '{extra}' extra. In Hedona's folder, run: pip install \".[{extra}]\"")

@@ -1,0 +1,140 @@
+"""`Homes`: typed columns that can be sliced by row. It is the one value that flows through the package."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+
+from hedona.core.arrays import Array, Bools, Floats
+
+# Columns that Hedona names itself start with "@", so that they cannot clash with a user's.
+POSITION = "@position"
+DATE = "@date"
+
+
+class Kind(StrEnum):
+    """How a column's values are held, and what stands for a missing one."""
+
+    NUMBER = "number"  # float64, NaN
+    CATEGORY = "category"  # objects: str in one spelling, None
+    TEXT = "text"  # objects: str, None
+    DATE = "date"  # float64 days since 1970-01-01, NaN
+    POSITION = "position"  # float64 (n, 2): WGS 84 latitude and longitude, NaN
+    PICTURES = "pictures"  # objects: a tuple of file paths as str, None
+    EMBEDDING = "embedding"  # float32 (n, d), a row of NaN
+
+
+class Tag(StrEnum):
+    """What else is known of a column."""
+
+    AREA = "area"  # the floor area
+    POSTCODE = "postcode"  # a category that names a district
+    CERTIFICATE = "certificate"  # a number that indexes `Column.levels`; higher is greener
+    DEAL = "deal"  # only a sale has it, such as the kind of deed
+    GREEN = "green"  # a measure of greenness whose premium can be estimated
+
+
+@dataclass(frozen=True)
+class Column:
+    """One fact about every home.
+
+    `modality` is the unit of ablation: attributes, location, time, text, photos, aerial, street or surroundings.
+    `source` is the user's name for what the column came from, where that is not the column's own name.
+    """
+
+    kind: Kind
+    values: Array
+    modality: str = "attributes"
+    source: str = ""
+    tags: frozenset[Tag] = frozenset()
+    unit: str = ""
+    levels: tuple[str, ...] = ()
+
+    @property
+    def missing(self) -> Bools:
+        if self.values.dtype == object:
+            return np.fromiter((value is None for value in self.values), bool, len(self.values))
+        absent: Bools = np.isnan(self.values if self.values.ndim == 1 else self.values[:, 0])
+        return absent
+
+    def holding(self, values: Array) -> Self:
+        return type(self)(self.kind, values, self.modality, self.source, self.tags, self.unit, self.levels)
+
+    def take(self, rows: Array | slice) -> Self:
+        return self.holding(self.values[rows])
+
+    def blank(self, size: int) -> Self:
+        """The same column for `size` homes that all lack it."""
+        filler = None if self.values.dtype == object else np.nan
+        return self.holding(np.full((size, *self.values.shape[1:]), filler, self.values.dtype))
+
+
+@dataclass(frozen=True)
+class Homes:
+    """Homes or sales, a row each.
+
+    `rows` is each one's place in the user's table, from 0. `prices` is NaN where there is none.
+    `flags` maps a short plain phrase to the homes that it applies to.
+    """
+
+    rows: Array
+    columns: Mapping[str, Column]
+    ids: Array | None = None
+    prices: Floats | None = None
+    flags: Mapping[str, Bools] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def position(self) -> Floats | None:
+        return self.columns[POSITION].values if POSITION in self.columns else None
+
+    @property
+    def days(self) -> Floats | None:
+        return self.columns[DATE].values if DATE in self.columns else None
+
+    @property
+    def log_prices(self) -> Floats:
+        if self.prices is None:
+            raise ValueError("these homes have no prices")
+        return np.log(self.prices)
+
+    @property
+    def modalities(self) -> list[str]:
+        return list(dict.fromkeys(column.modality for column in self.columns.values()))
+
+    def source_of(self, name: str) -> str:
+        return self.columns[name].source or name
+
+    def of_kind(self, kind: Kind) -> dict[str, Column]:
+        return {name: column for name, column in self.columns.items() if column.kind is kind}
+
+    def tagged(self, tag: Tag) -> dict[str, Column]:
+        return {name: column for name, column in self.columns.items() if tag in column.tags}
+
+    def of_modality(self, *modalities: str) -> dict[str, Column]:
+        return {name: column for name, column in self.columns.items() if column.modality in modalities}
+
+    def take(self, rows: Array | slice) -> Self:
+        return type(self)(
+            self.rows[rows],
+            {name: column.take(rows) for name, column in self.columns.items()},
+            None if self.ids is None else self.ids[rows],
+            None if self.prices is None else self.prices[rows],
+            {flag: applies[rows] for flag, applies in self.flags.items()},
+        )
+
+    def with_columns(self, columns: Mapping[str, Column]) -> Self:
+        return replace(self, columns={**self.columns, **columns})
+
+    def without(self, names: Iterable[str]) -> Self:
+        dropped = set(names)
+        return replace(self, columns={name: c for name, c in self.columns.items() if name not in dropped})
+
+    def flagged(self, flag: str, applies: Bools) -> Self:
+        if not applies.any():
+            return self
+        return replace(self, flags={**self.flags, flag: applies | self.flags.get(flag, False)})

@@ -1,0 +1,1 @@
+"""The forms of each modality that learners ask for."""

@@ -1,0 +1,1 @@
+"""Rasters, places and map tiles."""

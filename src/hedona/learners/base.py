@@ -1,0 +1,79 @@
+"""What a learner is. A new one subclasses `Estimator` and takes a line in `hedona.learners.LEARNERS`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from hedona.core.arrays import Floats, Ints
+from hedona.core.errors import HedonaError
+from hedona.core.homes import Homes
+
+NO_FOLD = -1
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Log prices, and any signs of doubt: a column each, higher where the learner knows less."""
+
+    log_prices: Floats
+    doubts: Floats
+
+
+class Configurable:
+    """A seed, and settings that override the class's defaults."""
+
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    # What tuning may vary: a list of choices, or a (low, high) tuple that is searched on a log scale.
+    search_space: ClassVar[Mapping[str, list[Any] | tuple[float, float]]] = {}
+    fold_count: ClassVar[int] = 5
+
+    def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
+        for name in (settings or {}).keys() - self.defaults.keys():
+            raise HedonaError(f"This model has no setting '{name}'. It has: {', '.join(self.defaults) or 'none'}.")
+        self.seed = seed
+        self.settings = {**self.defaults, **(settings or {})}
+
+
+class Estimator(Configurable, ABC):
+    """One fit to one set of sales. `FoldRefits` makes it a `Learner`."""
+
+    @abstractmethod
+    def fit(self, homes: Homes, log_prices: Floats) -> None: ...
+
+    @abstractmethod
+    def predict(self, homes: Homes) -> Floats:
+        """Each home's log price, whatever else is in the batch."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write plain formats, never a pickle, into an existing empty folder. The caller keeps seed and settings."""
+
+    @abstractmethod
+    def load(self, folder: Path) -> Self:
+        """Restore what `save` wrote into an instance that has the same seed and settings."""
+
+
+class Learner(ABC):
+    """Fits that can each leave out a fold of the sales: ranges need them, and so do homes that were sold."""
+
+    fold_count: int
+
+    @abstractmethod
+    def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
+        """Fit, and return each sale's prediction by a fit that saw nothing of its fold."""
+
+    @abstractmethod
+    def predict(self, homes: Homes, without: Ints) -> Prediction:
+        """Predict each home from all the sales but its fold in `without`, which may be `NO_FOLD`."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load(self, folder: Path, sales: Homes) -> Self: ...
+
+    def similarity(self, homes: Homes, candidates: Ints) -> Floats | None:
+        """How alike the learner finds each home and each of its candidate sales, if it has a view of that."""
+        return None

@@ -1,0 +1,1 @@
+"""Evaluation, explanations across a market, the green premium and the papers' protocols."""

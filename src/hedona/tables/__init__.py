@@ -1,0 +1,1 @@
+"""Reading users' tables, inferring their columns' roles, and writing results."""

@@ -1,0 +1,1 @@
+"""Fitting, valuing, saving and loading."""
