@@ -1,0 +1,82 @@
+"""Any picture file as upright RGB pixels."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from hedona.core.arrays import Array
+from hedona.core.errors import HedonaError
+
+MAX_PIXELS = 80_000_000
+MAX_BYTES = 100 * 2**20
+MISSING, UNREADABLE, OVERSIZED = "missing", "unreadable", "oversized"
+
+
+class PictureError(HedonaError):
+    """One picture cannot be used. `fault` says why in a word or two, for a flag."""
+
+    def __init__(self, path: str | Path, fault: str) -> None:
+        super().__init__(f"The picture {path} is {fault}.")
+        self.fault = fault
+
+
+@cache
+def _formats() -> tuple[str, ...]:
+    """Named, because some of Pillow's other formats run outside programs on the file."""
+    common = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
+    if find_spec("pillow_heif") is None:
+        return common
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    return (*common, "HEIF")
+
+
+def check_file(path: str | Path) -> None:
+    """Refuse what is not a plain file within the size limit, without reading it."""
+    try:
+        size = Path(path).stat().st_size
+    except (OSError, ValueError) as error:
+        raise PictureError(path, MISSING) from error
+    if not Path(path).is_file():
+        raise PictureError(path, MISSING)
+    if size > MAX_BYTES:
+        raise PictureError(path, OVERSIZED)
+
+
+def _to_rgb(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I"):
+        # Pillow would clip 16-bit grey to white.
+        picture = Image.fromarray((np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8))
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture if picture.mode == "RGB" else picture.convert("RGB")
+
+
+def open_picture(path: str | Path, at_least: int | None = None) -> Image.Image:
+    """Decode to upright RGB over white. With `at_least`, a large JPEG is decoded smaller, to no less than that side."""
+    check_file(path)
+    try:
+        with Image.open(path, formats=_formats()) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise PictureError(path, OVERSIZED)
+            if at_least:
+                picture.draft("RGB", (at_least, at_least))
+            return _to_rgb(ImageOps.exif_transpose(picture))
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PictureError(path, OVERSIZED) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
+        raise PictureError(path, UNREADABLE) from error
+
+
+def to_square(picture: Image.Image, side: int) -> Array:
+    """The whole picture squeezed to uint8 (side, side, 3), as the encoders were trained."""
+    return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR, reducing_gap=3))
+
+
+def read_pixels(path: str | Path, side: int) -> Array:
+    """A file as uint8 (side, side, 3). Raises `PictureError`."""
+    return to_square(open_picture(path, side), side)
