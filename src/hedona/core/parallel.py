@@ -1,0 +1,42 @@
+"""Running NumPy and LightGBM work on every core."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Each thread holds a tile or a fold in memory.
+MOST_THREADS = 8
+
+
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_THREADS)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def thread_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """Whole tasks go to threads, and BLAS gets none of its own: results then do not depend on the cores."""
+    pending = list(tasks)
+    if len(pending) < 2:
+        return [work(task) for task in pending]
+    pool = ThreadPoolExecutor(core_count())
+    try:
+        with _blas().limit(limits=1):
+            return list(pool.map(work, pending))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def slices(size: int, step: int) -> list[slice]:
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]

@@ -1,0 +1,169 @@
+"""Every modality of some homes as the arrays that the default model's members share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hedona.core.arrays import Array, Floats, Ints
+from hedona.core.coordinates import centre_of, to_plane
+from hedona.core.homes import DATE, Homes, Kind, Tag
+from hedona.features.attributes import UNSEEN, Attributes, category_codes
+from hedona.features.scores import NormalScores
+from hedona.features.text import Vocabulary
+
+# A category with more levels than this is a block of its own, and stays out of distances between homes.
+MOST_DENSE_LEVELS = 16
+MOST_LEVELS = 4000
+COMPONENTS = 8
+PICTURE_MODALITIES = ("photos", "aerial", "street")
+
+
+@dataclass(frozen=True)
+class Design:
+    """A row a home.
+
+    `scores`: numbers and the date as normal scores, NaN where missing. `codes`: categories.
+    `dense`: the scores with 0 for missing, marks of what is missing, and small categories one-hot.
+    `blocks`: wide matrices that act linearly (large categories, n-grams, embeddings); missing is a row of 0.
+    `summaries`: a few numbers from each embedding. `plane`: metres east and north, NaN where unknown.
+    """
+
+    scores: Floats
+    codes: Ints
+    dense: Floats
+    blocks: dict[str, Any]
+    summaries: Floats
+    plane: Floats
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def take(self, rows: Array | slice) -> "Design":
+        if isinstance(rows, slice) and rows.stop - rows.start == len(self):
+            return self
+        blocks = {name: block[rows] for name, block in self.blocks.items()}
+        return Design(
+            self.scores[rows], self.codes[rows], self.dense[rows], blocks, self.summaries[rows], self.plane[rows]
+        )
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """Centres an embedding, gives it unit variance in all, and knows its leading directions."""
+
+    mean: Floats
+    spread: float
+    directions: Floats
+
+    @classmethod
+    def learn(cls, vectors: Floats) -> Self:
+        sample = vectors[:: len(vectors) // 5000 + 1].astype(float)
+        centred = sample - sample.mean(axis=0)
+        variances, directions = np.linalg.eigh(centred.T @ centred / len(sample))
+        return cls(sample.mean(axis=0), float(np.sqrt(max(variances.sum(), 1e-12))), directions[:, -COMPONENTS:].copy())
+
+    def of(self, vectors: Floats) -> Floats:
+        return np.nan_to_num((vectors - self.mean) / self.spread).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Designer:
+    """What is learned from the sales' columns, and never from their prices, to make a `Design`."""
+
+    attributes: Attributes
+    scales: dict[str, NormalScores]
+    sometimes_missing: list[int]
+    postcodes: dict[str, list[str | None]]
+    vocabularies: dict[str, Vocabulary]
+    whitenings: dict[str, Whitening]
+    picture_scales: dict[str, dict[str, NormalScores]]
+    centre: Floats | None
+
+    @classmethod
+    def learn(cls, homes: Homes) -> Self:
+        # Scores of pictures act linearly, so that a home without pictures drops their term exactly.
+        of_pictures = {
+            modality: {n: NormalScores.learn(c.values) for n, c in columns.items() if c.kind is Kind.NUMBER}
+            for modality in PICTURE_MODALITIES
+            if (columns := homes.of_modality(modality))
+        }
+        plain = homes.without(homes.of_modality(*PICTURE_MODALITIES))
+        attributes = Attributes.learn(plain, MOST_LEVELS, least_count=2)
+        position = homes.position
+        centre = None if position is None or np.isnan(position[:, 0]).all() else centre_of(position)
+        # Without coordinates, postcodes that sort together are the best sign of being near.
+        unplaced = homes.tagged(Tag.POSTCODE) if centre is None else {}
+        postcodes = {name: sorted(set(column.values) - {None}) for name, column in unplaced.items()}
+        names = [*postcodes, *attributes.numbers, *([DATE] if DATE in homes.columns else [])]
+        numbers = {name: _numbers(homes, name, postcodes) for name in names}
+        vocabularies = {name: Vocabulary.learn(c.values) for name, c in homes.of_kind(Kind.TEXT).items()}
+        embeddings = {name: c.values[~c.missing] for name, c in homes.of_kind(Kind.EMBEDDING).items()}
+        return cls(
+            attributes,
+            {name: NormalScores.learn(values) for name, values in numbers.items()},
+            [place for place, values in enumerate(numbers.values()) if np.isnan(values).sum() > 2],
+            postcodes,
+            {name: vocabulary for name, vocabulary in vocabularies.items() if vocabulary.terms},
+            {name: Whitening.learn(vectors) for name, vectors in embeddings.items() if len(vectors) > 1},
+            {modality: scales for modality, scales in of_pictures.items() if scales},
+            centre,
+        )
+
+    @cached_property
+    def _is_small(self) -> Array:
+        return np.array([len(levels) <= MOST_DENSE_LEVELS for levels in self.attributes.levels.values()], bool)
+
+    @cached_property
+    def _small_categories(self) -> Attributes:
+        pairs = zip(self.attributes.levels.items(), self._is_small, strict=True)
+        return Attributes([], dict(pair for pair, is_small in pairs if is_small))
+
+    @cached_property
+    def dense_groups(self) -> Ints:
+        """For each dense column, which attribute it belongs to: a category's columns share one."""
+        widths = [1] * (len(self.scales) + len(self.sometimes_missing))
+        widths += map(len, self._small_categories.levels.values())
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def design(self, homes: Homes) -> Design:
+        scores = np.empty((len(homes), len(self.scales)), np.float32)
+        for place, (name, scale) in enumerate(self.scales.items()):
+            scores[:, place] = scale.of(_numbers(homes, name, self.postcodes))
+        codes, missing = self.attributes.code_matrix(homes), np.isnan(scores)
+        one_hot = self._small_categories.one_hot(codes[:, self._is_small])
+        dense = np.hstack([np.where(missing, 0, scores), missing[:, self.sometimes_missing], one_hot], dtype=np.float32)
+        blocks = self._blocks(homes, codes)
+        summaries = [np.zeros((len(homes), 0))] + [blocks[modality] for modality in self.picture_scales]
+        summaries += [blocks[name] @ whitening.directions for name, whitening in self.whitenings.items()]
+        if self.centre is None or homes.position is None:
+            plane = np.full((len(homes), 2), np.nan)
+        else:
+            plane = np.rint(to_plane(homes.position, self.centre))
+        return Design(scores, codes, dense, blocks, np.hstack(summaries, dtype=np.float32), plane)
+
+    def _blocks(self, homes: Homes, codes: Ints) -> dict[str, Any]:
+        blocks: dict[str, Any] = {}
+        for place, (name, levels) in enumerate(self.attributes.levels.items()):
+            if not self._is_small[place]:
+                seen = codes[:, place] != UNSEEN
+                parts = (np.ones(seen.sum(), np.float32), codes[seen, place], np.concatenate([[0], np.cumsum(seen)]))
+                blocks[name] = csr_array(parts, shape=(len(homes), len(levels)))
+        for name, vocabulary in self.vocabularies.items():
+            blocks[name] = vocabulary.weigh(homes.columns[name].values)
+        for name, whitening in self.whitenings.items():
+            blocks[name] = whitening.of(homes.columns[name].values)
+        for modality, scales in self.picture_scales.items():
+            scores = np.column_stack([scale.of(homes.columns[name].values) for name, scale in scales.items()])
+            blocks[modality] = (np.nan_to_num(scores) / np.sqrt(len(scales))).astype(np.float32)
+        return blocks
+
+
+def _numbers(homes: Homes, name: str, postcodes: dict[str, list[str | None]]) -> Floats:
+    values = homes.columns[name].values
+    if name not in postcodes:
+        return values
+    ranks = category_codes(values, postcodes[name])
+    return np.where(ranks == UNSEEN, np.nan, ranks)

@@ -1,0 +1,62 @@
+"""The sales nearest to a home, and averages over them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from hedona.core.arrays import Array, Bools, Floats, Ints
+from hedona.core.parallel import core_count
+
+THREADED_FROM = 2000
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """For each home, rows of the sales and distances to them, nearest first. No neighbour is an infinite distance."""
+
+    rows: Ints
+    metres: Floats
+
+    def take(self, homes: Array | slice) -> "Nearest":
+        return Nearest(self.rows[homes], self.metres[homes])
+
+    def without(self, hidden: Bools) -> "Nearest":
+        return Nearest(self.rows, np.where(hidden, np.float32(np.inf), self.metres))
+
+    def distance_to(self, rank: int) -> Floats:
+        """The distance to the `rank`-th nearest sale that is not hidden, or to the last if there are fewer."""
+        seen = np.isfinite(self.metres)
+        reach = np.where(seen & (np.cumsum(seen, axis=1, dtype=np.int8) <= rank), self.metres, -1).max(axis=1)
+        return np.where(reach < 0, np.nan, reach)
+
+    def averages(self, quantities: list[Floats], counts: tuple[int, ...]) -> Floats:
+        """Each quantity's distance-weighted mean over each count of nearest sales. NaN where there are none."""
+        rank = np.cumsum(np.isfinite(self.metres), axis=1, dtype=np.int8)
+        closeness = 1 / np.sqrt(self.metres + 50)
+        gathered = [quantity.astype(np.float32, copy=False)[self.rows] for quantity in quantities]
+        means = []
+        for count in counts:
+            weights = closeness * (rank <= count)
+            total = weights.sum(axis=1)
+            total[total == 0] = np.nan
+            means += [np.vecdot(weights, values) / total for values in gathered]
+        return np.column_stack(means)
+
+
+class NeighbourIndex:
+    """Finds sales near points. A point with a NaN is no one's neighbour and has none."""
+
+    def __init__(self, points: Floats) -> None:
+        self._rows = np.flatnonzero(~np.isnan(points[:, 0])).astype(np.int32)
+        self._tree = KDTree(points[self._rows], balanced_tree=False)
+
+    def nearest(self, points: Floats, count: int) -> Nearest:
+        rows, metres = np.zeros((len(points), count), np.int32), np.full((len(points), count), np.inf, np.float32)
+        placed, found = np.flatnonzero(~np.isnan(points[:, 0])), min(count, len(self._rows))
+        if found and len(placed):
+            workers = core_count() if len(placed) > THREADED_FROM else 1
+            distances, places = self._tree.query(points[placed], found, workers=workers)
+            rows[placed, :found] = self._rows[places].reshape(-1, found)
+            metres[placed, :found] = distances.reshape(-1, found)
+        return Nearest(rows, metres)

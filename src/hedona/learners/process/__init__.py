@@ -1,0 +1,1 @@
+"""A Gaussian process on log price, solved exactly in overlapping tiles."""

@@ -1,0 +1,90 @@
+"""Exact solves on one block of sales: robust to wild prices, and leaving out a fold or a property at little cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from hedona.core.arrays import Bools, Floats, Ints
+
+# A price further than this many standard deviations from its prediction counts as if it were only this far.
+HUBER_LIMIT = 1.3
+HUBER_ROUNDS = 4
+DIRECT_BELOW = 96
+
+
+def _inverse_factor(matrix: Floats) -> Floats:
+    """The inverse of the Cholesky factor, by halves: NumPy's products run in threads, and SciPy's LAPACK does not."""
+    size = len(matrix)
+    if size < DIRECT_BELOW:
+        return np.asarray(lapack.strtri(np.linalg.cholesky(matrix), lower=True)[0])
+    half = size // 2
+    factor = np.zeros_like(matrix)
+    factor[:half, :half] = top = _inverse_factor(matrix[:half, :half])
+    coupling = matrix[half:, :half] @ top.T
+    factor[half:, half:] = bottom = _inverse_factor(matrix[half:, half:] - coupling @ coupling.T)
+    factor[half:, :half] = -bottom @ (coupling @ top)
+    return factor
+
+
+def invert(covariance: Floats) -> Floats:
+    """Invert in float32, adding to the diagonal if rounding has made the matrix indefinite."""
+    jitter = 1e-5 * covariance.diagonal().mean()
+    while np.isfinite(jitter):
+        try:
+            factor = _inverse_factor(covariance)
+        except np.linalg.LinAlgError:
+            covariance[np.diag_indices(len(covariance))] += jitter
+            jitter *= 10
+        else:
+            return factor.T @ factor
+    raise FloatingPointError("the covariance is not finite")
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The inverse covariance of a block's sales once some are left out: `whole` - `removed`ᵀ `removed`."""
+
+    whole: Floats
+    removed: Floats
+    kept: Bools
+
+    @classmethod
+    def leaving_out(cls, whole: Floats, left_out: Bools) -> "Precision":
+        rows = whole[left_out]
+        return cls(whole, _inverse_factor(rows[:, left_out]) @ rows if len(rows) else rows, ~left_out)
+
+    def times(self, vector: Floats) -> Floats:
+        vector = (vector * self.kept).astype(np.float32)
+        return np.asarray((self.whole @ vector - (self.removed @ vector) @ self.removed) * self.kept)
+
+    def diagonal(self) -> Floats:
+        return np.where(self.kept, self.whole.diagonal() - np.einsum("ij,ij->j", self.removed, self.removed), 1)
+
+    def among(self, groups: Ints) -> Floats:
+        """The small matrix within each row of `groups`."""
+        removed = self.removed.T[groups]
+        return np.asarray(self.whole[groups[:, :, None], groups[:, None, :]] - removed @ removed.transpose(0, 2, 1))
+
+
+def robust_weights(precision: Precision, targets: Floats) -> tuple[Floats, Floats]:
+    """The weights under a Huber likelihood, and how far each target was pulled in to get them."""
+    diagonal = np.maximum(precision.diagonal(), 1e-6)
+    limit = HUBER_LIMIT / np.sqrt(diagonal)
+    pulled = np.zeros_like(targets)
+    for _ in range(HUBER_ROUNDS):
+        surprise = precision.times(targets - pulled) / diagonal + pulled
+        pulled += 0.7 * (surprise - np.clip(surprise, -limit, limit) - pulled)
+    return precision.times(targets - pulled), pulled
+
+
+def residuals_without_own(precision: Precision, weights: Floats, properties: Ints) -> Floats:
+    """Each target minus its prediction from the other properties."""
+    residuals = weights / np.maximum(precision.diagonal(), 1e-6)
+    kept = np.flatnonzero(precision.kept)
+    by_property = kept[np.argsort(properties[kept], kind="stable")]
+    _, starts, sizes = np.unique(properties[by_property], return_index=True, return_counts=True)
+    for size in np.unique(sizes[sizes > 1]):
+        groups = by_property[starts[sizes == size, None] + np.arange(size)]
+        residuals[groups] = np.linalg.solve(precision.among(groups), weights[groups][..., None])[..., 0]
+    return residuals

@@ -1,0 +1,119 @@
+"""Learning the kernel: Adam on the likelihood of small blocks of sales, with gradients in closed form."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from hedona.core.arrays import Floats, Ints
+from hedona.core.parallel import thread_map
+from hedona.features.design import Design
+from hedona.learners.process.kernel import NOISE_FLOOR, Kernel, gram
+from hedona.learners.process.solving import Precision, invert, robust_weights
+
+NEAR_ROWS = 330
+FAR_ROWS = 120
+MOST_BLOCKS = 60
+BLOCKS_A_STEP = 2
+LEARNING_RATE = 0.2
+# How far each kind of setting is expected to move from its start: in logs, but for the slopes.
+PRIOR_SPREAD = {"noise_slopes": 0.1, "lengths_m": 1.0}
+USUAL_PRIOR_SPREAD = 1.5
+PER_ATTRIBUTE = ("broad_weights", "local_weights", "linear_variances")
+
+
+@dataclass(frozen=True)
+class _Block:
+    design: Design
+    targets: Floats
+    grams: list[Floats]
+
+
+def _draw_block(design: Design, targets: Floats, places: Floats, rng: np.random.Generator) -> _Block:
+    """Sales near a random one, which teach the short scales, and some from anywhere, which teach the long."""
+    distances = np.square(places - places[rng.integers(len(places))]).sum(axis=1) + rng.random(len(places))
+    rows = np.arange(len(places))
+    if len(rows) > NEAR_ROWS + FAR_ROWS:
+        rows = np.argpartition(distances, NEAR_ROWS)
+        rows = np.concatenate([rows[:NEAR_ROWS], rng.choice(rows[NEAR_ROWS:], FAR_ROWS, replace=False)])
+    chosen = design.take(rows)
+    return _Block(chosen, targets[rows], [gram(block) for block in chosen.blocks.values()])
+
+
+def _distance_gradient(slope: Floats, lifted: Floats) -> Floats:
+    """By each log weight, given the gradient by each pair's squared distance."""
+    points = lifted[:, :-2]
+    return np.asarray(4 * (slope.sum(axis=1) @ points**2 - np.einsum("ij,ij->j", slope @ points, points)))
+
+
+def likelihood_gradient(kernel: Kernel, design: Design, targets: Floats, grams: list[Floats]) -> dict[str, Floats]:
+    """½ tr((K⁻¹ − ααᵀ) ∂K) by the log of each setting, and by the noise slopes themselves."""
+    points = kernel.points(design)
+    terms = kernel.terms(points, points.opposite())
+    inverse = invert(terms.total(kernel.amplitudes) + kernel.linear_covariance(design, grams))
+    alpha, _ = robust_weights(Precision.leaving_out(inverse, np.zeros(len(targets), bool)), targets)
+    by_entry = (inverse - np.outer(alpha, alpha)) / 2
+    wide, close, mixed = (by_entry * term for term in (terms.wide, terms.close, terms.mixed))
+    by_unplaced = by_entry.diagonal() @ np.isnan(design.plane[:, 0])
+    by_amplitude = [np.vdot(by_entry, terms.matern), *(term.sum() + by_unplaced for term in (wide, close, mixed))]
+    # Past this distance the terms are clamped, and do not vary.
+    by_length = [
+        np.vdot(term, np.minimum(terms.metres, float(18 * length)))
+        for term, length in zip((wide, close, mixed), kernel.lengths_m, strict=True)
+    ]
+    by_noise = by_entry.diagonal() * (kernel.noise(design) - NOISE_FLOOR)
+    return {
+        "amplitudes": kernel.amplitudes * by_amplitude,
+        "lengths_m": kernel.amplitudes[1:] / kernel.lengths_m * by_length,
+        "broad_weights": -kernel.amplitudes[0] / 2 * _distance_gradient(by_entry * terms.decay, points.broad),
+        "local_weights": -kernel.amplitudes[3] * _distance_gradient(mixed, points.local),
+        "linear_variances": kernel.linear_variances * np.einsum("ij,ij->j", by_entry @ design.dense, design.dense),
+        "block_variances": kernel.block_variances * [np.vdot(by_entry, products) for products in grams],
+        "noise_level": by_noise.sum(keepdims=True),
+        "noise_slopes": by_noise @ design.dense,
+    }
+
+
+def _starting_point(attributes: int, design: Design) -> dict[str, Floats]:
+    width = max(attributes, 1)
+    return {
+        "amplitudes": np.log([0.3, 0.15, 0.03, 0.04]),
+        "lengths_m": np.log([5000.0, 300.0, 2500.0]),
+        "broad_weights": np.full(attributes, np.log(0.6 / np.sqrt(width))),
+        "local_weights": np.full(attributes, np.log(0.6 / np.sqrt(width))),
+        "linear_variances": np.full(attributes, np.log(0.05 / width)),
+        "block_variances": np.full(len(design.blocks), np.log(0.02)),
+        "noise_level": np.log([0.08]),
+        "noise_slopes": np.zeros(design.dense.shape[1]),
+    }
+
+
+def _kernel_at(point: dict[str, Floats], groups: Ints) -> Kernel:
+    settings = {name: values if name == "noise_slopes" else np.exp(values) for name, values in point.items()}
+    return Kernel(**settings | {name: settings[name][groups] for name in PER_ATTRIBUTE})
+
+
+def learn_kernel(design: Design, targets: Floats, places: Floats, groups: Ints, steps: int, seed: int) -> Kernel:
+    """`places` says which sales are near each other, and `groups` which dense columns share their settings."""
+    rng = np.random.default_rng(seed)
+    whole = len(design) <= NEAR_ROWS + FAR_ROWS
+    streams = rng.spawn(1 if whole else min(MOST_BLOCKS, steps * BLOCKS_A_STEP))
+    blocks = thread_map(lambda stream: _draw_block(design, targets, places, stream), streams)
+    start = _starting_point(len(np.unique(groups)), design)
+    point = {name: values.copy() for name, values in start.items()}
+    momentum, energy = ({name: np.zeros_like(values) for name, values in start.items()} for _ in range(2))
+    for step in range(steps):
+        kernel = _kernel_at(point, groups)
+        batch = blocks if whole else [blocks[(step * BLOCKS_A_STEP + i) % len(blocks)] for i in range(BLOCKS_A_STEP)]
+        gradients = thread_map(lambda b, k=kernel: likelihood_gradient(k, b.design, b.targets, b.grams), batch)  # type: ignore[misc]
+        rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
+        to_all_sales = len(design) / sum(len(block.targets) for block in batch)
+        for name in (field.name for field in fields(Kernel)):
+            gradient = np.sum([each[name] for each in gradients], axis=0) * to_all_sales
+            if name in PER_ATTRIBUTE:
+                gradient = np.bincount(groups, gradient)
+            gradient = gradient + (point[name] - start[name]) / PRIOR_SPREAD.get(name, USUAL_PRIOR_SPREAD) ** 2
+            momentum[name] = 0.8 * momentum[name] + 0.2 * gradient
+            energy[name] = 0.95 * energy[name] + 0.05 * gradient**2
+            move = momentum[name] / (1 - 0.8 ** (step + 1)) / np.sqrt(energy[name] / (1 - 0.95 ** (step + 1)) + 1e-12)
+            point[name] -= rate * (0.1 if name == "noise_slopes" else 1) * move
+    return _kernel_at(point, groups)
