@@ -13,3 +13,8 @@ class PictureInputs:
     photos: Path | None = option("Listing photos, as DIR/<id>/*, DIR/<id>.jpg or DIR/<id>_*.jpg.", "DIR")
     aerial: Path | None = option("Aerial pictures, named as photos are.", "DIR")
     street: Path | None = option("Street pictures, named as photos are.", "DIR")
+    encoder: str | None = option("A SigLIP model for pictures: a Hugging Face name or a folder.", "NAME")
+    picture_size: int | None = option("The side at which photos and aerial pictures are encoded.", "PIXELS")
+    segmenter: str | None = option("A Transformers segmentation model for the Green View Index.", "NAME")
+    green_masks: Path | None = option("Write street pictures here with their vegetation marked.", "DIR")
+    text_encoder: str | None = option("Embed text too: 'multilingual', a Hugging Face name or a folder.", "NAME")
