@@ -26,7 +26,8 @@ def position_of(points):
 
 
 @pytest.mark.parametrize("latitude", [0, -34, 69])
-def test_distances_equal_plane_geometry_at_any_latitude(latitude):
+def test_distances_equal_plane_geometry_at_any_latitude(latitude, monkeypatch):
+    monkeypatch.setattr("hedona.geo.nearest._CHUNK", 300)
     rng, to_degrees = np.random.default_rng(0), local(latitude, 20)
     sites = shapely.points(rng.uniform(-1500, 1500, (12, 2)))
     ring = shapely.Point(0, 0).buffer(300) - shapely.Point(0, 0).buffer(150)

@@ -39,7 +39,6 @@ def write_surroundings(town: Town, folder: Path, seed: int = 0) -> dict[str, tup
 
 def _write_rasters(landscape: Landscape, half: float, folder: Path, rng: np.random.Generator) -> tuple[str, ...]:
     import rasterio
-    from rasterio.transform import from_bounds
 
     side = int(2 * half / _PIXEL_M)
     centres = (np.arange(side) + 0.5) * 2 * half / side - half
@@ -47,7 +46,7 @@ def _write_rasters(landscape: Landscape, half: float, folder: Path, rng: np.rand
     surfaces = {"ndvi": ndvi, "lst": 38 - 14 * ndvi + rng.normal(0, 0.5, ndvi.shape)}
     (south, north), (west, east) = to_degrees(np.array([-half, half]), np.array([-half, half]))
     grid = {"width": side, "height": side, "crs": "EPSG:4326"}
-    grid["transform"] = from_bounds(west, south, east, north, side, side)
+    grid["transform"] = rasterio.Affine((east - west) / side, 0, west, 0, (south - north) / side, north)
     for name, values in surfaces.items():
         with rasterio.open(folder / f"{name}.tif", "w", driver="GTiff", count=1, dtype="float32", **grid) as file:
             file.write(values.astype(np.float32), 1)

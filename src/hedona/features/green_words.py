@@ -107,7 +107,8 @@ CLAUSE_END = (
 )
 # "Not only solar panels" and "don't miss the heat pump" deny nothing.
 FALSE_DENIAL = (
-    r"\b(?:not (?:only|just|to mention|far)|(?:not|n['’]t) (?:to be )?(?:miss|forget)\w*|nicht (?:nur|weit|zu vergessen)"
+    r"\b(?:not (?:only|just|to mention|far)|(?:not|n['’]t) (?:to be )?(?:miss|forget)\w*"
+    r"|nicht (?:nur|weit|zu vergessen)"
     r"|non (?:solo|seulement|loin|lontano)|pas (?:seulement|loin)|sans (?:oublier|compter)|senza dimenticare"
     r"|non[- ](?:smok|fum|toxi)\w+|no\.? ?\d)|不仅|不但|无论|无敌|无线|无缝|无障碍|未来|不错|非常"
 )

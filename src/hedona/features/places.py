@@ -25,6 +25,7 @@ from hedona.geo.specs import Clause, Spec
 from hedona.geo.vectors import in_degrees, read_vectors
 from hedona.tables.matching import find_column
 from hedona.tables.numbers import read_numbers
+from hedona.tables.positions import read_angles
 from hedona.tables.reading import read_table
 from hedona.tables.roles import coordinate_headers
 
@@ -49,10 +50,10 @@ def read_layers(inputs: Inputs, sales: Floats, radius_m: float) -> list[Layer]:
         spec = Spec.parse(given)
         if spec.kind is None:
             raise HedonaError(f"--places takes KIND=FILE, as in park={spec.path.name}.")
-        kind = spec.kind[:-1] if spec.kind.removesuffix("s") in osm.KINDS and spec.kind.endswith("s") else spec.kind
+        kind = singular if (singular := spec.kind.removesuffix("s")) in osm.KINDS else spec.kind
         by_kind[kind].append(_read(replace(spec, kind=kind), inputs))
     if inputs.osm is not None:
-        extract, coverage = _read_extract(inputs.osm, (), inputs.reach)
+        extract, coverage = _read_extract(inputs.osm, [], inputs.reach)
         for kind in (kind for kind in osm.KINDS if kind not in by_kind):
             if shapes := extract.shapes[kind]:
                 by_kind[kind] = [_Places(f"{inputs.osm.name}, {_OSM_CREDIT}", np.array(shapes, object), coverage)]
@@ -99,7 +100,7 @@ def _read(spec: Spec, inputs: Inputs) -> _Places:
     return _Places(source, shapes, coverage)
 
 
-def _read_extract(path: Path, tags: list[str] | tuple[()], reach: float | None) -> tuple[osm.Extract, Any]:
+def _read_extract(path: Path, tags: list[str], reach: float | None) -> tuple[osm.Extract, Any]:
     extract = osm.read_osm(path, tags)
     if not (everything := [shape for shapes in extract.shapes.values() for shape in shapes]):
         raise HedonaError(f"{path} holds none of: {', '.join(osm.KINDS)}.")
@@ -132,10 +133,12 @@ def _read_points(path: Path, crs: str | None) -> tuple[pl.DataFrame, Array]:
     headers = ("stop_lat", "stop_lon") if is_gtfs else coordinate_headers(frame.columns, Inputs())
     if headers is None:
         raise HedonaError(f"{path} has no columns of coordinates. Call them latitude and longitude, or x and y.")
-    north, east = (read_numbers(frame[header]) for header in headers)
+    crs = None if "lat" in headers[0].lower() else crs
+    north, east = ((read_numbers if crs else read_angles)(frame[header]) for header in headers)
     placed = np.isfinite(north) & np.isfinite(east) & ((north != 0) | (east != 0))
-    shapes = np.where(placed, shapely.points(east, north), None)
-    return frame, in_degrees(shapes, None if headers[0].lower().find("lat") >= 0 else crs, path)
+    points = shapely.points(east, north)
+    points[~placed] = None
+    return frame, in_degrees(points, crs, path)
 
 
 def _meets(frame: pl.DataFrame, condition: Clause) -> Bools:

@@ -51,7 +51,7 @@ class Surroundings(Extractor):
         from hedona.geo.layers import LayerIndex
         from hedona.geo.rasters import Rasters
 
-        if homes.position is None or not (known := np.isfinite(homes.position).all(axis=1)).any():
+        if homes.position is None or not (known := np.isfinite(homes.position[:, 0])).any():
             raise HedonaError(
                 "--raster, --osm and --places need the homes' latitude and longitude, or x and y with --crs."
             )
@@ -69,7 +69,7 @@ class Surroundings(Extractor):
             self._expected.add(given)
             logger.warning("The model keeps the places that it was fitted on. To use %s, fit again.", ", ".join(given))
         position = np.full((len(homes), 2), np.nan) if homes.position is None else homes.position
-        known = np.isfinite(position).all(axis=1)
+        known = np.isfinite(position[:, 0] + position[:, 1])
         flags = {flag: np.zeros(int(known.sum()), bool) for flag in (OFF_RASTER, NO_CLEAR_VIEW, OFF_MAP)}
         columns = {}
         for name, unit, values in self._measures(position[known], inputs, flags):

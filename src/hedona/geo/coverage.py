@@ -12,7 +12,7 @@ from hedona.geo.projection import metres_per_degree
 def widened(area: Any, metres: float) -> Any:
     """Grown on every side, or shrunk if `metres` is negative, by at least that much."""
     _, south, _, north = area.bounds
-    scale = np.array(metres_per_degree(np.float64(min(max(abs(south), abs(north)), 85))))  # type: ignore[arg-type]
+    scale = np.ravel(metres_per_degree(np.array([min(max(abs(south), abs(north)), 85)])))
     return shapely.transform(shapely.transform(area, lambda xy: xy * scale).buffer(metres), lambda xy: xy / scale)
 
 
@@ -25,6 +25,10 @@ def estimate_coverage(shapes: Array, reach_m: float | None, box: Any = None) -> 
 
     Few files state their area. A thousand stops trace it closely, while five stations say little of it.
     """
-    margin = max(50_000 / np.sqrt(len(shapes)), 1000) if reach_m is None else reach_m
-    area = widened(outline(shapely.get_coordinates(shapes)), max(margin, 1))
+    hull = outline(shapely.get_coordinates(shapes))
+    if reach_m is None:
+        east, north = metres_per_degree(np.array([hull.centroid.y]))
+        spacing = np.sqrt(hull.area * east[0] * north[0] / len(shapes))
+        reach_m = max(3 * spacing, 50_000 / np.sqrt(len(shapes)), 1000)
+    area = widened(hull, max(reach_m, 1))
     return area if box is None else area.intersection(box)

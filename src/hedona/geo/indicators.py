@@ -30,7 +30,7 @@ class Thermal:
     atmosphere: Atmosphere | None = None
 
     def brightness_k(self, radiance: Floats) -> Floats:
-        return self.k2 / np.log(self.k1 / np.where(radiance > 0, radiance, np.nan) + 1)
+        return np.asarray(self.k2 / np.log(self.k1 / np.where(radiance > 0, radiance, np.nan) + 1))
 
     def surface_k(self, radiance: Floats, emissivity: Floats) -> Floats:
         """Equation 5 of the green value paper: radiative transfer if the atmosphere is known, else emissivity alone."""
@@ -44,12 +44,12 @@ class Thermal:
 def ndvi(red: Floats, near_infrared: Floats) -> Floats:
     """Equation 4. Over dark water a corrected reflectance can be just below 0, and the ratio then needs bounding."""
     total = near_infrared + red
-    return np.clip((near_infrared - red) / np.where(total != 0, total, np.nan), -1, 1)
+    return np.asarray(np.clip((near_infrared - red) / np.where(total != 0, total, np.nan), -1, 1))
 
 
 def emissivity(greenness: Floats) -> Floats:
     """From the share of vegetation that NDVI implies."""
-    return 0.004 * np.clip((greenness - 0.2) / 0.3, 0, 1) ** 2 + 0.986
+    return np.asarray(0.004 * np.clip((greenness - 0.2) / 0.3, 0, 1) ** 2 + 0.986)
 
 
 def _clear_in_collection_2(quality: Ints) -> Bools:

@@ -1,19 +1,22 @@
 """The distance in metres from homes to the nearest point, line or edge of an area."""
 
+import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from hedona.core.arrays import Array, Floats, Ints
+from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.coordinates import EARTH_RADIUS_M
 from hedona.geo.projection import to_space
 from hedona.geo.shapes import segments, simple_parts, subdivide
 
 TOLERANCE_M = 0.05
 _LONGEST_EDGE_M = 24.0
-_CHUNK = 2**14
+_CHUNK = 2**13
+_CELL_DEGREES = 0.004
 
 
 class Nearest:
@@ -42,26 +45,37 @@ class Nearest:
 
     def metres(self, position: Floats) -> Floats:
         """0 inside an area."""
-        latitude, longitude = position.T
-        homes = to_space(longitude, latitude)
-        if not self._has_edges:
-            chords = self._tree.query(self._levelled(homes))[0]
-        else:
+        if len(position) <= _CHUNK:
+            return self._metres(position)
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            # Neighbours share cells of `_inside_areas` and branches of the tree.
+            order, metres = np.argsort(_cells(position)), np.empty(len(position))
+            chunks = np.array_split(position[order], len(position) // _CHUNK)
+            metres[order] = np.concatenate(list(pool.map(self._metres, chunks)))
+            return metres
+
+    def _metres(self, position: Floats) -> Floats:
+        homes = to_space(position[:, 1], position[:, 0])
+        if self._has_edges:
             chords = np.zeros(len(homes))
-            outside = self._outside_areas(longitude, latitude)
-            for first in range(0, len(outside), _CHUNK):
-                chunk = outside[first : first + _CHUNK]
-                chords[chunk] = self._to_edges(homes[chunk], neighbours=2)
+            if (outside := ~self._inside_areas(position)).any():
+                chords[outside] = self._to_edges(homes[outside], neighbours=2)
+        else:
+            chords = self._tree.query(self._levelled(homes))[0]
         arcs: Floats = 2 * EARTH_RADIUS_M * np.arcsin(np.minimum(chords / (2 * EARTH_RADIUS_M), 1))
         return arcs
 
-    def _outside_areas(self, longitude: Floats, latitude: Floats) -> Ints:
-        outside = np.ones(len(longitude), bool)
-        if len(self._areas):
-            with self._lock:
-                home, area = self._area_tree.query(shapely.points(longitude, latitude))
-                outside[home[shapely.contains_xy(self._areas[area], longitude[home], latitude[home])]] = False
-        return np.flatnonzero(outside)
+    def _inside_areas(self, position: Floats) -> Bools:
+        """Areas are looked up for each cell of homes, since making a shape of every home costs more than the test."""
+        order = np.argsort(cells := _cells(position), kind="stable")
+        starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+        low, high = (extreme.reduceat(position[order, ::-1], starts) for extreme in (np.minimum, np.maximum))
+        cell, area = self._area_tree.query(shapely.box(*low.T, *high.T))
+        pair, step = subdivide(np.diff(starts, append=len(order))[cell])
+        home, inside = order[starts[cell[pair]] + step], np.zeros(len(position), bool)
+        with self._lock:
+            inside[home[shapely.contains_xy(self._areas[area[pair]], position[home, 1], position[home, 0])]] = True
+        return inside
 
     def _levelled(self, points: Floats) -> Floats:
         levelled: Floats = np.einsum("ij,jk->ik", points, self._axes)
@@ -82,3 +96,9 @@ class Nearest:
         if unsure.any() and neighbours < len(self._corners):
             best[unsure] = self._to_edges(homes[unsure], 4 * neighbours)
         return best
+
+
+def _cells(position: Floats) -> Ints:
+    row, column = ((position + 360) / _CELL_DEGREES).astype(np.int64).T
+    cells: Ints = row * 2**20 + column
+    return cells
