@@ -1,20 +1,14 @@
 """From each home's measured pictures to its columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from hedona.core.arrays import Floats
 from hedona.core.homes import Column, Kind, Tag
 from hedona.pictures.green_view import green_cover
-from hedona.pictures.library import Picture
+from hedona.pictures.library import Picture, embeddings_of
 from hedona.pictures.prompts import SCORES
 from hedona.pictures.sorting import KEPT, Sorter
-
-
-def embeddings_of(pictures: Sequence[Picture]) -> Floats:
-    """A row for each picture. A panorama's is the mean of its views."""
-    return np.stack([picture.record["embedding"].mean(axis=0, dtype=np.float32) for picture in pictures])
 
 
 def blank_columns(kind: str, size: int, width: int) -> dict[str, Column]:

@@ -10,26 +10,32 @@ from hedona.pictures.matching import example_name, match_files
 logger = logging.getLogger(__name__)
 
 
-def _from_folder(homes: Homes, kind: str, folder: Path) -> list[list[str]]:
+def _from_table(homes: Homes, kind: str) -> list[list[str]]:
+    cells = [column.values for column in homes.of_kind(Kind.PICTURES).values() if column.modality == kind]
+    return [[path for values in cells for path in values[row] or () if path] for row in range(len(homes))]
+
+
+def _explain_no_match(homes: Homes, kind: str, folder: Path) -> None:
     if homes.ids is None:
         raise HedonaError(f"The pictures in {folder} are matched to homes by id. Name the id column with --id.")
-    ids = [None if home is None else str(home) for home in homes.ids]
-    found = match_files(folder, filter(None, ids))
     # One home may well have no picture, and so may a later part of a long table.
-    if not found and len(homes) > 1 and homes.rows[0] == 0:
+    if len(homes) > 1 and homes.rows[0] == 0:
         raise HedonaError(
-            f"No picture in {folder} belongs to any of the homes. Their ids are such as '{ids[0]}', and it holds"
+            f"No picture in {folder} belongs to any of the homes. Their ids are such as '{homes.ids[0]}', and it holds"
             f" {example_name(folder)}. Name pictures <id>.jpg, <id>_*.jpg or <id>/*, or leave out --{kind}."
         )
-    groups = [found.get(home or "", []) for home in ids]
-    files, matched = sum(map(len, found.values())), sum(map(bool, groups))
-    logger.info("%s: %s files match %s of %s homes.", folder, f"{files:,}", f"{matched:,}", f"{len(homes):,}")
-    return groups
 
 
 def gather_files(homes: Homes, kind: str, folder: Path | None) -> list[list[str]]:
-    groups = _from_folder(homes, kind, folder) if folder else [[] for _ in range(len(homes))]
-    for column in homes.of_kind(Kind.PICTURES).values():
-        if column.modality == kind:
-            groups = [[*group, *filter(None, paths or ())] for group, paths in zip(groups, column.values, strict=True)]
+    groups = _from_table(homes, kind)
+    if folder is not None:
+        ids = [] if homes.ids is None else ["" if home is None else str(home) for home in homes.ids]
+        found = match_files(folder, filter(None, ids))
+        for group, home in zip(groups, ids, strict=False):
+            group.extend(found.get(home, ()))
+        if not any(groups):
+            _explain_no_match(homes, kind, folder)
+    if folder is not None or any(groups):
+        files, matched = len({path for group in groups for path in group}), sum(map(bool, groups))
+        logger.info("--%s: %s files match %s of %s homes.", kind, f"{files:,}", f"{matched:,}", f"{len(homes):,}")
     return groups

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from hedona.core.arrays import Floats
 from hedona.core.files import checksum
 from hedona.core.progress import track
 from hedona.pictures.cache import Record
@@ -18,6 +21,11 @@ _GROUPS_AT_ONCE = 256
 class Picture:
     path: str
     record: Record
+
+
+def embeddings_of(pictures: Sequence[Picture]) -> Floats:
+    """A row for each picture. A panorama's is the mean of its views."""
+    return np.stack([picture.record["embedding"].mean(axis=0, dtype=np.float32) for picture in pictures])
 
 
 class Library:

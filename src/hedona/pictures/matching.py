@@ -84,11 +84,17 @@ def match_files(folder: Path, ids: Iterable[str]) -> dict[str, list[str]]:
     return found
 
 
+def _likely_id(name: str) -> str:
+    """12_living_room belongs to 12, and flat_12_3 to flat_12."""
+    candidates = reversed(_owners(name, is_folder=False)[1:])
+    return next((owner for owner in candidates if any(map(str.isdecimal, owner))), name.partition("_")[0] or name)
+
+
 def group_files(folder: Path) -> dict[str, list[str]]:
-    """The pictures by home where there is no table: an id is a folder's name, or a file's up to its last underscore."""
+    """The pictures by home, where there is no table to give the ids."""
     groups = defaultdict(list)
     for name, entry in sorted(_entries(_checked(folder)), key=lambda pair: pair[1].name):
-        groups[name if entry.is_dir() else name.rpartition("_")[0] or name].extend(_files_at(entry.path))
+        groups[name if entry.is_dir() else _likely_id(name)].extend(_files_at(entry.path))
     return {home: files for home, files in groups.items() if files}
 
 

@@ -84,7 +84,7 @@ class Sorter:
     def _members(self) -> Floats:
         """Each prompt's weight in each class, such that a class gains nothing from having many prompts."""
         belongs = np.array([[label == name for name in _LABELS] for label in self.labels])
-        weights: Floats = belongs / belongs.sum(axis=0)
+        weights: Floats = belongs / belongs.sum(axis=0).clip(1)
         return weights
 
     def sort(self, embeddings: Floats) -> Sorted:

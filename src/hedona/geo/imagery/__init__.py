@@ -1,0 +1,1 @@
+"""Getting aerial and street pictures of homes."""

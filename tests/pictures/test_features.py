@@ -1,0 +1,135 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+from hedona.core.errors import HedonaError
+from hedona.core.homes import POSITION, Column, Homes, Kind
+from hedona.core.inputs import Inputs
+from hedona.features.pictures import PictureFeatures
+from hedona.features.text_embeddings import COLUMN, TextEmbeddings
+from hedona.pictures.green_view import cut_views
+
+
+@pytest.fixture(scope="module")
+def homes(town):
+    position = Column(Kind.POSITION, town.sales["latitude", "longitude"][:7].to_numpy(), "location")
+    return Homes(np.arange(7), {POSITION: position}, town.sales["id"][:7].to_numpy())
+
+
+@pytest.fixture(scope="module")
+def learned(homes, drawn):
+    return PictureFeatures.learn(homes, Inputs(**drawn))
+
+
+def flags_of(homes, row):
+    return {flag for flag, applies in homes.flags.items() if applies[row]}
+
+
+def test_nothing_is_learned_without_pictures(homes):
+    assert PictureFeatures.learn(homes, Inputs()) is None
+    assert TextEmbeddings.learn(homes, Inputs()) is None
+
+
+def test_scores_and_the_green_view_follow_what_was_drawn(learned, town):
+    columns = learned[1].columns
+    for name, truth in {"photo_condition": "condition", "gvi": "street_trees"}.items():
+        assert np.corrcoef(columns[name].values[:6], town.truth[truth][:6])[0, 1] > 0.7
+    assert [path[-5] for path in columns["@rooms"].values[0]] == ["1", "2", "3", "4"]
+
+
+def test_a_home_without_pictures_has_missing_values_and_flags(learned):
+    measured = learned[1]
+    assert all(column.missing[6] for column in measured.of_modality("photos", "aerial", "street").values())
+    assert flags_of(measured, 6) == {"no photos", "no aerial picture", "no street picture"}
+    assert not flags_of(measured, 0)
+
+
+def test_a_saved_recipe_repeats_itself_from_the_cache(learned, homes, drawn, tmp_path, encoded):
+    learned[0].save(tmp_path)
+    again = PictureFeatures.load(tmp_path).add(homes.take([2]), Inputs(**drawn))
+    for name, column in learned[1].take([2]).columns.items():
+        np.testing.assert_array_equal(again.columns[name].values, column.values)
+    assert encoded == []
+    assert len(learned[0].describe()["picture encoder"].partition("@")[2]) == 40
+
+
+def test_names_order_copies_and_broken_files_change_nothing(learned, homes, drawn, tmp_path):
+    for name, number in zip("dcbae", (1, 2, 3, 4, 4), strict=True):
+        shutil.copy(drawn["photos"] / f"G00001_{number}.jpg", tmp_path / f"G00001_{name}.jpg")
+    (tmp_path / "G00001_cut.jpg").write_bytes((tmp_path / "G00001_a.jpg").read_bytes()[:2000])
+    Image.new("RGB", (99, 99), "grey").save(tmp_path / "G00001_grey.png")
+    again = learned[0].add(homes, Inputs(photos=tmp_path))
+    for name in ("@photos_embedding", "photo_luxury"):
+        np.testing.assert_array_equal(again.columns[name].values[0], learned[1].columns[name].values[0])
+    assert {"unreadable photo", "blank photo"} <= flags_of(again, 0)
+
+
+def test_paths_in_a_column_work_and_a_photo_can_be_left_out(learned, homes):
+    features, measured = learned
+    paths = measured.columns["@photos"].values[0]
+    cells = np.fromiter([(*paths, "gone.jpg")], object)
+    listed = features.add(homes.take([0]).with_columns({"pics": Column(Kind.PICTURES, cells, "photos")}), Inputs())
+    whole, fewer = features.photo_columns([paths, paths[1:]])["photo_light"].values
+    assert listed.columns["photo_light"].values[0] == whole != fewer
+    assert "missing photo" in listed.flags
+
+
+def test_a_picture_is_a_placeholder_only_across_distant_homes(homes, drawn, tmp_path):
+    shutil.copy(drawn["photos"] / "G00001_1.jpg", tmp_path)
+    for home in homes.ids:
+        shutil.copy(drawn["photos"] / "G00001_4.jpg", tmp_path / f"{home}.jpg")
+    features, measured = PictureFeatures.learn(homes, Inputs(photos=tmp_path))
+    assert measured.columns["@photos"].missing.tolist() == [False] + 6 * [True]
+    assert flags_of(features.add(homes.take([3]), Inputs(photos=tmp_path)), 0) == {"placeholder photo", "no photos"}
+    one_block = homes.with_columns({POSITION: homes.columns[POSITION].take([0] * 7)})
+    assert not PictureFeatures.learn(one_block, Inputs(photos=tmp_path))[1].flags
+
+
+def test_a_folder_that_matches_nobody_is_an_error(homes, noise, tmp_path):
+    noise("other.jpg")
+    with pytest.raises(HedonaError, match=r"G00001.*other\.jpg"):
+        PictureFeatures.learn(homes, Inputs(photos=tmp_path))
+    with pytest.raises(HedonaError, match="--id"):
+        PictureFeatures.learn(replace(homes, ids=None), Inputs(photos=tmp_path))
+
+
+def test_street_pictures_are_screened_and_panoramas_measured(learned, homes, drawn, tmp_path):
+    street, sphere = Image.open(drawn["street"] / "G00001_1.jpg"), Image.new("RGB", (896, 448), "green")
+    for view in range(4):
+        sphere.paste(street, (224 * view, 112))
+    sphere.save(tmp_path / "G00001.png")
+    street.filter(ImageFilter.GaussianBlur(3)).save(tmp_path / "G00002.jpg")
+    street.resize((200, 200)).save(tmp_path / "G00003.jpg")
+    measured = learned[0].add(homes, Inputs(street=tmp_path, green_masks=tmp_path / "masks"))
+    assert measured.columns["gvi"].values[0] == pytest.approx(learned[1].columns["gvi"].values[0], abs=0.002)
+    assert "blurred street picture" in flags_of(measured, 1)
+    assert "tiny street picture" in flags_of(measured, 2)
+    assert [Image.open(mask).size for mask in (tmp_path / "masks").iterdir()] == [(2048, 512)]
+    assert [len(cut_views(Image.new("L", size))) for size in [(16, 9), (50, 10)]] == [1, 5]
+
+
+def test_a_named_segmenter_counts_its_vegetation_classes(homes, drawn, tiny):
+    def index(name):
+        inputs = Inputs(street=drawn["street"], segmenter=str(tiny / name))
+        return PictureFeatures.learn(homes.take([0]), inputs)[1].columns["gvi"].values[0]
+
+    assert (index("trees"), index("lamps")) == (1, 0)
+    with pytest.raises(HedonaError, match="none of its classes is vegetation"):
+        index("cats")
+
+
+def test_text_is_embedded_clean_and_once(tiny, tmp_path, encoded):
+    texts = np.array(["lake view", "<b>lake view</b>", "dark flat", None], object)
+    homes = Homes(np.arange(4), {"advert": Column(Kind.TEXT, texts, "text")})
+    embeddings, measured = TextEmbeddings.learn(homes, Inputs(text_encoder=str(tiny / "bert")))
+    values = measured.columns[COLUMN].values
+    assert measured.columns[COLUMN].missing.tolist() == [False, False, False, True]
+    assert (values[0] == values[1]).all()
+    assert values[0] @ values[2] < 0.99 < values[0] @ values[0]
+    embeddings.save(tmp_path)
+    batches = len(encoded)
+    np.testing.assert_array_equal(TextEmbeddings.load(tmp_path).add(homes, Inputs()).columns[COLUMN].values, values)
+    assert len(encoded) == batches
