@@ -66,7 +66,7 @@ def _paint(condition: float) -> Colour:
 
 def _stain(canvas: _Canvas, condition: float, *area: float) -> None:
     for x, y in canvas.rng.uniform(area[:2], area[2:], (round(30 * (1 - _share(condition)) ** 2), 2)):
-        canvas.oval((70, 55, 30), x, y, *canvas.rng.uniform(1, 4, 2).tolist(), opacity=55)
+        canvas.oval((70, 55, 30), x, y, canvas.rng.uniform(1, 4), canvas.rng.uniform(1, 4), opacity=55)
 
 
 def _room(rng: np.random.Generator, condition: float, floor: Colour) -> _Canvas:

@@ -133,8 +133,8 @@ class PictureFeatures(Extractor):
 
     def describe(self) -> dict[str, str]:
         encoder, view = self.encoder, self.green_view
-        facts = {"picture encoder": str(encoder.weights), "picture preprocessing": encoder.preprocessing}
-        facts |= {
-            f"{kind} size": f"{encoder.trained_side if kind == 'street' else encoder.side} px" for kind in self.kinds
-        }
+        sizes = ", ".join(
+            f"{kind} at {view.side if view and kind == 'street' else encoder.side} px" for kind in self.kinds
+        )
+        facts = {"picture encoder": str(encoder.weights), "picture preprocessing": f"{sizes}; {encoder.preprocessing}"}
         return facts | ({"segmenter": str(view.segmenter)} if view and view.segmenter else {})

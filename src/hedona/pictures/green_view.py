@@ -22,8 +22,12 @@ LEAST_SHARPNESS = 0.01
 _SEGMENTER_SIDE = 512
 _MOST_VIEWS = 8
 _SCREEN = f"views 1, at least {SMALLEST_SIDE} px and sharpness {LEAST_SHARPNESS}"
-# A patch on the edge of a crown is partly green, so a margin near zero counts in part.
-_MARGIN_SCALE = 200.0
+# Trees are often far away and thin, so street pictures get more patches than the network was trained on.
+_ENLARGE = 1.5
+# Some patches describe the whole picture and not their own place, so each is averaged with those around it.
+_SMOOTHING_OF_SIDE = 0.05
+# A patch on the edge of a crown is partly green, so a margin near the threshold counts in part.
+_THRESHOLD, _STEEPNESS = 0.006, 250.0
 _GREEN_CLASSES = r"\b(vegetation|trees?|grass|plants?|palm|flowers?|bush(es)?|hedges?|shrubs?)\b"
 
 
@@ -45,7 +49,7 @@ def sharpness(picture: Image.Image) -> float:
 
 
 def _screened_views(side: int, path: str) -> Array:
-    picture = open_picture(path, 2 * max(side, SMALLEST_SIDE))
+    picture = open_picture(path, max(2 * side, SMALLEST_SIDE))
     if min(picture.size) < SMALLEST_SIDE:
         raise PictureError(path, "tiny")
     views = cut_views(picture)
@@ -58,20 +62,21 @@ def _screened_views(side: int, path: str) -> Array:
 class GreenView:
     """Segments by the encoder's patches and embedded prompts, or by a segmentation model if one is named."""
 
-    green: Floats
-    other: Floats
+    side: int
+    towards_green: Floats
     segmenter: Weights | None
 
     @classmethod
     def of(cls, encoder: Encoder, segmenter: str | None = None) -> Self:
         weights = Weights.pin(segmenter) if segmenter else None
-        return cls(encoder.embed_prompts(VEGETATION), encoder.embed_prompts(NOT_VEGETATION), weights)
+        green, other = (encoder.embed_prompts(prompts).mean(axis=0) for prompts in (VEGETATION, NOT_VEGETATION))
+        return cls(round(_ENLARGE * encoder.trained_side), green - other, weights)
 
     def jobs(self, encoder: Encoder) -> list[Job]:
         """Their records, merged, hold a picture's embedding and what `green_cover` needs."""
-        side, prompts = encoder.trained_side, {"green": self.green, "other": self.other}
-        how = f"{side} px, {encoder.preprocessing}, {_SCREEN}"
-        jobs = [Job("embed_streets", encoder.weights, how, partial(_screened_views, side), arrays=prompts)]
+        views, prompts = partial(_screened_views, self.side), {"towards_green": self.towards_green}
+        how = f"{self.side} px, {encoder.preprocessing}, {_SCREEN}"
+        jobs = [Job("embed_streets", encoder.weights, how, views, arrays=prompts)]
         if self.segmenter:
             views, how = partial(_screened_views, _SEGMENTER_SIDE), f"{_SEGMENTER_SIDE} px, {_SCREEN}"
             jobs.append(Job("segment_streets", self.segmenter, how, views, {"labels": _GREEN_CLASSES}))
@@ -82,7 +87,10 @@ def green_cover(record: Record) -> Floats:
     """How green each cell of each view is, from 0 to 1. Its mean is the picture's index."""
     if "cover" in record:
         return record["cover"].astype(np.float64)
-    cover: Floats = 1 / (1 + np.exp(-_MARGIN_SCALE * record["margin"].astype(np.float64)))
+    places = np.arange(side := record["margin"].shape[-1]) / side
+    blur = np.exp(-0.5 * ((places[:, None] - places) / _SMOOTHING_OF_SIDE) ** 2)
+    blur /= blur.sum(axis=1, keepdims=True)
+    cover: Floats = 1 / (1 + np.exp(_STEEPNESS * (_THRESHOLD - blur @ record["margin"] @ blur.T)))
     return cover
 
 

@@ -51,7 +51,7 @@ SCORES = {
     ),
 }
 
-# The Green View Index counts a patch as green when it is nearer to one of the first than to any of the second.
+# The Green View Index counts a patch as green when it is nearer to the first, on average, than to the second.
 VEGETATION = _photos("trees", "a tree", "bare tree branches", "a hedge", "bushes", "green foliage", "grass")
 NOT_VEGETATION = (
     *_photos("the sky", "clouds", "a building", "a brick wall", "a roof", "windows", "a road", "a pavement"),

@@ -92,8 +92,8 @@ class Mapillary(Source):
         found.sort(key=lambda pair: str(pair[0]["id"]))
         positions = np.array([position for _, position in found]).reshape(-1, 2)
         near = np.flatnonzero(distance_m(positions, home) <= self._radius_m)
-        chosen = near[spread(positions[near], home, self._count)] if len(near) else []
-        return [picture for row in chosen if (picture := self._download(found[row][0]))]
+        chosen = spread(positions[near], home, self._count) if len(near) else []
+        return [picture for at in chosen if (picture := self._download(found[near[at]][0]))]
 
     def cancel(self) -> None:
         self._downloader.cancel()

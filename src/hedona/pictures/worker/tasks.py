@@ -43,12 +43,11 @@ def embed_pictures(folder: str, pixels: Tensor) -> dict[str, Tensor]:
     return {"embedding": tower.pool(tower.tokens(pixels))}
 
 
-def embed_streets(folder: str, pixels: Tensor, green: Tensor, other: Tensor) -> dict[str, Tensor]:
-    """With the embedding, by how much each patch is nearer to the best `green` prompt than to the best `other`."""
+def embed_streets(folder: str, pixels: Tensor, towards_green: Tensor) -> dict[str, Tensor]:
+    """With the embedding, how far each patch lies in the direction of vegetation."""
     tower = _picture_tower(Path(folder))
     tokens = tower.tokens(pixels)
-    patches = tower.pool_each(tokens).cpu()
-    margin = (patches @ green.float().T).amax(-1) - (patches @ other.float().T).amax(-1)
+    margin = tower.pool_each(tokens).cpu() @ towards_green
     return {"embedding": tower.pool(tokens), "margin": margin.unflatten(1, (math.isqrt(margin.shape[1]), -1))}
 
 
