@@ -1,0 +1,109 @@
+"""A table with the measures of its homes' surroundings and green claims added as columns."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hedona.core.arrays import Floats
+from hedona.core.errors import HedonaError
+from hedona.core.homes import Column, Homes, Kind
+from hedona.core.inputs import Inputs
+from hedona.features.green_text import GreenText, claims_of, column_name
+from hedona.features.pictures import PictureFeatures
+from hedona.features.series import Series
+from hedona.features.surroundings import Surroundings
+from hedona.tables.homes import to_homes
+from hedona.tables.numbers import read_numbers
+from hedona.tables.positions import SWAPPED
+from hedona.tables.roles import infer_schema
+from hedona.valuer.intake import in_degrees, open_table
+from hedona.valuer.results import in_kind, joined_flags
+
+log = logging.getLogger(__name__)
+
+_DECIMALS = {"m": 1, "°C": 2, "per km²": 1, "km per km²": 2, "NDVI": 4}
+
+
+@dataclass(frozen=True)
+class Enriched:
+    """The user's table as it came, the columns to put beside it, and each row's position."""
+
+    table: pl.DataFrame
+    added: pl.DataFrame
+    position: Floats | None
+
+
+def enrich(table: Any, **inputs: Any) -> Any:
+    """The table with its measures: a pandas frame if one came in, and a Polars frame otherwise.
+
+    `table` is a path, a frame or a list of dicts. The keywords are the command line's input flags.
+    """
+    enriched = measure(table, Inputs.of(**inputs))
+    if hasattr(table, "iloc"):
+        return table.assign(**{name: cells.array for name, cells in in_kind(enriched.added, table).items()})
+    return enriched.table.hstack(enriched.added)
+
+
+def measure(source: Any, inputs: Inputs) -> Enriched:
+    table = open_table(source, inputs)
+    located = in_degrees(table, inputs, source)
+    homes = to_homes(located, infer_schema(located, inputs, priced=False), inputs, priced=False, source=source)
+    needed = {name: c for name, c in homes.columns.items() if c.kind in (Kind.POSITION, Kind.DATE, Kind.TEXT)}
+    homes = replace(homes, columns=needed, flags={flag: rows for flag, rows in homes.flags.items() if flag == SWAPPED})
+    for extractor in (PictureFeatures, Surroundings, GreenText, Series):
+        if learned := extractor.learn(homes, replace(inputs, photos=None, aerial=None)):
+            homes = learned[1]
+    measures = [_cells(name, column) for name, column in homes.of_kind(Kind.NUMBER).items()]
+    if not measures:
+        raise HedonaError(
+            "There is nothing to add. Give --raster, --osm, --places, --street or --series, "
+            "or name a column of descriptions with --text."
+        )
+    if homes.position is not None:
+        homes = homes.flagged("no usable position", np.isnan(homes.position[:, 0]))
+    flags = pl.Series("enrich_flags", joined_flags(homes.flags, len(homes)).tolist(), pl.String)
+    return Enriched(table, _beside(table, [*measures, *_phrases(homes), flags]), homes.position)
+
+
+def _cells(name: str, column: Column) -> pl.Series:
+    values = pl.Series(name, column.values, nan_to_null=True)
+    if column.levels:
+        return pl.Series(name, column.levels).gather(values.cast(pl.UInt32))
+    if column.modality == "text":
+        return values.cast(pl.Int8)
+    return values if column.modality == "time" else values.round(_DECIMALS.get(column.unit, 4))
+
+
+def _phrases(homes: Homes) -> list[pl.Series]:
+    """For each theme and certificate, the words that claimed it."""
+    phrases: dict[str, list[str | None]] = {}
+    for rows in claims_of(homes, list(homes.of_kind(Kind.TEXT))).values():
+        for row, claims in enumerate(rows):
+            for topic, phrase, _ in dict.fromkeys(claims):
+                if topic not in phrases:
+                    phrases[topic] = [None] * len(homes)
+                phrases[topic][row] = f"{earlier}; {phrase}" if (earlier := phrases[topic][row]) else phrase
+    return [pl.Series(f"{column_name(topic)}_phrase", phrases[topic], pl.String) for topic in sorted(phrases)]
+
+
+def _beside(table: pl.DataFrame, columns: list[pl.Series]) -> pl.DataFrame:
+    """The table's own columns are never replaced. One that an earlier run added is not repeated."""
+    added = []
+    for column in columns:
+        name = column.name
+        while name in table.columns and not _same(table[name], column):
+            name += "_new"
+        if name not in table.columns:
+            added.append(column.alias(name))
+            if name != column.name:
+                log.warning("The table has a column '%s' already, so the measured one is '%s'.", column.name, name)
+    return pl.DataFrame(added)
+
+
+def _same(theirs: pl.Series, ours: pl.Series) -> bool:
+    if ours.dtype == pl.String:
+        return theirs.cast(pl.String).fill_null("").equals(ours.fill_null(""))
+    return np.array_equal(read_numbers(theirs), ours.cast(pl.Float64).to_numpy(), equal_nan=True)
