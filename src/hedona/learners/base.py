@@ -27,7 +27,9 @@ class Configurable:
     defaults: ClassVar[Mapping[str, Any]] = {}
     # What tuning may vary: a list of choices, or a (low, high) tuple that is searched on a log scale.
     search_space: ClassVar[Mapping[str, list[Any] | tuple[float, float]]] = {}
-    fold_count: ClassVar[int] = 5
+    fold_count: int = 5
+    # How many predictions `fit` may spend on finding what a missing column costs.
+    probe_count: int = 12_000
 
     def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
         for name in (settings or {}).keys() - self.defaults.keys():
@@ -59,10 +61,15 @@ class Learner(ABC):
     """Fits that can each leave out a fold of the sales: ranges need them, and so do homes that were sold."""
 
     fold_count: int
+    probe_count: int
 
     @abstractmethod
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
         """Fit, and return each sale's prediction by a fit that saw nothing of its fold."""
+
+    def fit_without_folds(self, homes: Homes, log_prices: Floats, folds: Ints) -> None:
+        """Fit only so far as predicting with `NO_FOLD` needs."""
+        self.fit(homes, log_prices, folds)
 
     @abstractmethod
     def predict(self, homes: Homes, without: Ints) -> Prediction:
@@ -74,6 +81,6 @@ class Learner(ABC):
     @abstractmethod
     def load(self, folder: Path, sales: Homes) -> Self: ...
 
-    def similarity(self, homes: Homes, candidates: Ints) -> Floats | None:
-        """How alike the learner finds each home and each of its candidate sales, if it has a view of that."""
+    def unlikeness(self, homes: Homes, candidates: Ints) -> Floats | None:
+        """The expected gap in log price between each home and each of its candidate sales, if the learner knows."""
         return None

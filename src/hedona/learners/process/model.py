@@ -8,7 +8,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import slices, thread_map
 from hedona.core.progress import track
-from hedona.features.design import Design
+from hedona.features.design import Design, Designer
 from hedona.learners.process.kernel import CONSTANT, ROWS_IN_CACHE, Kernel, Points
 from hedona.learners.process.solving import Precision, invert, residuals_without_own, robust_weights
 from hedona.learners.process.tiling import Cuts, cut_into_tiles
@@ -73,13 +73,13 @@ def _solve_tile(
 
 
 def fit_process(
-    design: Design, log_prices: Floats, folds: Ints, properties: Ints, groups: Ints, by_postcode: bool, steps: int, seed: int
+    designer: Designer, design: Design, log_prices: Floats, folds: Ints, properties: Ints, steps: int, seed: int
 ) -> tuple[ProcessState, Floats]:
     """The process, and each view's prediction of every sale without that sale's property."""
-    rng = np.random.default_rng(seed)
+    rng, by_postcode = np.random.default_rng(seed), bool(designer.postcodes)
     mean, spread = float(log_prices.mean()), max(float(log_prices.std()), 1e-3)
     targets, views = (log_prices - mean) / spread, int(folds.max()) + 2
-    kernel = learn_kernel(design, targets, _ground(design, by_postcode), groups, steps, seed)
+    kernel = learn_kernel(design, targets, _ground(design, by_postcode), designer.dense_groups, steps, seed)
     leading = np.argsort(-kernel.broad_weights * design.dense.std(axis=0), kind="stable")[:LEADING_ATTRIBUTES]
     most = TILE_ROWS if len(design) > ONE_TILE_UP_TO else ONE_TILE_UP_TO
     cuts, parts = cut_into_tiles(_places(design, by_postcode, leading), most, MARGIN_ROWS)

@@ -1,0 +1,65 @@
+"""What the default model's trees see: the home itself, and the sales around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedona.core.arrays import Floats, Ints
+from hedona.core.homes import Homes, Tag
+from hedona.features.design import Design, Designer
+from hedona.features.neighbours import Nearest, NeighbourIndex
+
+NEIGHBOURS = 40
+NEIGHBOUR_COUNTS = (4, 12, 32)
+USUAL_AREA_ELASTICITY = 0.7
+MOST_NGRAMS = 600
+MOST_NGRAM_CELLS = 50_000_000
+_ANGLES = np.radians([0, 45, 90, 135])
+
+
+@dataclass(frozen=True)
+class OwnFeatures:
+    """Attributes, rotated coordinates, summaries of embeddings and common n-grams."""
+
+    ngrams: dict[str, Ints]
+
+    @classmethod
+    def learn(cls, designer: Designer, design: Design) -> "OwnFeatures":
+        """Keeps the n-grams that split the sales most evenly. Prices play no part."""
+        most = min(MOST_NGRAMS, MOST_NGRAM_CELLS // len(design)) // max(len(designer.vocabularies), 1)
+        ngrams = {}
+        for name in designer.vocabularies:
+            shares = np.bincount(design.blocks[name].indices) / len(design)
+            ngrams[name] = np.sort(np.argsort(np.abs(shares - 0.5), kind="stable")[:most])
+        return cls(ngrams)
+
+    def of(self, design: Design) -> Floats:
+        """Categories come first."""
+        rotated = design.plane[:, :1] * np.cos(_ANGLES) + design.plane[:, 1:] * np.sin(_ANGLES)
+        present = [design.blocks[name][:, terms].toarray() > 0 for name, terms in self.ngrams.items()]
+        return np.hstack([design.codes, design.scores, rotated, design.summaries, *present], dtype=np.float32)
+
+
+class Neighbourhoods:
+    """Prices and sizes of the sales around a home."""
+
+    def __init__(self, sales: Homes, design: Design, log_prices: Floats, folds: Ints) -> None:
+        self._index = NeighbourIndex(design.plane)
+        self._folds = folds
+        quantities = [log_prices]
+        for column in sales.tagged(Tag.AREA).values():
+            known = column.values > 0
+            if known.any():
+                log_areas = np.log(np.where(known, column.values, np.median(column.values[known])))
+                quantities.append(log_prices - USUAL_AREA_ELASTICITY * log_areas)
+        # Trees that never met a home without neighbours read its NaN as 0, so 0 has to be typical.
+        self._quantities = [(values - np.median(values).round(1)).astype(np.float32) for values in quantities]
+
+    def nearest(self, design: Design) -> Nearest:
+        return self._index.nearest(design.plane, NEIGHBOURS)
+
+    def features(self, nearest: Nearest, view: int) -> Floats:
+        """From the sales outside the fold `view`. The last two columns are distances to the 1st and 8th of them."""
+        seen = nearest.without(self._folds[nearest.rows] == view)
+        means = seen.averages(self._quantities, NEIGHBOUR_COUNTS)
+        return np.column_stack([means, seen.distance_to(1), seen.distance_to(8)])

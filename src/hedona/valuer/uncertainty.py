@@ -1,0 +1,95 @@
+"""From a learner's predictions to honest ranges and flags."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hedona.core.arrays import Bools, Floats, Ints
+from hedona.core.coordinates import to_cartesian
+from hedona.core.homes import Homes
+from hedona.features.attributes import Attributes
+from hedona.features.neighbours import NeighbourIndex
+from hedona.learners.base import Learner, Prediction
+from hedona.valuer.gaps import Gaps
+from hedona.valuer.ranges import Calibration
+from hedona.valuer.spread import Spread, cross_fit_spread
+from hedona.valuer.support import FAR_FROM_SALES, Support
+
+NEIGHBOURS = 12
+# Errors outside the sales cannot be measured, so these stand in: added variance, as a share of the usual.
+OUTSIDE_EXCESS = 3.0
+UNSEEN_EXCESS = 0.3
+WORTH_A_FLAG = 0.1
+
+
+def _points(homes: Homes) -> Floats:
+    return np.full((len(homes), 3), np.nan) if homes.position is None else to_cartesian(homes.position)
+
+
+class Evidence:
+    """The sales with their held-out errors, and the signs of doubt that they give about a home."""
+
+    def __init__(self, sales: Homes, folds: Ints, errors: Floats) -> None:
+        self.sales, self.folds, self.errors = sales, folds, errors
+        self._index = NeighbourIndex(_points(sales))
+        self._sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.98)).astype(np.float32) + 1e-3
+        self._typical_log_price = float(np.median(sales.log_prices))
+        self.attributes = Attributes.learn(sales, most_levels=0)
+
+    def signs(self, homes: Homes, prediction: Prediction, without: Ints) -> tuple[Floats, Floats]:
+        """A column a sign, and the metres to the nearest sale."""
+        nearest = self._index.nearest(_points(homes), NEIGHBOURS)
+        seen = nearest.without(self.folds[nearest.rows] == without[:, None])
+        nearest_m, tier = seen.distance_to(1), prediction.log_prices - self._typical_log_price
+        local = [nearest_m + 30, seen.distance_to(5) + 30, seen.averages([self._sizes], (NEIGHBOURS,))[:, 0]]
+        return np.column_stack([*np.log(local), tier, np.abs(tier), prediction.doubts]), nearest_m
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """For some homes: the expected size of the error, flags, and whether the sales fail to cover the home."""
+
+    spread: Floats
+    flags: dict[str, Bools]
+    uncovered: Bools
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    spread: Spread
+    gaps: Gaps
+    support: Support
+    calibration: Calibration
+    held_out_spread: Floats
+
+    @classmethod
+    def learn(cls, evidence: Evidence, learner: Learner, log_prices: Floats, held_out: Prediction, seed: int) -> Self:
+        sales, folds, numbers = evidence.sales, evidence.folds, evidence.attributes.number_matrix
+        signs, nearest_m = evidence.signs(sales, held_out, folds)
+        spread, held_out_spread = cross_fit_spread(signs, numbers(sales), evidence.errors, folds)
+
+        def score(probes: Homes, rows: Ints) -> Floats:
+            prediction = learner.predict(probes, folds[rows])
+            expected = spread.of(evidence.signs(probes, prediction, folds[rows])[0], numbers(probes))
+            return (log_prices[rows] - prediction.log_prices) / expected
+
+        gaps = Gaps.measure(sales, score, learner.probe_count, seed)
+        held_out_spread = held_out_spread * np.sqrt(1 + gaps.excess(gaps.found_in(sales)))
+        calibration = Calibration.of(evidence.errors / held_out_spread)
+        return cls(spread, gaps, Support.learn(sales, nearest_m), calibration, held_out_spread)
+
+    def about(self, evidence: Evidence, homes: Homes, prediction: Prediction, without: Ints) -> Doubt:
+        signs, nearest_m = evidence.signs(homes, prediction, without)
+        found, outside, unseen = self.gaps.found_in(homes), self.support.outside(homes), self.support.unseen(homes)
+        unplaced = max([gap.excess for gap in self.gaps.gaps if gap.name == "coordinates"] + [OUTSIDE_EXCESS])
+        is_outside, far = np.any([np.zeros(len(homes), bool), *outside.values()], axis=0), self.support.far(nearest_m)
+        excess = (
+            self.gaps.excess(found)
+            + unplaced * self.support.remoteness(nearest_m) ** 2
+            + OUTSIDE_EXCESS * is_outside
+            + UNSEEN_EXCESS * np.any(list(unseen.values()), axis=0)
+        )
+        spread = self.spread.of(signs, evidence.attributes.number_matrix(homes)) * np.sqrt(1 + excess)
+        lacks = {f"no {gap.name}": lacking for gap, lacking in found if gap.excess > WORTH_A_FLAG}
+        return Doubt(spread, {FAR_FROM_SALES: far, **outside, **unseen, **lacks}, far | is_outside)
