@@ -146,3 +146,9 @@ def test_what_cannot_be_known_is_not_guessed(write_raster, spec, message):
     with pytest.raises(HedonaError, match=message):
         read(spec.format(path))
     assert read(f"ndvi={path},scale=0.0001")["ndvi"] == pytest.approx(0.6)
+
+
+def test_a_folder_gives_scenes_of_every_kind(write_raster, level_2):
+    write_raster(f"two/{LEVEL_2}_ST_EMIS.TIF", flat(9800))
+    write_raster("more/ndvi.tif", flat(0.5, np.float32))
+    assert [scene.name for scene in find_scenes(level_2.parent)] == [LEVEL_2, "ndvi.tif"]

@@ -88,3 +88,11 @@ def test_a_saved_model_measures_a_new_home_from_its_coordinates(town, files, tmp
     values = hedona.load(tmp_path / "model").value(homes)
     assert values.equals(valuer.value(homes))
     assert values["flags"].str.contains("outside the raster").to_list() == [False, False, True]
+
+
+def test_a_csv_keeps_its_spelling_and_typed_formats_get_numbers(cli, files, tmp_path):
+    (table := tmp_path / "homes.csv").write_text("id,lat,lon,rooms\n007,47.00100,8.0,3\n")
+    for name in ("out.csv", "out.parquet"):
+        assert cli("enrich", table, "-o", tmp_path / name, *flags_of(files)).code == 0
+    assert "007,47.00100,8.0,3," in (tmp_path / "out.csv").read_text()
+    assert pl.read_parquet(tmp_path / "out.parquet").row(0)[:4] == ("007", 47.001, 8.0, 3)

@@ -166,7 +166,7 @@ def _first_known(days: Floats, lag: float | None) -> Floats:
     if is_regular and np.ptp(into_month) <= 3:
         # A date late in a month closes its period, and any other opens it.
         ends = months + (1 if into_month.min() >= 27 else step)
-        return np.asarray(ends, "datetime64[D]").astype(float) + PUBLICATION_DELAY_DAYS
+        return np.asarray(ends.astype("datetime64[D]").astype(float) + PUBLICATION_DELAY_DAYS)
     is_weekly = len(days) > 2 and np.median(np.diff(np.sort(days))) == 7
     return days + (7 if is_weekly else 1)
 

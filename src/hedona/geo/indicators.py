@@ -38,7 +38,8 @@ class Thermal:
             leaving_ground = (radiance - air.upwelling) / air.transmittance
             return self.brightness_k((leaving_ground - (1 - emissivity) * air.downwelling) / emissivity)
         brightness = self.brightness_k(radiance)
-        return brightness / (1 + self.wavelength_um * brightness / _SECOND_RADIATION_CONSTANT_UM_K * np.log(emissivity))
+        correction = self.wavelength_um * brightness / _SECOND_RADIATION_CONSTANT_UM_K * np.log(emissivity)
+        return np.asarray(brightness / (1 + correction))
 
 
 def ndvi(red: Floats, near_infrared: Floats) -> Floats:

@@ -34,7 +34,10 @@ def find_scenes(given: str | Path) -> list[Scene]:
     elif spec.kind is not None:
         scenes = [_named(spec, file, {_KINDS[spec.kind]: Band(str(file))}) for file in _rasters_in(spec.path)]
     else:
-        scenes = _landsat(spec) + _sentinel(spec) or [_self_described(spec, file) for file in _rasters_in(spec.path)]
+        scenes = _landsat(spec) + _sentinel(spec)
+        taken = {Path(band.path).parent for scene in scenes for band in scene.bands.values()}
+        others = (file for file in _rasters_in(spec.path) if not (taken and _is_part_of_product(file, taken)))
+        scenes += [_self_described(spec, file) for file in others]
     if not scenes:
         raise HedonaError(f"{spec.path} holds no raster.")
     for scene in scenes:
@@ -60,6 +63,11 @@ def _rasters_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in _RASTER_SUFFIXES)
+
+
+def _is_part_of_product(file: Path, scene_folders: set[Path]) -> bool:
+    """A product comes with many bands and masks that are not needed."""
+    return file.parent in scene_folders or bool({"IMG_DATA", "QI_DATA"} & set(file.parts))
 
 
 def _files_by_scene(path: Path, pattern: re.Pattern[str]) -> dict[tuple[Path, str], dict[str, Path]]:

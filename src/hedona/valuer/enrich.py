@@ -1,6 +1,7 @@
 """A table with the measures of its homes' surroundings and green claims added as columns."""
 
 import logging
+import os
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,6 +36,11 @@ class Enriched:
     added: pl.DataFrame
     position: Floats | None
 
+    def joined(self, *, with_numbers: bool) -> pl.DataFrame:
+        """A text file's cells are all text. `with_numbers` types the columns that are plainly numbers."""
+        own = pl.DataFrame([_as_numbers(column) for column in self.table]) if with_numbers else self.table
+        return own.hstack(self.added)
+
 
 def enrich(table: Any, **inputs: Any) -> Any:
     """The table with its measures: a pandas frame if one came in, and a Polars frame otherwise.
@@ -44,7 +50,7 @@ def enrich(table: Any, **inputs: Any) -> Any:
     enriched = measure(table, Inputs.of(**inputs))
     if hasattr(table, "iloc"):
         return table.assign(**{name: cells.array for name, cells in in_kind(enriched.added, table).items()})
-    return enriched.table.hstack(enriched.added)
+    return enriched.joined(with_numbers=isinstance(table, str | os.PathLike))
 
 
 def measure(source: Any, inputs: Inputs) -> Enriched:
@@ -66,6 +72,16 @@ def measure(source: Any, inputs: Inputs) -> Enriched:
         homes = homes.flagged("no usable position", np.isnan(homes.position[:, 0]))
     flags = pl.Series("enrich_flags", joined_flags(homes.flags, len(homes)).tolist(), pl.String)
     return Enriched(table, _beside(table, [*measures, *_phrases(homes), flags]), homes.position)
+
+
+def _as_numbers(column: pl.Series) -> pl.Series:
+    """Codes with leading zeros or over 15 digits stay text, and so does 1.250 if it could mean thousands."""
+    if column.dtype != pl.String or not column.str.contains(r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$").all():
+        return column
+    decimals = column.filter(column.str.contains(".", literal=True))
+    if decimals.is_empty():
+        return column.cast(pl.Int64)
+    return column if decimals.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$").all() else column.cast(pl.Float64)
 
 
 def _cells(name: str, column: Column) -> pl.Series:

@@ -28,7 +28,7 @@ def enrich(
     sources = [Spec.parse(given).path for given in (*inputs.places, *inputs.raster, *inputs.series)]
     refuse_overwriting(output, table, inputs.osm, *sources)
     enriched = measure(table, inputs)
-    frame = enriched.table.hstack(enriched.added)
+    frame = enriched.joined(with_numbers={".csv", ".tsv"}.isdisjoint(map(str.lower, output.suffixes)))
     if is_geo_file(output):
         write_geo_table(frame, enriched.position, output)
     else:
