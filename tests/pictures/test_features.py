@@ -9,8 +9,10 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import POSITION, Column, Homes, Kind
 from hedona.core.inputs import Inputs
 from hedona.features.pictures import PictureFeatures
-from hedona.features.text_embeddings import COLUMN, TextEmbeddings
+from hedona.features.text_embeddings import TextEmbeddings
 from hedona.pictures.green_view import cut_views
+
+COLUMN = "@text_embedding:advert"
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +124,7 @@ def test_a_named_segmenter_counts_its_vegetation_classes(homes, drawn, tiny):
 
 
 def test_text_is_embedded_clean_and_once(tiny, tmp_path, encoded):
-    texts = np.array(["lake view", "<b>lake view</b>", "dark flat", None], object)
+    texts = np.array(["lake view", "<b>lake view</b>", "dark flat " * 99, None], object)
     homes = Homes(np.arange(4), {"advert": Column(Kind.TEXT, texts, "text")})
     embeddings, measured = TextEmbeddings.learn(homes, Inputs(text_encoder=str(tiny / "bert")))
     values = measured.columns[COLUMN].values

@@ -20,9 +20,9 @@ Rate = Annotated[float, typer.Option(help="The most requests a second.")]
 
 def _collect(table: Path, inputs: Inputs, source: "Source", output: Path, as_json: bool) -> None:
     from hedona.geo.imagery.collection import collect
-    from hedona.valuer.intake import read_plain_homes
+    from hedona.valuer.intake import Intake
 
-    counts = collect(read_plain_homes(table, inputs), source, output)
+    counts = collect(Intake.learn(table, inputs, priced=False)[1], source, output)
     if as_json:
         print_json(counts)
     else:

@@ -16,6 +16,7 @@ from hedona.pictures.worker.device import device, precision
 from hedona.pictures.worker.siglip import PictureTower
 
 _MASK_SIDE = 64
+_PADDING_STEP = 32
 _picture_tower = cache(PictureTower)
 
 
@@ -79,11 +80,17 @@ def embed_prompts(folder: str, texts: list[str]) -> dict[str, Tensor]:
 
 
 def embed_texts(folder: str, texts: list[str], length: int) -> dict[str, Tensor]:
-    """The mean of the tokens. One padded length for all makes the rounding the same in any batch."""
-    tokenize = _pretrained("AutoTokenizer", folder)
-    tokens = tokenize(texts, padding="max_length", truncation=True, max_length=length, return_tensors="pt").to(device())
-    states = _pretrained("AutoModel", folder)(**tokens).last_hidden_state.float()
-    return {"embedding": functional.normalize((states * tokens.attention_mask[..., None]).sum(1), dim=-1)}
+    """The mean of the tokens. A text's padding depends on it alone, so its rounding is the same in any batch."""
+    tokenize, model = _pretrained("AutoTokenizer", folder), _pretrained("AutoModel", folder)
+    tokens = tokenize(
+        texts, padding="max_length", padding_side="right", truncation=True, max_length=length, return_tensors="pt"
+    ).to(device())
+    widths = (tokens.attention_mask.sum(1) / _PADDING_STEP).ceil().int() * _PADDING_STEP
+    sums = torch.zeros(len(texts), model.config.hidden_size, device=device())
+    for width in widths.unique():
+        alike = {name: values[widths == width, :width] for name, values in tokens.items()}
+        sums[widths == width] = (model(**alike).last_hidden_state.float() * alike["attention_mask"][..., None]).sum(1)
+    return {"embedding": functional.normalize(sums)}
 
 
 _TASKS: dict[str, Callable[..., dict[str, Tensor]]] = {
