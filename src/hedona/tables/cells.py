@@ -1,0 +1,76 @@
+"""Cells of any type, and how a rule for one cell is applied to a whole column."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from hedona.core.arrays import Array
+
+# A few rows are quicker as Python's own values than as a series.
+Cells: TypeAlias = pl.Series | list[Any]
+
+_BLANKS = frozenset(
+    "|-|--|---|–|—|−|.|?|??|/|n/a|n.a.|n.a|na|nan|nat|<na>|null|(null)|\\n|#n/a|#na|#nv|#value!|#ref!|#div/0!|#wert!"
+    "|unknown|missing|not available|not known|tbc|tbd|k.a.|k. a.|k.a|keine angabe|unbekannt|n.c.|n/c|inconnu"
+    "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详".split("|")
+)
+_INVISIBLE = "\u200b\u200e\u200f\ufeff"
+
+
+def text_of(cell: Any) -> str:
+    """A cell as trimmed text, empty where there is nothing. A whole number has no ".0"."""
+    if isinstance(cell, str):
+        return cell.strip().strip(_INVISIBLE)
+    if isinstance(cell, float):
+        return "" if cell != cell else str(int(cell)) if cell.is_integer() else repr(cell)
+    if isinstance(cell, list | tuple):
+        return "; ".join(map(text_of, cell))
+    return "" if cell is None else str(cell)
+
+
+def filled(cell: Any) -> str | None:
+    """A cell's text, or None where it only says that there is nothing to say."""
+    text = text_of(cell)
+    return None if len(text) < 16 and text.lower() in _BLANKS else text
+
+
+def fold(text: str) -> str:
+    """Text without case, accents or variant forms: "Größe m²" gives "grosse m2"."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+
+
+def map_cells(cells: Cells, rule: Callable[[Any], Any], dtype: Any = object) -> Array:
+    """Apply `rule` to every cell, calling it once for each distinct value."""
+    if isinstance(cells, list):
+        return np.fromiter(map(rule, cells), dtype, len(cells))
+    if cells.dtype.is_nested():
+        return map_cells(cells.to_list(), rule, dtype)
+    distinct = cells.drop_nulls().unique()
+    results = map_cells([*distinct.to_list(), None], rule, dtype)
+    if distinct.is_empty():
+        return results[np.zeros(len(cells), int)]
+    if cells.dtype == pl.String:
+        places = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
+    else:
+        places = cells.replace_strict(distinct, pl.Series(np.arange(len(distinct))), default=None)
+    return results[places.fill_null(len(distinct)).to_numpy()]
+
+
+def count_texts(cells: pl.Series) -> dict[str, int]:
+    """How often each filled cell occurs, commonest first, whatever the order of the rows."""
+    counts: dict[str, int] = {}
+    for cell, count in cells.alias("cell").value_counts().iter_rows():
+        if (text := filled(cell)) is not None:
+            counts[text] = counts.get(text, 0) + count
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def spread(cells: pl.Series, most: int) -> pl.Series:
+    """At most `most` of the cells that are not null, from all over the column."""
+    present = cells.drop_nulls()
+    return present.gather_every(-(-len(present) // most)) if len(present) > most else present

@@ -1,0 +1,101 @@
+"""Turning one column's cells into the typed columns of `Homes`."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.certificates import SCHEMES
+from hedona.core.homes import Column, Kind, Tag
+from hedona.tables.categories import level_key
+from hedona.tables.cells import Cells, filled, map_cells
+from hedona.tables.compounds import ONLY_NUMBER, read_part, split_cell
+from hedona.tables.dates import read_days
+from hedona.tables.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
+from hedona.tables.schema import Field, Role
+from hedona.tables.units import split_header
+
+_TAGS = {
+    role: frozenset({Tag(role.value)}) for role in (Role.AREA, Role.POSTCODE, Role.CERTIFICATE, Role.DEAL, Role.GREEN)
+}
+_NO_TAGS: frozenset[Tag] = frozenset()
+_MODALITIES = {Role.POSTCODE: "location", Role.DISTRICT: "location", Role.TEXT: "text"}
+
+Flags = dict[str, Bools]
+
+
+def blank_unusable(values: Floats, header: str, flags: Flags) -> Floats:
+    """Make the cells that could not be used missing, and flag their homes."""
+    if np.isinf(values).any():
+        name = header.replace(";", ",")
+        for marker, flag in ((ILLEGIBLE, f"unreadable {name}"), (WRONG_UNIT, f"wrong unit in {name}")):
+            flags[flag] = values == marker
+            values[flags[flag]] = np.nan
+    return values
+
+
+def read_number(field: Field, cells: Cells, header: str, decimal: str | None) -> Floats:
+    """`header` is the table's own, whose unit may differ from the sales'."""
+    if field.as_year:
+        return np.floor(1970.001 + read_days(cells, "") / 365.2425)
+    return (field.number or NumberFormat()).read(cells, split_header(header)[1], decimal)
+
+
+def _levels(field: Field, cells: Cells, text_of: Callable[[Any], str | None], default: str | None = None) -> Array:
+    def rule(cell: Any) -> str | None:
+        text = text_of(cell)
+        return default if text is None else field.spellings.get(level_key(text)) or " ".join(text.casefold().split())
+
+    return map_cells(cells, rule)
+
+
+def _wording(cell: Any) -> str | None:
+    text = filled(cell)
+    return text and split_cell(text)[1]
+
+
+def _compound(field: Field, cells: Cells) -> dict[str, Column]:
+    def numbers(part: str) -> Column:
+        values = map_cells(cells, lambda cell: read_part(filled(cell), part), float)
+        return Column(Kind.NUMBER, values, source=field.header)
+
+    columns = {field.header + ("" if part == ONLY_NUMBER else f" ({part})"): numbers(part) for part in field.parts}
+    if field.levels:
+        wordings = _levels(field, cells, _wording)
+        columns[f"{field.header} (wording)"] = Column(Kind.CATEGORY, wordings, source=field.header)
+    return columns
+
+
+def _certificate(field: Field, cells: Cells) -> Column:
+    scheme = SCHEMES[field.scheme]
+
+    def rule(cell: Any) -> float:
+        text = filled(cell)
+        rank = None if text is None else scheme.rank(text)
+        return math.nan if rank is None else rank
+
+    return Column(Kind.NUMBER, map_cells(cells, rule, float), tags=_TAGS[Role.CERTIFICATE], levels=scheme.levels)
+
+
+def read_attribute(
+    field: Field, cells: Cells, header: str, flags: Flags, *, decimal: str | None, sold: bool
+) -> dict[str, Column]:
+    """The columns that one attribute yields. A home that is not `sold` gets the deal of an ordinary sale."""
+    if field.role is Role.COMPOUND:
+        return _compound(field, cells)
+    if field.role is Role.CERTIFICATE:
+        return {field.header: _certificate(field, cells)}
+    modality, tags = _MODALITIES.get(field.role, "attributes"), _TAGS.get(field.role, _NO_TAGS)
+    ordinary = field.role is Role.DEAL and not sold
+    if field.number:
+        values = blank_unusable(read_number(field, cells, header, decimal), field.header, flags)
+        if ordinary and field.usual is not None:
+            values[np.isnan(values)] = field.usual
+        unit = field.number.unit if len(field.number.unit) < 12 else ""
+        return {field.header: Column(Kind.NUMBER, values, modality, "", tags, unit or field.number.currency)}
+    if field.role is Role.TEXT:
+        return {field.header: Column(Kind.TEXT, map_cells(cells, filled), modality)}
+    values = _levels(field, cells, filled, field.levels[0] if ordinary and field.levels else None)
+    return {field.header: Column(Kind.CATEGORY, values, modality, "", tags)}
