@@ -1,0 +1,157 @@
+"""Pretrained ViT and BERT, cut in two: frozen lower layers that all fits share, and top layers that each fit tunes."""
+
+import copy
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from hedona.core.errors import HedonaError
+from hedona.features.views import View
+from hedona.learners.networks.branches import padded
+from hedona.learners.networks.hardware import on_device
+from hedona.learners.networks.memory import SHARED, decode, pixels_of
+from hedona.pictures.weights import Weights
+from hedona.pictures.worker.device import device, precision
+
+_FAMILIES = {"ViT": ("vit",), "BERT": ("bert", "roberta", "xlm-roberta")}
+_PADDING_STEP = 16
+BRIGHTNESS, CONTRAST = 0.15, 0.10
+
+
+@dataclass(frozen=True)
+class _Halves:
+    """`lower` stops below the tuned layers. `upper` is those as published, and `norm` is what follows them."""
+
+    lower: Any
+    upper: nn.ModuleList
+    norm: nn.Module
+    preparation: Any
+
+
+def _preparation(folder: Any, family: str) -> Any:
+    """BERT's tokenizer, or the mean and deviation of ViT's pixels."""
+    from transformers import AutoTokenizer
+
+    if family == "BERT":
+        return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    path = folder / "preprocessor_config.json"
+    stated = json.loads(path.read_bytes()) if path.exists() else {}
+    return on_device(torch.tensor([stated.get(name, [0.5] * 3) for name in ("image_mean", "image_std")]))
+
+
+@lru_cache(maxsize=2)
+def _halves(weights: Weights, family: str, tuned: int) -> _Halves:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    folder = weights.folder()
+    config = json.loads((folder / "config.json").read_bytes())
+    if config.get("model_type") not in _FAMILIES[family]:
+        raise HedonaError(f"{weights.name} is a '{config.get('model_type')}' model. Name a {family} model.")
+    # Loading draws random numbers, and only the first fit in a process loads.
+    with torch.random.fork_rng([]):
+        model = transformers.AutoModel.from_pretrained(
+            folder, dtype=torch.float32, add_pooling_layer=False, use_safetensors=True, trust_remote_code=False
+        ).requires_grad_(False)
+    layers = next(module for module in model.modules() if isinstance(module, nn.ModuleList))
+    if tuned > len(layers):
+        raise HedonaError(f"{weights.name} has {len(layers)} layers, so tuned_layers cannot be {tuned}.")
+    upper, norm = layers[len(layers) - tuned :], nn.Identity()
+    del layers[len(layers) - tuned :]
+    if tuned and family == "ViT":
+        norm, model.layernorm = model.layernorm, norm
+    return _Halves(model.to(device(), precision()), upper, norm.to(device()), _preparation(folder, family))
+
+
+class Encoder(nn.Module):
+    """Only `top` is a submodule, so only the tuned layers are trained and saved."""
+
+    def __init__(self, weights: Weights, family: str, tuned: int) -> None:
+        super().__init__()
+        self.halves, self.recipe = _halves(weights, family, tuned), (weights, tuned)
+        self.top = copy.deepcopy(self.halves.upper).requires_grad_(True)
+        self.config = self.halves.lower.config
+        self.width: int = self.config.hidden_size
+
+    def lower(self, **inputs: Any) -> Tensor:
+        with torch.no_grad(), torch.autocast(device().type, enabled=False):
+            states: Tensor = self.halves.lower(**inputs).last_hidden_state
+        return states
+
+    def upper(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
+        if not len(self.top) and torch.is_autocast_enabled(device().type):
+            return states
+        states = states.float()
+        hidden = None if mask is None else torch.where(mask, 0.0, -1e4)[:, None, None, :]
+        for layer in self.top:
+            output = layer(states, hidden)
+            states = output[0] if isinstance(output, tuple) else output
+        normed: Tensor = self.halves.norm(states)
+        return normed
+
+
+def augmented(pixels: Tensor) -> Tensor:
+    """The paper's random flip, brightness and contrast, on (n, side, side, 3) from 0 to 1."""
+    flip, brightness, contrast = 2 * torch.rand(3, len(pixels), 1, 1, 1, device=pixels.device) - 1
+    pixels = torch.where(flip > 0, pixels.flip(2), pixels) * (1 + BRIGHTNESS * brightness)
+    grey = pixels.mean(dim=(1, 2, 3), keepdim=True)
+    return (grey + (pixels - grey) * (1 + CONTRAST * contrast)).clamp(0, 1)
+
+
+class Vit(Encoder):
+    def __init__(self, weights: Weights, tuned: int, side: int, augment: bool) -> None:
+        super().__init__(weights, "ViT", tuned)
+        self.side, self.augment = side, augment
+        if side % self.config.patch_size:
+            raise HedonaError(f"{weights.name} needs a side that is a multiple of {self.config.patch_size}.")
+
+    def _frozen(self, pixels: Tensor) -> Tensor:
+        mean, deviation = self.halves.preparation
+        scaled = ((pixels - mean) / deviation).permute(0, 3, 1, 2)
+        states = self.lower(pixel_values=scaled, interpolate_pos_encoding=True)
+        return states if len(self.top) else states[:, :1]
+
+    def _frozen_once(self, views: list[View]) -> Tensor:
+        return self._frozen(on_device(torch.stack(decode(views, self.side))) / 255)
+
+    def forward(self, views: list[View]) -> Tensor:
+        """Each picture's class token."""
+        if self.training and self.augment:
+            states = self._frozen(augmented(on_device(pixels_of(views, self.side)) / 255))
+        else:
+            states = on_device(torch.stack(SHARED.recall((*self.recipe, self.side), views, self._frozen_once)))
+        return self.upper(states)[:, 0]
+
+
+class Bert(Encoder):
+    def __init__(self, weights: Weights, tuned: int, tokens: int) -> None:
+        super().__init__(weights, "BERT", tuned)
+        self.tokens = min(tokens, self.config.max_position_embeddings, self.halves.preparation.model_max_length)
+
+    def _frozen_once(self, texts: list[str]) -> list[Tensor]:
+        """A text's padding depends on it alone, so its rounding is the same in any batch."""
+        tokens = self.halves.preparation(
+            texts,
+            padding="max_length",
+            padding_side="right",
+            truncation=True,
+            max_length=self.tokens,
+            return_tensors="pt",
+        )
+        lengths = tokens.attention_mask.sum(dim=1)
+        widths, found = (lengths / _PADDING_STEP).ceil().int() * _PADDING_STEP, {}
+        for width in widths.unique():
+            rows = torch.where(widths == width)[0]
+            states = self.lower(**{name: on_device(values[rows, :width]) for name, values in tokens.items()})
+            found |= {row: state[: lengths[row]] for row, state in zip(rows.tolist(), states, strict=True)}
+        return [found[row] for row in range(len(texts))]
+
+    def forward(self, texts: list[str]) -> tuple[Tensor, Tensor]:
+        """Each token's state, and which tokens are not padding."""
+        states, mask = padded(SHARED.recall((*self.recipe, self.tokens), texts, self._frozen_once))
+        return self.upper(on_device(states), mask), mask

@@ -1,0 +1,142 @@
+"""The one training loop: mixed precision, gradient accumulation, early stopping and checkpoints."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hedona.core.arrays import Floats
+from hedona.core.errors import HedonaError
+from hedona.core.parallel import slices
+from hedona.core.progress import track
+from hedona.learners.networks import checkpoints
+from hedona.learners.networks.encoders import Encoder
+from hedona.learners.networks.hardware import on_device
+from hedona.pictures.worker.device import device, precision
+
+logger = logging.getLogger(__name__)
+
+# What a network reads of some homes, by name. Each value has a row a home, and takes an array of rows as an index.
+Feed: TypeAlias = Mapping[str, Any]
+ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`accumulation` splits each batch into that many parts, which saves memory and leaves the step the same."""
+
+    optimiser: str
+    learning_rate: float
+    cosine_decay: bool
+    l2: float
+    batch_size: int
+    accumulation: int
+    epochs: int
+    patience: int
+    mixed_precision: bool
+    encoder_learning_rate: float = 0.0
+
+
+@dataclass(frozen=True)
+class Examples:
+    feed: Feed
+    targets: Floats
+
+
+@dataclass
+class Progress:
+    """The validation error after each epoch, and the weights after the best."""
+
+    errors: list[float] = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+    @property
+    def epochs_since_best(self) -> int:
+        return len(self.errors) - 1 - int(np.argmin(self.errors)) if self.errors else 0
+
+
+def rows_of(feed: Feed, rows: Any) -> Feed:
+    return {name: values[rows] for name, values in feed.items()}
+
+
+def infer(step: Any, feed: Feed, size: int) -> Floats:
+    """`step`'s output for every row. It runs in float32, where rounding is too small for the batch to matter."""
+    with torch.no_grad():
+        parts = [step(rows_of(feed, part)).cpu().numpy() for part in slices(size, ROWS_AT_ONCE)]
+    return np.concatenate(parts, dtype=float) if parts else np.empty(0)
+
+
+def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    """The penalty λ‖θ‖² has the gradient 2λθ. Pretrained layers are spared it, and take smaller steps."""
+    tuned = [weight for part in network.modules() if isinstance(part, Encoder) for weight in part.parameters()]
+    known = set(tuned)
+    groups: list[dict[str, Any]] = [
+        {"params": [weight for weight in network.parameters() if weight not in known], "weight_decay": 2 * recipe.l2},
+        {"params": tuned, "lr": recipe.encoder_learning_rate},
+    ]
+    if recipe.optimiser == "adamax":
+        return torch.optim.Adamax(groups, recipe.learning_rate, foreach=True)
+    return torch.optim.Adam(groups, recipe.learning_rate, fused=True)
+
+
+class Trainer:
+    def __init__(self, network: nn.Module, recipe: Recipe, seed: int) -> None:
+        self.network, self.recipe, self.seed = network, recipe, seed
+        self.optimiser = _optimiser(network, recipe)
+        self._rates = [group["lr"] for group in self.optimiser.param_groups]
+        self._dtype = precision() if recipe.mixed_precision else torch.float32
+        # Small gradients vanish in float16 unless the loss is scaled up.
+        self.scaler = torch.amp.GradScaler(device().type, enabled=self._dtype == torch.float16)
+
+    def step(self, examples: Examples, rows: Any) -> None:
+        """Nothing here reads a value back, so the host never waits for a GPU."""
+        self.optimiser.zero_grad()
+        for part in np.array_split(rows, min(self.recipe.accumulation, max(len(rows) // 2, 1))):
+            with torch.autocast(device().type, self._dtype, enabled=self._dtype != torch.float32):
+                predicted = self.network(rows_of(examples.feed, part))
+            loss = (predicted.float() - on_device(examples.targets[part])).square().sum() / len(rows)
+            self.scaler.scale(loss).backward()
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+
+    def _epoch(self, epoch: int, examples: Examples) -> None:
+        """Each epoch seeds itself, so a resumed run is the run that was stopped."""
+        rng, recipe = np.random.default_rng([self.seed, epoch]), self.recipe
+        torch.manual_seed(int(rng.integers(2**31)))
+        decay = (1 + math.cos(math.pi * epoch / recipe.epochs)) / 2 if recipe.cosine_decay else 1
+        for group, rate in zip(self.optimiser.param_groups, self._rates, strict=True):
+            group["lr"] = rate * decay
+        self.network.train()
+        size = len(examples.targets)
+        for rows in np.array_split(rng.permutation(size), math.ceil(size / recipe.batch_size)):
+            self.step(examples, rows)
+        self.network.eval()
+
+    def run(self, training: Examples, validation: Examples, checkpoint: Path | None = None) -> list[float]:
+        """Leave the network with its best weights, and return the validation error after each epoch."""
+        progress, parts = Progress(), (self.network, self.optimiser, self.scaler)
+        if checkpoint and checkpoint.exists():
+            progress = Progress(*checkpoints.restore(checkpoint, *parts))
+            logger.info("Resuming after epoch %s.", len(progress.errors))
+        for epoch in track(range(len(progress.errors), self.recipe.epochs), "Training"):
+            if progress.epochs_since_best >= self.recipe.patience:
+                break
+            self._epoch(epoch, training)
+            predicted = infer(self.network, validation.feed, len(validation.targets))
+            if not np.isfinite(predicted).all():
+                raise HedonaError("Training diverged. Lower learning_rate, or set mixed_precision=false.")
+            progress.errors.append(float(np.square(predicted - validation.targets).mean()))
+            logger.debug("Epoch %s: validation error %.4f", epoch + 1, progress.errors[-1])
+            if progress.epochs_since_best == 0:
+                progress.best = {name: value.clone() for name, value in self.network.state_dict().items()}
+            if checkpoint:
+                checkpoints.write(checkpoint, *parts, progress.errors, progress.best)
+        self.network.load_state_dict(progress.best)
+        self.network.eval()
+        return progress.errors
