@@ -9,16 +9,18 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Bools, Floats, Ints
+from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes
 from hedona.core.parallel import slices
 from hedona.core.progress import track
 from hedona.learners.base import NO_FOLD
-from hedona.valuer.coalitions import Plan, plan_for
+from hedona.valuer.coalitions import plan_for
 from hedona.valuer.model import PriceModel
 from hedona.valuer.results import money, unvalued
 from hedona.valuer.typical import typical_home
 
 EVALUATIONS = 256
+MOST_EVALUATIONS = 4096
 ROWS_AT_ONCE = 16_384
 
 
@@ -86,18 +88,20 @@ def mixed_homes(homes: Homes, typical: Homes, groups: list[list[str]], rows: Int
     return Homes(homes.rows[rows], columns)
 
 
-def _play(model: PriceModel, homes: Homes, groups: list[list[str]], evaluations: int) -> tuple[Floats, Floats]:
+def _play(
+    model: PriceModel, homes: Homes, folds: Ints, groups: list[list[str]], evaluations: int
+) -> tuple[Floats, Floats]:
     """Each home's log value and Shapley values. A group that equals the typical home's is no player."""
     typical = typical_home(model)
     differences = [[_differs(homes.columns[name], typical.columns[name]) for name in names] for names in groups]
     playing = np.column_stack([np.any(each, axis=0) for each in differences])
     playing[~playing.any(axis=1), 0] = True
-    plans: list[Plan] = [plan_for(count, evaluations) for count in playing.sum(axis=1).tolist()]
+    plans = [plan_for(count, evaluations) for count in playing.sum(axis=1).tolist()]
     counts = [len(plan.coalitions) for plan in plans]
     rows = np.repeat(np.arange(len(homes)), counts)
     own = playing[rows]
     own[playing[rows]] = np.concatenate([plan.coalitions.ravel() for plan in plans])
-    worth = model.predict(mixed_homes(homes, typical, groups, rows, own), delivering_folds(model, homes)[rows])
+    worth = model.predict(mixed_homes(homes, typical, groups, rows, own), folds[rows])
     log_value, log = np.empty(len(homes)), np.zeros(playing.shape)
     for row, (plan, part) in enumerate(zip(plans, np.split(worth, np.cumsum(counts)[:-1]), strict=True)):
         log_value[row], log[row, playing[row]] = part[len(part) // 2], plan.shapley_values(part)
@@ -105,14 +109,25 @@ def _play(model: PriceModel, homes: Homes, groups: list[list[str]], evaluations:
 
 
 def explain_homes(
-    model: PriceModel, homes: Homes, evaluations: int | None = None, sources: Mapping[str, str] | None = None
+    model: PriceModel,
+    homes: Homes,
+    evaluations: int | None = None,
+    sources: Mapping[str, str] | None = None,
+    *,
+    delivered: bool = True,
 ) -> Drivers:
-    """Exact where `evaluations` predictions a home cover every coalition. `sources` regroups some columns."""
+    """Exact where `evaluations` predictions a home cover every coalition. `sources` regroups some columns.
+
+    Unless `delivered`, a home that is among the sales is explained by the fit that has seen it.
+    """
     groups, evaluations = group_columns(model.sales, sources), evaluations or EVALUATIONS
+    if not 0 < evaluations <= MOST_EVALUATIONS:
+        raise HedonaError(f"A home can have from 1 to {MOST_EVALUATIONS:,} evaluations, not {evaluations:,}.")
     log_value, log = np.empty(len(homes)), np.empty((len(homes), len(groups)))
+    folds = delivering_folds(model, homes) if delivered else np.full(len(homes), NO_FOLD)
     parts = slices(len(homes), max(ROWS_AT_ONCE // evaluations, 1))
     for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
-        log_value[part], log[part] = _play(model, homes.take(part), list(groups.values()), evaluations)
+        log_value[part], log[part] = _play(model, homes.take(part), folds[part], list(groups.values()), evaluations)
     modalities = [model.sales.columns[names[0]].modality for names in groups.values()]
     return Drivers(list(groups), modalities, log_value - log.sum(axis=1), log_value, log)
 

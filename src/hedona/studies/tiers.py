@@ -1,0 +1,22 @@
+"""Value tiers. Cutting on the price, or on a value that green has raised, would bias what is measured within them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hedona.core.arrays import Array
+from hedona.core.homes import Homes, Kind, Tag
+from hedona.features.sentences import without_green_sentences
+from hedona.valuer.model import PriceModel
+from hedona.valuer.shapley import delivering_folds
+from hedona.valuer.typical import made_typical
+
+TIERS = ("low", "middle", "high")
+
+
+def value_tiers(model: PriceModel, homes: Homes, also_green: Iterable[str] = ()) -> Array:
+    """Each home's third, by its value with the typical home's green attributes and no green claims."""
+    texts = {name: c.holding(without_green_sentences(c.values)) for name, c in homes.of_kind(Kind.TEXT).items()}
+    green = {*homes.tagged(Tag.GREEN), *homes.tagged(Tag.CERTIFICATE), *also_green}
+    values = model.predict(made_typical(model, homes.with_columns(texts), green), delivering_folds(model, homes))
+    return np.array(TIERS, object)[np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)]
