@@ -12,6 +12,7 @@ YES_NO = {
     **dict.fromkeys(["yes", "y", "true", "t", "ja", "j", "wahr", "oui", "vrai", "si", "vero", "是", "有"], 1.0),
     **dict.fromkeys(["no", "n", "false", "f", "nein", "falsch", "non", "faux", "falso", "否", "无"], 0.0),
 }
+NUMBER_WORDS = YES_NO | dict.fromkeys(["studio", "ground", "ground floor", "eg", "erdgeschoss", "rdc"], 0.0)
 _FRACTIONS = str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "−": "-", "–": "-", "—": "-", "’": "'", "´": "'"})
 _CELL = re.compile(
     r"(?P<before>[^\d]{0,24}?)(?P<sign>[-+]?)"

@@ -12,11 +12,12 @@ from hedona.core.arrays import Array
 # A few rows are quicker as Python's own values than as a series.
 Cells: TypeAlias = pl.Series | list[Any]
 
-_BLANKS = frozenset(
+_BLANK_SPELLINGS = (
     "|-|--|---|–|—|−|.|?|??|/|n/a|n.a.|n.a|na|nan|nat|<na>|null|(null)|\\n|#n/a|#na|#nv|#value!|#ref!|#div/0!|#wert!"
     "|unknown|missing|not available|not known|tbc|tbd|k.a.|k. a.|k.a|keine angabe|unbekannt|n.c.|n/c|inconnu"
-    "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详".split("|")
+    "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详"
 )
+_BLANKS = frozenset(_BLANK_SPELLINGS.split("|"))
 _INVISIBLE = "\u200b\u200e\u200f\ufeff"
 
 

@@ -15,7 +15,7 @@ from hedona.tables.compounds import ONLY_NUMBER, read_part, split_cell
 from hedona.tables.dates import read_days
 from hedona.tables.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
 from hedona.tables.schema import Field, Role
-from hedona.tables.units import split_header
+from hedona.tables.units import CURRENCY_SPELT, split_header
 
 _TAGS = {
     role: frozenset({Tag(role.value)}) for role in (Role.AREA, Role.POSTCODE, Role.CERTIFICATE, Role.DEAL, Role.GREEN)
@@ -59,6 +59,8 @@ def _wording(cell: Any) -> str | None:
 def _compound(field: Field, cells: Cells) -> dict[str, Column]:
     def numbers(part: str) -> Column:
         values = map_cells(cells, lambda cell: read_part(filled(cell), part), float)
+        if part in CURRENCY_SPELT:  # a quoted price of 0 is an unknown one
+            values[values == 0] = np.nan
         return Column(Kind.NUMBER, values, source=field.header)
 
     columns = {field.header + ("" if part == ONLY_NUMBER else f" ({part})"): numbers(part) for part in field.parts}
@@ -93,8 +95,7 @@ def read_attribute(
         values = blank_unusable(read_number(field, cells, header, decimal), field.header, flags)
         if ordinary and field.usual is not None:
             values[np.isnan(values)] = field.usual
-        unit = field.number.unit if len(field.number.unit) < 12 else ""
-        return {field.header: Column(Kind.NUMBER, values, modality, "", tags, unit or field.number.currency)}
+        return {field.header: Column(Kind.NUMBER, values, modality, "", tags, field.unit)}
     if field.role is Role.TEXT:
         return {field.header: Column(Kind.TEXT, map_cells(cells, filled), modality)}
     values = _levels(field, cells, filled, field.levels[0] if ordinary and field.levels else None)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -44,6 +44,7 @@ _MONTHS = {
 _TIME = re.compile(r"(?:(?<=\d)t|[ ,]+)(?:\d{1,2}:\d\d|\d{6}(?!\d)).*$")
 _WEEKDAY = re.compile(r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]+(?:tag|woch|di|che|nes|tes|les|ves))\.?,? ")
 _JOINERS = frozenset({"st", "nd", "rd", "th", "er", "de", "del", "of", "年", "月", "日", "号", "月份"})
+_SLASHED = r"^\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b"
 _QUARTER = re.compile(r"(?:(\d{4})\W?[qt]([1-4])|[qt]([1-4])\W{0,2}(\d{4})|(\d{4})年第?([1-4])季度)")
 
 
@@ -145,6 +146,21 @@ def settle_order(header: str, cells: Iterable[Any], usual: str = "") -> str:
         f"Column '{header}' has dates such as {doubtful[0]}, and none shows whether the day or the month comes first. "
         "Pass --date-order dmy or --date-order mdy."
     )
+
+
+def carry_order(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Once a batch has shown a column's order, spell out later ones' dates, which may be too few to show it again."""
+    orders: dict[str, str] = {}
+    for batch in batches:
+        yield batch.with_columns(_in_iso(batch[name], order) for name, order in orders.items()) if orders else batch
+        for cells in batch:
+            if cells.name not in orders and cells.dtype == pl.String and cells.head(100).str.contains(_SLASHED).any():
+                shown = {settle_order(cells.name, distinct_cells(cells), usual) for usual in ("dmy", "mdy")}
+                orders |= {cells.name: shown.pop()} if shown in ({"dmy"}, {"mdy"}) else {}
+
+
+def _in_iso(cells: pl.Series, order: str) -> pl.Series:
+    return cells.str.replace(_SLASHED, "${3}-${2}-${1}" if order == "dmy" else "${3}-${1}-${2}")
 
 
 def distinct_cells(cells: Cells) -> list[Any]:

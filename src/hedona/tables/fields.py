@@ -17,7 +17,7 @@ from hedona.tables.names import is_floor_area
 from hedona.tables.numbers import NumberFormat, commonest, with_range
 from hedona.tables.profile import Profile
 from hedona.tables.schema import Field, Role
-from hedona.tables.units import LAND_UNITS, SQUARE_FEET, SQUARE_METRES, measures, split_header
+from hedona.tables.units import LAND_UNITS, PERIODS, SQUARE_FEET, SQUARE_METRES, conversion, measures, split_header
 
 _SAMPLE = 50_000
 _NINES = (999.0, 9999.0, 99_999.0, 999_999.0)
@@ -75,9 +75,10 @@ def _number_field(column: Profile, role: Role, decimal: str | None, file_mark: s
     units = [(amount.unit or header_unit, count) for amount, count in column.amounts]
     units = [(unit, count) for unit, count in units if not (floor_area and unit in LAND_UNITS)]
     # Bare cells that outnumber the others are in a unit of their own.
-    unit = header_unit or commonest(units)
+    unit = header_unit or commonest(units) or (_period_of_bare_rents(column) if money else "")
     mark = decimal or _decimal_mark(column, role, file_mark)
-    form = NumberFormat(mark, unit, column.currency or header_currency, money, floor_area)
+    in_wan = money and column.share(lambda text: text.endswith("万")) > 0.5
+    form = NumberFormat(mark, unit, column.currency or header_currency or ("yuan" if in_wan else ""), money, floor_area)
     sample = spread(column.cells, _SAMPLE)
     values = form.read(sample, header_unit, mark)
     values = values[np.isfinite(values)]
@@ -88,6 +89,20 @@ def _number_field(column: Profile, role: Role, decimal: str | None, file_mark: s
     note = ", ".join(f"{value:g} means unknown" for value in unknown if value in values)
     usual = float(np.median(known)) if role is Role.DEAL and len(known) else None
     return Field(column.header, role, note, with_range(replace(form, unknown=unknown), known), usual=usual)
+
+
+def _period_of_bare_rents(column: Profile) -> str:
+    """Where some rents say "per week" or the like, the period that makes the others comparable to them."""
+    bare = [amount.value for amount, _ in column.amounts if not amount.unit and amount.value > 0]
+    timed = [amount for amount, _ in column.amounts if measures(amount.unit) == "period" and amount.value > 0]
+    if not bare or not timed:
+        return ""
+
+    def mismatch(period: str) -> float:
+        converted = [amount.value * (conversion(amount.unit, period) or 1) for amount in timed]
+        return float(abs(np.log(np.median(converted) / np.median(bare))))
+
+    return min(PERIODS, key=mismatch)
 
 
 def _unknown_values(column: Profile, values: Floats, floor_area: bool) -> tuple[float, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Bools, Floats
-from hedona.core.homes import DATE, POSITION, Column, Homes, Kind
+from hedona.core.homes import DATE, POSITION, Column, Homes, Kind, Tag
 from hedona.core.inputs import Inputs
 from hedona.tables.cells import Cells, filled, map_cells
 from hedona.tables.columns import Flags, blank_unusable, read_attribute, read_number
@@ -85,7 +85,7 @@ def _ids(cells: Cells) -> Array:
 def _all_missing(columns: dict[str, Column], size: int) -> Bools:
     missing = np.full(size, bool(columns))
     for column in columns.values():
-        if "deal" not in column.tags:
+        if Tag.DEAL not in column.tags:
             rows = np.flatnonzero(missing)
             if not len(rows):
                 break

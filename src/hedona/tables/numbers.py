@@ -1,24 +1,25 @@
 """Columns of numbers: which mark is the decimal one, which unit they are in, and what stands for unknown."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Floats
-from hedona.tables.amounts import YES_NO, Amount, read_amount
+from hedona.tables.amounts import NUMBER_WORDS, Amount, read_amount
 from hedona.tables.cells import Cells, count_texts, filled, fold, map_cells, spread
 from hedona.tables.units import LAND_UNITS, conversion, measures
 
 # What `NumberFormat.read` gives for a cell that is filled but of no use.
 ILLEGIBLE, WRONG_UNIT = math.inf, -math.inf
 _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_PER_AREA = re.compile(r"m2|sqm|qm|sqft|ft2|平")
 _SAMPLE = 1000
 
 
@@ -39,7 +40,12 @@ class NumberFormat:
     def read(self, cells: Cells, header_unit: str = "", decimal: str | None = None) -> Floats:
         """Numbers in `unit`, NaN where blank. `header_unit` is that of cells that have none."""
         scale = conversion(header_unit, self.unit) or 1.0
-        column_mark = cache(lambda: shown_mark(_texts(cells)) or self.decimal) if _has_text(cells) else str
+        marks: list[str] = []
+
+        def column_mark() -> str:
+            if not marks:
+                marks.append(shown_mark(_texts(cells)) or self.decimal)
+            return marks[0]
 
         def rule(cell: Any) -> float:
             return self._read_cell(cell, scale, decimal, column_mark)
@@ -63,7 +69,7 @@ class NumberFormat:
             return math.nan
         if (amount := read_amount(text, self.money)) is None:
             word = fold(text)
-            return math.nan if word == "none" else ILLEGIBLE if self.money else YES_NO.get(word, ILLEGIBLE)
+            return math.nan if word == "none" else ILLEGIBLE if self.money else NUMBER_WORDS.get(word, ILLEGIBLE)
         factor = self._factor(amount, scale)
         if factor is None:
             return WRONG_UNIT
@@ -79,8 +85,11 @@ class NumberFormat:
             return scale
         if self.floor_area and amount.unit in LAND_UNITS:
             return None
-        if self.money and amount.unit != self.unit and amount.unit.lstrip("/per") in ("m2", "sqm", "sqft", "平米"):
+        if self.money and amount.unit != self.unit and _PER_AREA.search(amount.unit):
             return None
+        if measures(amount.unit) and not measures(self.unit):
+            # The sales named no unit, so only its size can show that this is theirs.
+            return 1.0 if self.smallest / 2 <= abs(amount.value) <= self.largest * 2 or amount.value == 0 else None
         return conversion(amount.unit, self.unit) if measures(amount.unit) else scale
 
     def _groups_thousands(
@@ -95,10 +104,6 @@ class NumberFormat:
         if self.whole and not amount.value.is_integer():
             return True
         return amount.mark != column_mark()
-
-
-def _has_text(cells: Cells) -> bool:
-    return cells.dtype == pl.String if isinstance(cells, pl.Series) else True
 
 
 def _texts(cells: Cells) -> Iterable[str]:

@@ -18,7 +18,8 @@ NO_POSITION = "position is not a real place"
 _LEAST_REACH_M = 100_000.0
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 _ANGLE = re.compile(
-    rf"([NSEWO]?) ?({_NUMBER}(?:E[-+]?\d+)?) ?[°º]? ?(?:({_NUMBER}) ?['′’] ?)?(?:({_NUMBER}) ?(?:\"|″|”|'') ?)?([NSEWO]?)"
+    rf"([NSEWO]?) ?({_NUMBER}(?:E[-+]?\d+)?) ?[°º]? ?"
+    rf"(?:({_NUMBER}) ?['′’] ?)?(?:({_NUMBER}) ?(?:\"|″|”|'') ?)?([NSEWO]?)"
 )
 _PAIR = re.compile(rf"(POINT)? ?[(\[]? ?({_NUMBER}) ?[,; ] ?({_NUMBER}) ?[)\]]?")
 

@@ -14,8 +14,10 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.inputs.table import TableInputs
 from hedona.tables import limits
+from hedona.tables.dates import carry_order
 from hedona.tables.delimited import read_delimited
 from hedona.tables.frames import from_pandas, from_polars, from_records
+from hedona.tables.overrides import read_overrides
 from hedona.tables.tidying import without_blank_columns
 from hedona.tables.workbooks import read_workbook
 
@@ -43,6 +45,14 @@ def read_table(source: Any, inputs: TableInputs) -> pl.DataFrame:
 
 def read_batches(source: Any, inputs: TableInputs, rows: int) -> Iterator[pl.DataFrame]:
     """The same table, at most `rows` at a time. There is always a first batch, though it may be empty."""
+    batches = _batches(source, inputs, rows)
+    first = next(batches)
+    if first.height < rows or read_overrides(inputs).date_order:
+        return chain([first], batches)
+    return carry_order(chain([first], batches))
+
+
+def _batches(source: Any, inputs: TableInputs, rows: int) -> Iterator[pl.DataFrame]:
     is_file = isinstance(source, str | os.PathLike)
     parts = _read_file(Path(source), inputs, rows) if is_file else iter([read_table(source, inputs)])
     held = next(parts)

@@ -1,6 +1,7 @@
 """Inferring a table's schema: the user's word first, then names and cells."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -112,10 +113,14 @@ def _without_false_friends(
             years = [amount.value for amount, _ in column.amounts if amount.value > 0]
             if max(years) - min(years) > 30:
                 del kept[name]
-        elif role in (Role.LATITUDE, Role.LONGITUDE) and column.meaning.rank == 2 and column.within(-1000, 1000):
-            if column.share(lambda text: len(text.replace(",", ".").partition(".")[2]) > 2) < 0.5:
-                kept = {other: role for other, role in kept.items() if role not in PLACE_ROLES}
+        elif role in (Role.LATITUDE, Role.LONGITUDE) and column.meaning.rank == 2 and _is_coarse(column):
+            kept = {other: role for other, role in kept.items() if role not in PLACE_ROLES}
     return kept
+
+
+def _is_coarse(column: Profile) -> bool:
+    """Too small for projected coordinates, with too few decimals for degrees."""
+    return column.within(-1000, 1000) and column.share(lambda text: re.search(r"[.,]\d{3}", text)) < 0.5
 
 
 def _with_region(schema: Schema, table: pl.DataFrame) -> Schema:

@@ -51,6 +51,10 @@ class Field:
     usual: float | None = None  # what a deal's number is in an ordinary sale
     as_year: bool = False  # a date other than the sale's, read as a number
 
+    @property
+    def unit(self) -> str:
+        return f"{self.number.currency} {self.number.unit}".strip().replace(" /", "/") if self.number else ""
+
     @cached_property
     def spellings(self) -> dict[str, str]:
         return {level_key(level): level for level in self.levels}

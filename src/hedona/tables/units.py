@@ -6,6 +6,7 @@ from functools import lru_cache
 from hedona.tables.cells import fold
 
 SQUARE_METRES, SQUARE_FEET = "m²", "ft²"
+PERIODS = ("a week", "a month", "a year")
 LAND_UNITS = frozenset({"acre", "ha", "亩"})
 
 # name: (what it measures, its size, its spellings without spaces or dots)
@@ -49,7 +50,9 @@ MULTIPLIERS = {
     **dict.fromkeys(["k", "tsd", "thousand", "千"], 1e3),
     **dict.fromkeys(["万", "萬"], 1e4),
     **dict.fromkeys(["mio", "mn", "mln", "million", "millions", "millionen", "milioni", "millones"], 1e6),
-    **{"lakh": 1e5, "lakhs": 1e5, "crore": 1e7, "亿": 1e8},
+    **dict.fromkeys(["lakh", "lakhs"], 1e5),
+    "crore": 1e7,
+    "亿": 1e8,
 }
 
 MEASURE_SPELT = {text: name for name, (_, _, texts) in _MEASURES.items() for text in texts.split()}

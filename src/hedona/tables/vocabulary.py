@@ -90,7 +90,8 @@ HINTS: dict[str, str] = {
     "price": r"price|preis|\bprix|prezzo|precio|\brent\b|miete|loyer|affitto|alquiler|价|租金",
     "unit price": r"(?:price|preis|prix|prezzo|precio|rent|miete|loyer|[$€£]|chf|eur|usd).*"
     r"(?:/|\b(?:per|pro|par|por|al|au)\b) ?(?:m ?2|sq|qm|mq|ft|sf|square|met)|\bpp(?:sf|sm|m2|sqft)\b|\bpsf\b"
-    r"|unit price|(?:quadratmeter|qm|m2) ?(?:preis|price|miete)|^(?:price|preis|prix|prezzo|precio) (?:m ?2|sq|qm|mq)|单价",
+    r"|unit price|(?:quadratmeter|qm|m2) ?(?:preis|price|miete)"
+    r"|^(?:price|preis|prix|prezzo|precio) (?:m ?2|sq|qm|mq)|单价",
     "typical": r"\b(?:avg|average|mean|median|index|typical|moyen|medio)\b|durchschnitt|均",
     "estimate": r"\bask|\blist(?:ing|ed)? ?(?:price|prc|rent)|\boffer|\bguide|assess|apprais|estimat|valuation|\bavm\b"
     r"|(?:tax|taxable|market|land|cadastral) val|\b(?:previous|prev|prior|last|original)\b.*(?:price|sale)|angebot"
@@ -114,7 +115,8 @@ HINTS: dict[str, str] = {
     "text": r"descri|remark|comment|\b(?:title|headline|summary|notes?|amenities|features|text|titel|titre|titolo"
     r"|titulo)\b|beschreib|bemerk|ausstattung|描述|标题|简介|备注",
     "deal": r"\b(?:sale|sales|deed|transaction|transfer|financing|buyer|seller) (?:type|condition|cond|kind|code|terms"
-    r"|method|validity|reason)\b|\b(?:type|kind|conditions?|terms|method) of (?:sale|deed)|^(?:deed|financing|instrument)$"
+    r"|method|validity|reason)\b|\b(?:type|kind|conditions?|terms|method) of (?:sale|deed)"
+    r"|^(?:deed|financing|instrument)$"
     r"|arms? ?length|arm s length|foreclos|days on market|^dom$|verkaufsart|vertragsart|handanderung|nature mutation"
     r"|type de vente|tipo (?:di |de )?(?:vendita|venta)|交易类型|交易方式|成交周期",
     "green": r"\bgreen(?:ery|ing|ness|space)?\b|\b(?:ndvi|gvi|canopy|vegetation|solar|trees?)\b|photovolta|\bgrun(?!d)"

@@ -27,7 +27,7 @@ def _check_archive(path: Path) -> None:
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
                 if corner and width * int(corner[2]) > MAX_SHEET_CELLS:
                     raise HedonaError(
-                        f"A sheet spans over {MAX_SHEET_CELLS:,} cells, which is the limit. Copy the table to a new one."
+                        f"A sheet spans over {MAX_SHEET_CELLS:,} cells, which is the limit. Copy the table out of it."
                     )
 
 

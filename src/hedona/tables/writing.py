@@ -54,7 +54,8 @@ def _write_parquet(frames: Frames, path: Path) -> None:
     pl.concat([pl.scan_parquet(part, glob=False) for part in parts], how="vertical_relaxed").sink_parquet(path)
 
 
-def _write_workbook(frames: Frames, path: Path) -> None:
+def write_sheet(frames: Frames, path: Path, dress: Callable[[Any, Any, pl.DataFrame], None] | None = None) -> None:
+    """Write a workbook in place. `dress(book, sheet, frame)` may set formats before the first frame is written."""
     import xlsxwriter
 
     options = {"strings_to_formulas": False, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
@@ -63,10 +64,13 @@ def _write_workbook(frames: Frames, path: Path) -> None:
         # Text is always written as text: the library would take "{=A1}" for a formula whatever its options say.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.freeze_panes(1, 0)
-        for frame in frames:
+        for place, frame in enumerate(frames):
             if row + frame.height > _SHEET_ROWS:
                 raise HedonaError(f"An Excel sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
-            sheet.write_row(0, 0, frame.columns if row == 0 else [])
+            if place == 0:
+                if dress:
+                    dress(book, sheet, frame)
+                sheet.write_row(0, 0, frame.columns)
             for cells in frame.iter_rows():
                 row += 1
                 sheet.write_row(row, 0, map(_for_excel, cells))
@@ -83,7 +87,7 @@ _WRITERS: dict[str, Callable[[Frames, Path], None]] = {
     ".csv": _write_csv,
     ".csv.gz": _write_csv,
     ".tsv": lambda frames, path: _write_csv(frames, path, "\t"),
-    ".xlsx": _write_workbook,
+    ".xlsx": write_sheet,
     ".parquet": _write_parquet,
     ".jsonl": _write_json_lines,
     ".jsonl.gz": _write_json_lines,

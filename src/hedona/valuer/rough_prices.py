@@ -19,7 +19,7 @@ def robust_spread(residuals: Floats) -> float:
 
 
 def rough_log_prices(sales: Homes, trusted: Bools, seed: int) -> Floats:
-    """A regression on the attributes, corrected by the district and by the neighbours. Only `trusted` sales teach it."""
+    """A regression on the attributes, corrected by district and by neighbours. Only `trusted` sales teach it."""
     log_prices = sales.log_prices
     expected = _regress(sales, trusted, np.random.default_rng(seed))
     for column in sales.of_modality("location").values():

@@ -1,4 +1,4 @@
-"""Finding the records that are not a market price of one home. A price is never excluded for being high or low alone."""
+"""Finding the records that are not a market price of one home. Being dear or cheap is no reason."""
 
 import numpy as np
 import polars as pl
@@ -99,7 +99,8 @@ def _blocks(sales: Homes, deals: Ints, counted: Bools, residuals: Floats, spread
     unlike = np.bincount(deals, np.abs(area - area[deals]) > 0.1 * area)[deals] > 0
     # Like units at one price are the rule in a new building, which may well be dearer than its street.
     least = np.where(unlike, max(np.log(1.7), 3 * spread), max(np.log(2.5), 4 * spread))
-    found: Bools = (sizes > 1) & (excess > np.maximum(least, 0.6 * np.log(members))) & (lowest[deals] > least / 2)
+    credible = np.where(unlike, sizes > 1, (sizes > 2) & (np.abs(excess - np.log(members)) < max(0.25, 1.5 * spread)))
+    found: Bools = credible & (excess > np.maximum(least, 0.6 * np.log(members))) & (lowest[deals] > least / 2)
     return found & counted
 
 
@@ -114,10 +115,12 @@ def _decimal_slips(sales: Homes, residuals: Floats, spread: float) -> Ints:
 
 
 def _is_exceptional(sales: Homes, dear: Bools) -> Bools:
-    """Homes of which too little is known to doubt a tenfold price: the size is missing, or beyond nearly all others."""
-    area = _area(sales)
-    if np.isnan(area).all():
-        return np.zeros(len(sales), bool)
-    smallest, largest = np.nanquantile(area, [0.005, 0.99])
-    exceptional: Bools = np.isnan(area) | (area < smallest / 2) | (area > np.where(dear, largest, 2 * largest))
+    """Homes that may truly cost ten times the estimate: their size is unknown or odd, or they top some measure."""
+    exceptional = np.zeros(len(sales), bool)
+    for column in sales.of_kind(Kind.NUMBER).values():
+        if not column.missing.all():
+            smallest, largest = np.nanquantile(column.values, [0.005, 0.99])
+            exceptional |= dear & (column.values > largest + 0.1 * abs(largest))
+            if Tag.AREA in column.tags:
+                exceptional |= column.missing | (column.values < smallest / 2) | (column.values > 2 * largest)
     return exceptional
