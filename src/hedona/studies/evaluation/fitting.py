@@ -1,0 +1,112 @@
+"""One fit to one training side, and its values for the other sides. Every figure of an evaluation comes from here."""
+
+import logging
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from hedona.core.arrays import Floats, Ints
+from hedona.core.errors import HedonaError
+from hedona.core.homes import Homes
+from hedona.core.metrics import log_errors
+from hedona.core.properties import property_keys
+from hedona.core.splits import Fold
+from hedona.studies.evaluation.importance import rises_in_error
+from hedona.studies.evaluation.journal import Journal, Record, fingerprint
+from hedona.studies.evaluation.plan import Candidate, Plan
+from hedona.valuer.model import PriceModel
+
+log = logging.getLogger(__name__)
+
+MOST_TRAINING_SALES_SCORED = 3000
+
+
+@dataclass(frozen=True)
+class Run:
+    """A model's log values for the sales at `test`. `figures` are those that cannot be worked out from them."""
+
+    model: str
+    seed: int
+    fold: str
+    test: Ints
+    log_value: Floats
+    log_low: Floats
+    log_high: Floats
+    figures: dict[str, float]
+    rises: dict[str, Floats]
+
+
+def _named(record: Record, prefix: str) -> Record:
+    return {key.removeprefix(prefix): value for key, value in record.items() if key.startswith(prefix)}
+
+
+def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: Plan) -> Record:
+    train, validation, test = sides
+    started = perf_counter()
+    model = PriceModel.fit(
+        train, candidate.learner, seed=seed, settings=candidate.settings, screen=plan.screen, ranges=plan.ranges
+    )
+
+    def value(homes: Homes) -> Floats:
+        """The prices are taken away, so that no learner can look at them."""
+        unpriced = replace(homes, prices=None)
+        if not plan.ranges:
+            return np.stack([model.predict(unpriced), *np.full((2, len(homes)), np.nan)])
+        appraisal = model.appraise(unpriced, plan.level)
+        return np.stack([appraisal.log_value, appraisal.log_low, appraisal.log_high])
+
+    record: Record = {"values": value(test), "figure:seconds": perf_counter() - started}
+    learned = model.sales.take(slice(None, None, len(model.sales) // MOST_TRAINING_SALES_SCORED + 1))
+    scored = {"train": log_errors(learned.log_prices, model.predict(learned))}
+    if len(validation):
+        scored["validation"] = log_errors(validation.log_prices, value(validation)[0])
+    record |= {f"figure:{side}_{name}": figure for side, errors in scored.items() for name, figure in errors.items()}
+    if plan.importance:
+        without = model.own_folds(test) if plan.ranges else None
+        record |= {f"rise:{source}": rise for source, rise in rises_in_error(model, test, without, seed).items()}
+    return record
+
+
+class Fitter:
+    """Fits to parts of `homes`, and tells how far it is through `total` fits."""
+
+    def __init__(self, homes: Homes, journal: Journal, total: int) -> None:
+        self.homes, self._journal, self._total = homes, journal, total
+        self._properties = property_keys(homes)
+        self._done = 0
+        self._seconds: list[float] = []
+
+    def _training_side(self, fold: Fold, plan: Plan) -> Ints:
+        """`value` never uses a home's own sales. Without the fits that ranges bring, they must be left out."""
+        if plan.ranges or plan.split.kind != "time":
+            return fold.train
+        held_out = self._properties[np.concatenate([fold.test, fold.validation])]
+        return fold.train[~np.isin(self._properties[fold.train], held_out)]
+
+    def run(self, candidate: Candidate, fold: Fold, seed: int, plan: Plan) -> Run:
+        parts = [self.homes.take(rows) for rows in (self._training_side(fold, plan), fold.validation, fold.test)]
+        sides = [candidate.view_of(part) if len(part) else part for part in parts]
+        options = (plan.ranges, plan.level, plan.screen, plan.importance)
+        recipe = (candidate.learner, sorted(candidate.settings.items()), seed, options)
+        started, task = perf_counter(), f"{candidate.label}, fold {fold.name!r}, seed {seed}"
+        try:
+            record, resumed = self._journal.recall(
+                lambda: fingerprint(sides, recipe), lambda: _record(candidate, sides, seed, plan)
+            )
+        except HedonaError as error:
+            raise HedonaError(f"{error} (In {task}, with {len(sides[0]):,} sales to learn from.)") from error
+        self._tell(task, None if resumed else perf_counter() - started)
+        figures = {name: float(figure) for name, figure in _named(record, "figure:").items()}
+        value, low, high = record["values"]
+        return Run(candidate.label, seed, fold.name, fold.test, value, low, high, figures, _named(record, "rise:"))
+
+    def _tell(self, task: str, seconds: float | None) -> None:
+        self._done += 1
+        if seconds is None:
+            log.info("Fit %d of %d: %s, kept from an earlier run", self._done, self._total, task)
+            return
+        self._seconds.append(seconds)
+        minutes = sum(self._seconds) / len(self._seconds) * (self._total - self._done) / 60
+        left = f"; about {minutes:,.0f} min left" if minutes >= 1 else ""
+        log.info("Fit %d of %d: %s, %.1f s%s", self._done, self._total, task, seconds, left)

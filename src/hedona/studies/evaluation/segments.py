@@ -1,0 +1,108 @@
+"""Groups of sales that results are broken down by."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from hedona.core.arrays import Array, Floats, Ints
+from hedona.core.coordinates import centre_of
+from hedona.core.homes import Column, Homes, Kind, Tag
+from hedona.core.splits import coarsest_cells
+from hedona.valuer.market import YEAR, MarketIndex
+
+MISSING = "(missing)"
+OTHERS = "(others)"
+MOST_SEGMENTS = 100
+MOST_PLAIN_NUMBERS = 12
+BANDS = 5
+FEWEST_AREAS = 6
+FLAT_GROWTH = 0.05
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Each sale's place among `names`."""
+
+    names: list[str]
+    places: Ints
+
+    @classmethod
+    def named(cls, labels: Array) -> Self:
+        """Past `MOST_SEGMENTS`, the smallest are pooled."""
+        names, places, sizes = np.unique(labels.astype(str), return_inverse=True, return_counts=True)
+        kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_SEGMENTS])
+        ranks = np.full(len(names), len(kept))
+        ranks[kept] = np.arange(len(kept))
+        return cls([*names[kept].tolist(), OTHERS], ranks[places])
+
+    @classmethod
+    def cut(cls, numbers: Floats, edges: Floats, names: list[str]) -> Self:
+        return cls([*names, MISSING], np.where(np.isnan(numbers), len(names), np.searchsorted(edges, numbers, "right")))
+
+
+def _number_name(number: float, column: Column) -> str:
+    if column.kind is Kind.DATE:
+        return str(np.datetime64(int(number), "D"))
+    if column.levels:
+        return column.levels[round(number)]
+    return f"{number:.0f}" if abs(number) >= 1000 else f"{number:.4g}"
+
+
+def labels_of(column: Column) -> Array:
+    """Each sale's own value as text."""
+    if column.values.dtype == object:
+        return np.where(column.missing, MISSING, column.values)
+    numbers, places = np.unique(column.values, return_inverse=True)
+    return np.array([MISSING if np.isnan(number) else _number_name(number, column) for number in numbers])[places]
+
+
+def by_column(column: Column) -> Segments:
+    """A segment a value, or fifths of a number that takes many values."""
+    if column.values.dtype == object or column.missing.all():
+        return Segments.named(labels_of(column))
+    known = column.values[~column.missing]
+    distinct = np.unique(known)
+    if column.levels or len(distinct) <= MOST_PLAIN_NUMBERS:
+        return Segments.cut(column.values, distinct[1:], [_number_name(number, column) for number in distinct])
+    starts = np.unique(np.quantile(known, np.arange(BANDS) / BANDS, method="lower"))
+    words = [_number_name(start, column) for start in starts]
+    names = [f"{start} to under {end}" for start, end in pairwise(words)] + [f"{words[-1]} and over"]
+    return Segments.cut(column.values, starts[1:], names)
+
+
+def value_tiers(log_values: Floats) -> Segments:
+    """Thirds by value. Cut on the price, any model would seem to overvalue the cheapest and undervalue the dearest."""
+    return Segments.cut(log_values, np.nanquantile(log_values, [1 / 3, 2 / 3]), ["low", "middle", "high"])
+
+
+def market_phases(homes: Homes) -> Segments | None:
+    """By the market index's growth over the year around each sale. It only sorts results, so it may see every sale."""
+    index = MarketIndex.learn(homes)
+    if index is None or not index.exists or homes.days is None:
+        return None
+    window = min(YEAR, index.last_day - index.first_day)
+    start = np.clip(homes.days - window / 2, index.first_day, index.last_day - window)
+    growth = np.expm1((index.at(start + window) - index.at(start)) * YEAR / window) + 0 * homes.days
+    return Segments.cut(growth, np.array([-FLAT_GROWTH, FLAT_GROWTH]), ["falling", "flat", "rising"])
+
+
+def areas(homes: Homes) -> Segments | None:
+    """Postcodes or districts, or else large cells, each named by its middle."""
+    districts = [column for column in homes.of_modality("location").values() if column.kind is Kind.CATEGORY]
+    for column in [*homes.tagged(Tag.POSTCODE).values(), *districts]:
+        return by_column(column)
+    if homes.position is None or (cells := coarsest_cells(homes, FEWEST_AREAS)) is None:
+        return None
+    labels, placed = np.full(len(homes), MISSING, object), ~np.isnan(homes.position[:, 0])
+    for cell in np.unique(cells[placed]):
+        labels[cells == cell] = "around {:.4f}, {:.4f}".format(*centre_of(homes.position[cells == cell]))
+    return Segments.named(labels)
+
+
+def usual_segments(homes: Homes, log_values: Floats) -> dict[str, Segments]:
+    """Those that the sales allow."""
+    floor_areas = next(map(by_column, homes.tagged(Tag.AREA).values()), None)
+    found = {"area": areas(homes), "floor area": floor_areas, "market phase": market_phases(homes)}
+    return {"value tier": value_tiers(log_values)} | {name: each for name, each in found.items() if each is not None}
