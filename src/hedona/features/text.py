@@ -46,9 +46,13 @@ def clean_text(values: Array) -> pl.Series:
     return pl.Series([None if text is None else _clean(text) for text in values], dtype=pl.String)
 
 
+def words(text: str | None) -> list[str]:
+    return _TOKEN.findall(_clean(text).lower())
+
+
 def _terms(text: str | None) -> set[str]:
-    words = _TOKEN.findall(_clean(text).lower())
-    return {*words, *map(" ".join, pairwise(words))}
+    found = words(text)
+    return {*found, *map(" ".join, pairwise(found))}
 
 
 @dataclass(frozen=True)
