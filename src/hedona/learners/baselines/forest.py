@@ -50,7 +50,8 @@ class Nodes:
     def predict(self, matrix: Floats) -> Floats:
         """A task walks a few trees for all the homes, so that those trees stay in the processor's cache."""
         matrix, tasks = np.ascontiguousarray(matrix), slices(len(self.roots), WALKS_A_TASK // (len(matrix) + 1) + 1)
-        return np.asarray(sum(thread_map(lambda some: self._total(matrix, self.roots[some]), tasks))) / len(self.roots)
+        totals = thread_map(lambda some: self._total(matrix, self.roots[some]), tasks)
+        return np.asarray(sum(totals) / len(self.roots))
 
 
 class Forest(Baseline[Nodes]):

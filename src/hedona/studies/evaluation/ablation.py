@@ -32,7 +32,7 @@ def _variant(candidate: Candidate, name: str, change: Change) -> Candidate:
 
 def variants(candidate: Candidate, modalities: Sequence[str], seed: int) -> list[Candidate]:
     """For each modality, the candidate without it and its control."""
-    changes = {}
+    changes: dict[str, Change] = {}
     for modality in modalities:
         changes |= {f"without {modality}": without(modality), f"with {modality} shuffled": shuffled(modality, seed)}
     return [_variant(candidate, name, change) for name, change in changes.items()]
