@@ -1,0 +1,110 @@
+"""Two screens of listings: green claims that outrun the evidence, and green homes offered below their value."""
+
+import numpy as np
+import polars as pl
+
+from hedona.core.arrays import Floats
+from hedona.core.certificates import SCHEMES, UNCERTIFIED
+from hedona.core.homes import Homes, Kind
+from hedona.features.green_claims import Claim, find_claims
+from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of
+from hedona.valuer.model import PriceModel
+from hedona.valuer.results import money, names_of, unvalued
+
+POOR_PERCENTILE = 100 / 3
+GREEN_PERCENTILE = 75
+LEAST_DISCOUNT = 0.05
+
+
+def _percentiles(attribute: Attribute, sales: Homes, homes: Homes) -> Floats:
+    """Where each home stands among the sales, from 0 to 100. Those that tie share the middle of their ranks."""
+    market, own = attribute.steps(sales), attribute.steps(homes)
+    market = np.sort(market[~np.isnan(market)])
+    return np.asarray(
+        50 * (np.searchsorted(market, own) + np.searchsorted(market, own, "right")) / len(market) + 0 * own
+    )
+
+
+class Evidence:
+    """What is recorded or measured of some homes, against the sales. Nothing in it comes from their text."""
+
+    def __init__(self, sales: Homes, homes: Homes) -> None:
+        known = [describe(name, c) for name in green_columns(sales) if (c := sales.columns[name]).modality != "text"]
+        self.certificates = [each for each in known if each.levels]
+        unknown = np.full(len(homes), np.nan)
+        self.certificate = _percentiles(self.certificates[0], sales, homes) if self.certificates else unknown
+        self.grades = (
+            self.certificates[0].spell(self.certificates[0].steps(homes)) if self.certificates else [None] * len(homes)
+        )
+        around = np.array([unknown, *(_percentiles(each, sales, homes) for each in known if each.scale_m)])
+        counts = (~np.isnan(around)).sum(axis=0)
+        self.surroundings = np.nansum(around, axis=0) / np.where(counts, counts, np.nan)
+
+    @property
+    def exists(self) -> bool:
+        return not np.isnan(np.fmax(self.certificate, self.surroundings)).all()
+
+
+def _overstated(claims: list[Claim], recorded: dict[tuple[str, ...], float]) -> str | None:
+    """Only the first grade that a text states of a scheme is the present one."""
+    stated = {claim.topic: claim.rank for claim in reversed(claims) if claim.rank is not None}
+    for name, rank in stated.items():
+        levels = SCHEMES[name].levels
+        # A plain "B" stands for the lowest B of a finer scale, so it overstates none of them.
+        for own_levels, own in recorded.items():
+            same_kind = levels == own_levels or UNCERTIFIED not in (levels[0], own_levels[0])
+            if same_kind and (scheme_of(own_levels).rank(levels[int(rank)]) or 0) > own:
+                return f"the text states {levels[int(rank)]}, and the record says {own_levels[int(own)]}"
+    return None
+
+
+def _unsupported(claims: list[Claim], certificate: float, surroundings: float) -> str | None:
+    """Owning up to a poor grade is no claim to be green."""
+    if all(claim.rank is not None for claim in claims):
+        return None
+    if certificate < POOR_PERCENTILE and not surroundings > 50:
+        beside = "" if np.isnan(surroundings) else ", and surroundings below the median"
+        return f"a certificate in the worst third{beside}"
+    if np.isnan(certificate) and surroundings < POOR_PERCENTILE:
+        return "no certificate, and surroundings in the least green third"
+    return None
+
+
+def greenwashing(homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
+    """None if there is no text, or nothing to hold it against."""
+    texts = [find_claims(column.values) for column in homes.of_kind(Kind.TEXT).values()]
+    if not texts or not evidence.exists:
+        return None
+    records = {each.levels: each.steps(homes) for each in evidence.certificates}
+    found, names = [], names_of(homes)
+    for row, by_column in enumerate(zip(*texts, strict=True)):
+        if claims := [claim for each in by_column for claim in each]:
+            standing = float(evidence.certificate[row]), float(evidence.surroundings[row])
+            recorded = {levels: float(steps[row]) for levels, steps in records.items()}
+            if reason := _overstated(claims, recorded) or _unsupported(claims, *standing):
+                phrases = "; ".join(dict.fromkeys(claim.phrase for claim in claims))
+                found.append((names[row], phrases, evidence.grades[row], *np.round(standing, 1).tolist(), reason))
+    schema = {"home": str, "claims": str, "certificate": str}
+    numbers = {"certificate_percentile": float, "surroundings_percentile": float}
+    return pl.DataFrame(found, {**schema, **numbers, "reason": str}, orient="row").fill_nan(None)
+
+
+def bargains(model: PriceModel, homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
+    """The greenest quarter, by certificate or else by surroundings, that ask clearly less than their value."""
+    if homes.prices is None or not evidence.exists:
+        return None
+    percentile = np.where(np.isnan(evidence.certificate), evidence.surroundings, evidence.certificate)
+    rows = np.flatnonzero((percentile >= GREEN_PERCENTILE) & (homes.prices > 0) & ~unvalued(homes))
+    logs = np.empty((3, 0))
+    if len(rows):
+        appraisal = model.appraise(homes.take(rows))
+        logs = np.array([appraisal.log_value, appraisal.log_low, appraisal.log_high])
+    prices, (value, low, high) = homes.prices[rows], money(np.exp(logs))
+    table = pl.DataFrame(
+        {"home": pl.Series(names_of(homes)[rows].tolist(), dtype=pl.String), "price": prices}
+        | {"value": value, "low": low, "high": high, "discount_pct": (100 * (1 - prices / value)).round(1)}
+        | {"below_range": prices < low, "certificate": pl.Series(evidence.grades, dtype=pl.String).gather(rows)}
+        | {"green_percentile": percentile[rows].round(1)}
+    )
+    cheap = table.filter(pl.col("discount_pct") >= 100 * LEAST_DISCOUNT)
+    return cheap.sort("discount_pct", descending=True, maintain_order=True)
