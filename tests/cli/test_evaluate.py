@@ -19,6 +19,7 @@ def test_it_prints_tables_and_fills_the_folder(run, tmp_path):
     for expected in (f"{metrics['log_rmse'][1]:.4f}", "Forward in time", "IAAO", "over 2 seeds", "modality", "area_m2"):
         assert expected in done.out
     assert "Fit 1 of" in done.err
+    assert "ridge" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "'=1+1" in pl.read_csv(tmp_path / "out" / "metrics_by_segment.csv", infer_schema=False)["segment"]
 
 

@@ -169,12 +169,12 @@ def make_folds(homes: Homes, split: Split, seed: int, groups: Array | None = Non
 
 
 def coarsest_cells(homes: Homes, fewest: float) -> Ints | None:
-    """The largest cells that hold the placed homes in effect as `fewest` equal ones would. None if no size does."""
+    """The largest cells that divide the homes as finely as `fewest` equally full ones would, if any do."""
     if (plane := _plane(homes)) is None:
         return None
-    placed, properties = ~np.isnan(plane[:, 0]), property_keys(homes)
+    placed = ~np.isnan(plane[:, 0])
     for side_m in 1000 * 2 ** np.arange(9, -4.5, -0.5):
-        cells = _cells(plane, side_m, properties)
+        cells = _cells(plane, side_m, np.arange(len(homes)))
         if _effective_count(cells[placed]) >= fewest:
             return cells
     return None

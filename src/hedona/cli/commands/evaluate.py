@@ -121,6 +121,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Test models on sales that they never saw."""
+    from hedona.report.studies import write_study_report
     from hedona.studies import evaluation as study
 
     evaluation = study.evaluate(
@@ -148,12 +149,12 @@ def evaluate(
         seed=seed,
         **vars(inputs),
     )
-    log.info("Saved the results in %s.", output)
     if as_json:
         tables = {name: getattr(evaluation, name) for name in ("metrics", "comparisons", "ablation", "importance")}
         print_json(evaluation.facts | {name: table.to_dicts() for name, table in tables.items() if table is not None})
     else:
         print_evaluation(evaluation)
+    log.info("Saved the tables in %s, and a report as %s.", output, write_study_report(output))
 
 
 def register(app: typer.Typer) -> None:

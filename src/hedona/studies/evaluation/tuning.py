@@ -31,11 +31,14 @@ def _is_whole(span: tuple[float, float]) -> bool:
     return all(isinstance(end, int) for end in span)
 
 
+def _rounded(point: float, span: tuple[float, float]) -> float:
+    return round(point) if _is_whole(span) else float(f"{point:.3g}")
+
+
 def _coarse(choices: list[Any] | tuple[float, float]) -> list[Any]:
     if isinstance(choices, list):
         return [choices[0], choices[-1]][: len(choices)]
-    quartiles = np.geomspace(*choices, 5)[1::2].tolist()
-    return [round(point) if _is_whole(choices) else float(f"{point:.3g}") for point in quartiles]
+    return [_rounded(quartile, choices) for quartile in np.geomspace(*choices, 5)[1::2].tolist()]
 
 
 def coarse_grid(space: Space, most: int, seed: int) -> list[dict[str, Any]]:
@@ -47,7 +50,8 @@ def coarse_grid(space: Space, most: int, seed: int) -> list[dict[str, Any]]:
 def _suggested(trial: Any, name: str, choices: list[Any] | tuple[float, float]) -> Any:
     if isinstance(choices, list):
         return trial.suggest_categorical(name, choices)
-    return (trial.suggest_int if _is_whole(choices) else trial.suggest_float)(name, *choices, log=True)
+    suggest = trial.suggest_int if _is_whole(choices) else trial.suggest_float
+    return _rounded(suggest(name, *choices, log=True), choices)
 
 
 def _inner_fold(homes: Homes, fold: Fold, plan: Plan, seed: int, groups: Array | None) -> Fold:
