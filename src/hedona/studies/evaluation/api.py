@@ -31,7 +31,7 @@ def _listed(given: Any) -> list[Any]:
     return [given] if isinstance(given, str | date) else list(given)
 
 
-def _candidates(models: str | Iterable[str], settings: Mapping[str, Any]) -> list[Candidate]:
+def named_candidates(models: str | Iterable[str], settings: Mapping[str, Any]) -> list[Candidate]:
     """A setting goes to every model that has it, and one named MODEL.NAME to that model alone."""
     names = [name.strip() for given in _listed(models) for name in given.split(",") if name.strip()]
     known = {name: learner_class(name).defaults for name in names}
@@ -111,7 +111,7 @@ def evaluate(
         importance=importance,
         tune=Search(trials, trial_repeats) if tune else None,
     )
-    candidates, given, estimated = _candidates(models, settings or {}), Inputs.of(**inputs), _listed(estimate)
+    candidates, given, estimated = named_candidates(models, settings or {}), Inputs.of(**inputs), _listed(estimate)
     check_candidates(candidates, plan, estimated)
     if output is not None:
         check_folder(Path(output))

@@ -120,12 +120,14 @@ def evaluate_homes(
     *,
     folds: Sequence[Fold] | None = None,
     journal: Path | None = None,
+    keep_journal: bool = False,
     estimates: Mapping[str, Floats] | None = None,
     columns: Mapping[str, Column] | None = None,
 ) -> Evaluation:
     """Test the candidates, and compare each with the first.
 
     `folds` imposes a split. Finished fits are kept in `journal` until the end, so that a killed run can resume.
+    With `keep_journal`, they outlast it, for a caller that runs several evaluations.
     `estimates` are scored as more models. `columns` are for the split's and the breakdown's names that `homes` lacks.
     """
     plan, estimates, named = plan or Plan(), estimates or {}, {**homes.columns, **(columns or {})}
@@ -164,5 +166,6 @@ def evaluate_homes(
     evaluation = _tabulate(
         sales, outcome, plan, {name: named[name].take(priced) for name in plan.by}, modalities, facts
     )
-    book.clear()
+    if not keep_journal:
+        book.clear()
     return replace(evaluation, metrics=evaluation.metrics.with_columns(split=pl.lit("given"))) if folds else evaluation
