@@ -2,6 +2,7 @@
 
 import math
 import re
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -59,6 +60,8 @@ def _read_margins(before: str, after: str, money: bool) -> tuple[float, str, str
     before, after, factor = _HEDGES.sub("", before), after.strip(' "+'), 1.0
     if before.startswith("(") and after.endswith(")"):
         before, after, factor = before[1:], after[:-1], -1.0
+    if after == "-" and not money:
+        after, factor = "", -1.0
     if before.startswith("-"):
         before, factor = before[1:], -1.0
     if before and before not in CURRENCY_SPELT:
@@ -89,7 +92,7 @@ def read_amount(text: str, money: bool = False) -> Amount | None:
     if cell["fraction"]:
         value += int(cell["fraction"][0]) / int(cell["fraction"][2])
     if cell["power"]:
-        value, doubtful = float(f"{value:.20f}{cell['power']}"), False
+        value, doubtful = float(Decimal(repr(value)).scaleb(int(cell["power"][1:]))), False
     if abs(factor) != 1:
         value, factor = round(value * abs(factor), 6), math.copysign(1, factor)
     value *= -factor if cell["sign"] == "-" else factor

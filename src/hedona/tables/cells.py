@@ -18,7 +18,7 @@ _BLANK_SPELLINGS = (
     "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详"
 )
 _BLANKS = frozenset(_BLANK_SPELLINGS.split("|"))
-_INVISIBLE = "\u200b\u200e\u200f\ufeff"
+_INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
 
 
 def text_of(cell: Any) -> str:

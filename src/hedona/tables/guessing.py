@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 
 from hedona.core.certificates import detect_scheme
 from hedona.core.errors import HedonaError
+from hedona.tables.categories import level_key
+from hedona.tables.cells import text_of
 from hedona.tables.compounds import learn_parts
 from hedona.tables.dates import read_month
 from hedona.tables.names import hints, is_floor_area, meaning_of
@@ -123,10 +125,14 @@ def _is_prose(column: Profile) -> bool:
     return wordy > 0.4 and column.variety > 0.3 and len(column.counts) > 20 and not column.hints("district")
 
 
+def _is_constant(column: Profile) -> bool:
+    return len({level_key(text_of(cell)) for cell in column.cells.unique().head(20)}) == 1
+
+
 def _of_no_use(column: Profile) -> str:
     if not column.counts:
         return "it is empty"
-    if len(column.counts) == 1 and column.cells.n_unique() == 1:
+    if len(column.counts) < 5 and _is_constant(column):
         return "it has one value throughout"
     if column.share(lambda text: re.match(r"https?://|www\.|\S+@\S+\.\w+$", text)) > 0.7:
         return "it holds web or mail addresses"

@@ -10,6 +10,7 @@ import polars as pl
 from hedona.core.arrays import Bools, Floats
 from hedona.core.coordinates import centre_of, distance_m
 from hedona.core.errors import HedonaError
+from hedona.tables.amounts import read_amount
 from hedona.tables.cells import Cells, filled, map_cells
 from hedona.tables.numbers import ILLEGIBLE
 
@@ -30,8 +31,8 @@ def _read_angle(cell: Any) -> float:
     if (text := filled(cell)) is None:
         return math.nan
     if (angle := _ANGLE.fullmatch(text.upper().replace("−", "-"))) is None:
-        grouped = re.fullmatch(r"\d{1,3}(?:[ ',.’]\d{3})+(?:[.,]\d+)?", text)
-        return 1e6 if grouped else ILLEGIBLE  # too large for degrees, whatever its marks mean
+        amount = read_amount(text)
+        return amount.value if amount and not amount.unit else ILLEGIBLE
     degrees, minutes, seconds = (abs(float((part or "0").replace(",", "."))) for part in angle.group(2, 3, 4))
     sign = -1 if angle[2].startswith("-") or (angle[1] or angle[5]) in ("S", "W") else 1
     return sign * (degrees + minutes / 60 + seconds / 3600)

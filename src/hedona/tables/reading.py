@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -21,7 +22,9 @@ from hedona.tables.overrides import read_overrides
 from hedona.tables.tidying import without_blank_columns
 from hedona.tables.workbooks import read_workbook
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+# With "ascii" in the list, the library takes sound UTF-8 without weighing the others.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "gb18030"]
+_JSON_START = re.compile(r'(?:(?://|#|```).*\n)?[\s\[]*\{\s*["}]')
 _BLOCK_BYTES = 16 << 20
 _PARQUET, _GZIP, _WORKBOOKS = b"PAR1", b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -148,9 +151,9 @@ def _decode(content: bytes, encoding: str | None) -> str:
 def _read_text(blocks: Iterator[bytes], inputs: TableInputs) -> Iterator[pl.DataFrame]:
     texts = (_decode(block, inputs.encoding) for block in blocks)
     first = next(texts, "")
-    if "\0" in first[:4096]:
+    if first[:4096].count("\0") > len(first[:4096]) / 50:
         raise HedonaError("The file is not a table. Hedona reads CSV, Excel, Parquet and JSON Lines.")
-    if first[:200].lstrip().removeprefix("[").lstrip().startswith("{"):
+    if _JSON_START.match(first):
         return iter([_read_json("".join([first, *texts]))])
     return read_delimited(chain([first], texts), inputs.header)
 
@@ -158,7 +161,8 @@ def _read_text(blocks: Iterator[bytes], inputs: TableInputs) -> Iterator[pl.Data
 def _read_json(text: str) -> pl.DataFrame:
     """A list of objects, or an object a line. Python's parser keeps 19 digits and takes columns of mixed types."""
     if not text.lstrip().startswith("["):
-        text = "[" + "\n".join(line + "," if line.strip() else "" for line in text.split("\n")).rstrip(",\n") + "]"
+        lines = (line.rstrip(", ") + "," if line.strip() else "" for line in re.split(r"\r\n?|\n", text))
+        text = "[" + "\n".join(lines).rstrip(",\n") + "]"
     try:
         return from_records(json.loads(text))
     except (ValueError, RecursionError) as error:

@@ -11,7 +11,7 @@ import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.tables.amounts import read_amount
-from hedona.tables.cells import fold, text_of
+from hedona.tables.cells import filled, fold, text_of
 from hedona.tables.dates import readings_of
 from hedona.tables.limits import check_width
 from hedona.tables.names import meaning_of
@@ -60,9 +60,10 @@ def _is_value(text: str) -> bool:
 
 
 def _is_units(row: Sequence[str]) -> bool:
-    cells = [fold(cell).strip("()[]").replace(" ", "") for cell in row if cell]
+    cells = [fold(cell).strip("()[]").replace(" ", "") for cell in row if filled(cell)]
     known = sum(cell in MEASURE_SPELT or cell in CURRENCY_SPELT for cell in cells)
-    return known > 0 and known >= len(cells) / 3 and not any(map(_is_value, row))
+    known += sum(bool(re.fullmatch(r"\(.{1,12}\)|\[[^\"']{1,12}\]|%|°", cell)) for cell in row)
+    return known > 0 and known >= len(cells) / 4 and not any(map(_is_value, row))
 
 
 def find_layout(head: Sequence[Sequence[str]], names: str | None) -> Layout:
@@ -151,7 +152,9 @@ def _without_footer(grid: pl.DataFrame) -> pl.DataFrame:
         last = [text_of(cell) for cell in grid.row(-1)]
         texts = [cell for cell in last if cell]
         is_note = (
-            len(texts) == 1 and (last[0] or not grid["0"].count()) and re.search(r"[:：©#*]|\S \S+ \S|rows", texts[0])
+            len(texts) == 1
+            and (last[0] or not grid["0"].count())
+            and re.search(r"[:：©#*]|\S \S+ \S|rows|^\W+$", texts[0])
         )
         if not is_note and not (grid.height > 4 and len(texts) < len(last) and _holds_sum(grid, last)):
             break

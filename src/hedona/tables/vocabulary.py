@@ -80,7 +80,8 @@ NAMES: dict[str, tuple[str, ...]] = {
     ),
     "description": ("description desc remarks beschreibung descriptif descrizione descripcion 描述 房源描述",),
     "postcode": (
-        "postcode postalcode zip zipcode plz postleitzahl npa codepostal cp cap codicepostale codigopostal 邮编 邮政编码",
+        "postcode postalcode zip zipcode plz postleitzahl npa codepostal cp cap codicepostale codigopostal "
+        "邮编 邮政编码",
     ),
     "altitude": ("altitude altitudine altitud elevation",),
 }

@@ -1,0 +1,47 @@
+import json
+
+import polars as pl
+import pytest
+
+
+@pytest.fixture
+def sales(town):
+    return town.sales[:200]
+
+
+def test_statistics_agree_with_polars(cli, sales, tmp_path):
+    sales.write_csv(path := tmp_path / "sales.csv")
+    found = json.loads(cli("inspect", path, "--json").out)
+    assert (found["rows"], found["problems"], found["dates"][1]) == (200, [], str(sales["date"].max()))
+    assert len(found["statistics"]) == 6
+    for row in found["statistics"]:
+        cells = sales[row.pop("variable")]
+        quartiles = [cells.quantile(share / 4, "linear") for share in range(5)]
+        assert list(row.values()) == pytest.approx([200, cells.mean(), cells.std(), *quartiles])
+
+
+def test_problems_name_their_rows(cli, sales, tmp_path):
+    dirty = sales.cast(pl.String)
+    dirty[2, "price"], dirty[4, "price"], dirty[6, "rooms"] = "on request", "1", "[bold]many"
+    dirty.write_csv(path := tmp_path / "sales.csv")
+    problems = json.loads(cli("inspect", path, "--json").out)["problems"]
+    assert sorted(problem["rows"] for problem in problems) == [[3], [5], [7]]
+    assert "unreadable rooms" in cli("inspect", path).out
+
+
+def test_the_written_roles_can_be_edited_and_passed_back(cli, sales, tmp_path):
+    sales.write_csv(path := tmp_path / "sales.csv")
+    roles = tmp_path / "roles.toml"
+    assert cli("inspect", path, "-o", roles).code == 0
+    roles.write_text(roles.read_text().replace('rooms = "number"', 'rooms = "category"'))
+    before, after = (json.loads(cli("inspect", path, "--json", *more).out) for more in ([], ["--roles", roles]))
+    assert [new["role"] for old, new in zip(before["columns"], after["columns"], strict=True) if old != new] == [
+        "category"
+    ]
+    assert cli("inspect", path, "-o", path).code == 2
+
+
+def test_a_table_without_prices_is_still_described(cli, sales, tmp_path):
+    sales.drop("price").write_csv(path := tmp_path / "homes.csv")
+    run = cli("inspect", path)
+    assert (run.code, "--price COL" in run.out, "area_m2" in run.out) == (0, True, True)

@@ -1,0 +1,85 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from hedona.core.errors import HedonaError
+from hedona.tables.homes import LOST_PICTURE, UNREADABLE
+from hedona.tables.positions import NO_POSITION, SWAPPED
+
+
+def test_a_home_reads_alike_alone_and_in_a_batch(sales, learn, read, assert_same):
+    schema = learn(sales)
+    for table in (sales, sales.cast(pl.String), sales.with_columns(pl.col("type").str.to_uppercase())[:, ::-1]):
+        assert_same(read(table, schema), read(sales, schema))
+        assert_same(read(table[7:8].to_dicts(), schema), read(sales, schema).take(slice(7, 8)))
+
+
+def test_numeric_codes_read_alike_in_any_type(sales, learn, read):
+    codes = pl.Series(["02134", None, "98059"] * 50)
+    schema = learn(sales.with_columns(zip=codes))
+    for cells in (codes.cast(int), codes.cast(float), codes.cast(float).fill_null(np.nan)):
+        assert read(sales.with_columns(zip=cells), schema).columns["zip"].values.tolist() == codes.to_list()
+
+
+def test_ids_survive(sales, read, tmp_path):
+    ids = [f"{n:07}" if n % 2 else str(9_223_372_036_854_775_000 + 99 * n) for n in range(150)]
+    sales.with_columns(id=pl.Series(ids)).write_csv(tmp_path / "a.csv")
+    assert read(tmp_path / "a.csv").ids.tolist() == ids
+
+
+def test_a_headers_unit_is_converted(sales, learn, read):
+    feet = sales.with_columns((pl.col("area_m2") / 0.09290304).alias("Area (sq ft)")).drop("area_m2")
+    np.testing.assert_allclose(read(feet, learn(sales)).columns["area_m2"].values, sales["area_m2"])
+
+
+def test_a_missing_column_is_named_with_the_nearest(sales, learn, read):
+    schema = learn(sales)
+    with pytest.raises(HedonaError, match=r"'rooms' \(is it 'roomz'\?\), 'type'\."):
+        read(sales.rename({"rooms": "roomz"}).drop("type"), schema)
+    homes = read(sales.drop("id", "date", "price"), schema)
+    assert (homes.ids, homes.prices, np.isnan(homes.days).all()) == (None, None, True)
+
+
+def test_an_empty_record_keeps_its_place(sales, learn, read):
+    homes = read([{"rooms": 3}, {}, {"id": "x", "rooms": "many"}], learn(sales))
+    assert homes.flags[UNREADABLE].tolist() == [False, True, True]
+
+
+def test_an_unsold_home_gets_an_ordinary_deal(sales, learn, read):
+    sold = sales.with_columns(pl.Series("Sale Condition", ["Normal", "Normal", "Family", None, "Normal"] * 30))
+    assert read(sold).columns["Sale Condition"].values[3] is None
+    assert set(read(sales, learn(sold)).columns["Sale Condition"].values) == {"Normal"}
+
+
+def test_swapped_and_failed_positions(sales, learn, read):
+    places = [(47.01, 8.01), (8.01, 47.01), (0, 0), (None, None), (951, 8), (40.7, -74.0), ("47°30'N", "8° 15′ E")]
+    homes = read([{"latitude": north, "longitude": east} for north, east in places], learn(sales))
+    expected = [[47.01, 8.01]] * 2 + [[np.nan] * 2] * 3 + [[40.7, -74], [47.5, 8.25]]
+    np.testing.assert_array_equal(homes.position, expected)
+    assert [np.flatnonzero(homes.flags[flag]).tolist() for flag in (SWAPPED, NO_POSITION)] == [[1], [2, 4]]
+
+
+def test_sales_whose_latitudes_cannot_be_latitudes_are_turned_round(sales, read):
+    west = sales.with_columns(pl.col("longitude") - 130)
+    turned = west.rename({"latitude": "longitude", "longitude": "latitude"})
+    np.testing.assert_array_equal(read(turned).position, read(west).position)
+
+
+def test_projected_coordinates_ask_for_their_system(sales, learn):
+    grid = sales.with_columns(x=pl.col("longitude") * 3e5, y=pl.col("latitude") * 25e3).drop("latitude", "longitude")
+    with pytest.raises(HedonaError, match=r"'y' and 'x'.*--crs"):
+        learn(grid)
+
+
+def test_picture_paths_stay_in_their_folder(sales, learn, read, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    for path in (folder / "a.jpg", folder / "b.jpg", tmp_path / "private.jpg"):
+        path.touch()
+    (folder / "link.jpg").symlink_to(tmp_path / "private.jpg")
+    cells = ["a.jpg; b.jpg", "../private.jpg", str(tmp_path / "private.jpg"), "link.jpg", "gone.jpg"]
+    table = sales.with_columns(picture=pl.Series(cells * 30))
+    table.write_csv(folder / "sales.csv")
+    for homes in (read(folder / "sales.csv"), read(table, photos=folder)):
+        assert homes.columns["@photos"].values[:5].tolist() == [(f"{folder}/a.jpg", f"{folder}/b.jpg")] + [None] * 4
+        assert homes.flags[LOST_PICTURE][:5].tolist() == [False] + [True] * 4
+    assert read(table).columns["@photos"].missing.all()

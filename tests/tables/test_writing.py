@@ -1,0 +1,45 @@
+import zipfile
+
+import polars as pl
+import pytest
+
+from hedona.core.errors import HedonaError
+from hedona.core.inputs import Inputs
+from hedona.tables.reading import read_table
+from hedona.tables.writing import write_batches, write_table
+
+RISKY = pl.DataFrame({"=id": ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "{=A1}", "-12", "007"], "n": range(-4, 4)})
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".CSV.gz", ".tsv", ".xlsx", ".parquet", ".jsonl"])
+def test_batches_come_back_as_one_table(suffix, sales, read, assert_same, tmp_path):
+    write_batches([sales[:100], sales[100:]], path := tmp_path / f"out{suffix}")
+    assert_same(read(path), read(sales))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_text_in_a_csv_is_never_a_formula(tmp_path):
+    write_table(RISKY, tmp_path / "a.csv")
+    written = pl.read_csv(tmp_path / "a.csv")
+    assert written["'=id"].to_list() == ["'=1+1", "'+A1", "'-A1", "'@SUM(A1)", "' =A1", "{=A1}", "-12", "007"]
+    assert written["n"].equals(RISKY["n"])
+
+
+def test_text_in_a_workbook_is_never_a_formula(tmp_path):
+    write_table(RISKY.with_columns(long=pl.lit(10**18 + 1)), path := tmp_path / "a.xlsx")
+    with zipfile.ZipFile(path) as book:
+        assert b"<f" not in book.read("xl/worksheets/sheet1.xml")
+    assert read_table(path, Inputs()).row(0) == ("=1+1", "-4", "1000000000000000001")
+
+
+def test_a_failure_leaves_the_earlier_file_whole(tmp_path):
+    def interrupted():
+        yield RISKY
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "a.csv").write_text("earlier")
+    with pytest.raises(KeyboardInterrupt):
+        write_batches(interrupted(), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    with pytest.raises(HedonaError, match=r"\.csv"):
+        write_table(RISKY, tmp_path / "a.doc")
