@@ -111,6 +111,9 @@ class SoldHomes:
         by_id, by_attributes, by_text = (
             lookup.find(prints) for lookup, prints in zip(self._lookups, _fingerprints(homes), strict=True)
         )
+        if homes.position is None:
+            # Like homes in one postcode are kept in one fold, but are not enough to say that a home was sold.
+            by_attributes = np.full(len(homes), UNKNOWN)
         by_id, by_text = (np.where(self._contradicted(homes, rows), UNKNOWN, rows) for rows in (by_id, by_text))
         return np.where(by_id != UNKNOWN, by_id, np.where(by_attributes != UNKNOWN, by_attributes, by_text))
 

@@ -9,10 +9,12 @@ from scipy.sparse import csr_array
 
 from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.coordinates import centre_of, to_plane
-from hedona.core.homes import DATE, Homes, Kind, Tag
-from hedona.features.attributes import UNSEEN, Attributes, category_codes
+from hedona.core.homes import Homes, Kind, Tag
+from hedona.features.attributes import UNSEEN, Attributes
+from hedona.features.postcodes import PostcodeLine
 from hedona.features.scores import NormalScores
 from hedona.features.text import Vocabulary
+from hedona.features.text_measures import learn_topics, lengths, stated_areas
 
 # A category with more levels than this is a block of its own, and stays out of distances between homes.
 MOST_DENSE_LEVELS = 16
@@ -69,21 +71,39 @@ class Whitening:
         return np.nan_to_num((vectors - self.mean) / self.spread).astype(np.float32)
 
 
+def _ngrams(homes: Homes, vocabularies: dict[str, Vocabulary]) -> dict[str, csr_array]:
+    return {name: vocabulary.weigh(homes.columns[name].values) for name, vocabulary in vocabularies.items()}
+
+
+def _numbers(
+    homes: Homes, attributes: Attributes, ngrams: dict[str, csr_array], topics: dict[str, Floats]
+) -> list[Floats]:
+    numbers = [homes.columns[name].values for name in [*attributes.numbers, *homes.of_kind(Kind.DATE)]]
+    for name, block in ngrams.items():
+        length = lengths(block)
+        numbers += [length, *(block @ topics[name] + 0 * length[:, None]).T]
+    if ngrams and not homes.tagged(Tag.AREA):
+        numbers.append(stated_areas([homes.columns[name].values for name in ngrams]))
+    return numbers
+
+
 @dataclass(frozen=True)
 class Designer:
     """What is learned from the sales' columns, and never from their prices, to make a `Design`."""
 
     attributes: Attributes
-    scales: dict[str, NormalScores]
+    scales: list[NormalScores]
     sometimes_missing: list[int]
-    postcodes: dict[str, list[str | None]]
+    postcodes: PostcodeLine | None
     vocabularies: dict[str, Vocabulary]
+    topics: dict[str, Floats]
     whitenings: dict[str, Whitening]
     picture_scales: dict[str, dict[str, NormalScores]]
     centre: Floats | None
 
     @classmethod
-    def learn(cls, homes: Homes) -> Self:
+    def learn(cls, homes: Homes) -> tuple[Self, Design]:
+        """The designer, and the design of the homes that it learned from."""
         # Scores of pictures act linearly, so that a home without pictures drops their term exactly.
         of_pictures = {
             modality: {n: NormalScores.learn(c.values) for n, c in columns.items() if c.kind is Kind.NUMBER}
@@ -94,23 +114,30 @@ class Designer:
         attributes = Attributes.learn(plain, MOST_LEVELS, least_count=2)
         position = homes.position
         centre = None if position is None or np.isnan(position[:, 0]).all() else centre_of(position)
-        # Without coordinates, postcodes that sort together are the best sign of being near.
-        unplaced = homes.tagged(Tag.POSTCODE) if centre is None else {}
-        postcodes = {name: sorted(set(column.values) - {None}) for name, column in unplaced.items()}
-        names = [*postcodes, *attributes.numbers, *([DATE] if DATE in homes.columns else [])]
-        numbers = {name: _numbers(homes, name, postcodes) for name in names}
+        codes = [(name, c.values) for name, c in homes.tagged(Tag.POSTCODE).items() if not c.missing.all()]
+        postcodes = PostcodeLine.learn(*codes[0]) if centre is None and codes else None
         vocabularies = {name: Vocabulary.learn(c.values) for name, c in homes.of_kind(Kind.TEXT).items()}
+        vocabularies = {name: vocabulary for name, vocabulary in vocabularies.items() if vocabulary.terms}
+        ngrams = _ngrams(homes, vocabularies)
+        topics = {name: learn_topics(block) for name, block in ngrams.items()}
+        numbers = _numbers(homes, attributes, ngrams, topics)
         embeddings = {name: c.values[~c.missing] for name, c in homes.of_kind(Kind.EMBEDDING).items()}
-        return cls(
+        designer = cls(
             attributes,
-            {name: NormalScores.learn(values) for name, values in numbers.items()},
-            [place for place, values in enumerate(numbers.values()) if np.isnan(values).sum() > 2],
+            [NormalScores.learn(values) for values in numbers],
+            sorted(
+                {
+                    np.packbits(gaps).tobytes(): p for p, gaps in enumerate(map(np.isnan, numbers)) if gaps.sum() > 2
+                }.values()
+            ),
             postcodes,
-            {name: vocabulary for name, vocabulary in vocabularies.items() if vocabulary.terms},
+            vocabularies,
+            topics,
             {name: Whitening.learn(vectors) for name, vectors in embeddings.items() if len(vectors) > 1},
             {modality: scales for modality, scales in of_pictures.items() if scales},
             centre,
         )
+        return designer, designer._design(homes, ngrams, numbers)
 
     @cached_property
     def _is_small(self) -> Array:
@@ -129,20 +156,27 @@ class Designer:
         return np.repeat(np.arange(len(widths)), widths)
 
     def design(self, homes: Homes) -> Design:
+        ngrams = _ngrams(homes, self.vocabularies)
+        return self._design(homes, ngrams, _numbers(homes, self.attributes, ngrams, self.topics))
+
+    def _design(self, homes: Homes, ngrams: dict[str, csr_array], numbers: list[Floats]) -> Design:
         scores = np.empty((len(homes), len(self.scales)), np.float32)
-        for place, (name, scale) in enumerate(self.scales.items()):
-            scores[:, place] = scale.of(_numbers(homes, name, self.postcodes))
+        for place, (values, scale) in enumerate(zip(numbers, self.scales, strict=True)):
+            scores[:, place] = scale.of(values)
         codes, missing = self.attributes.code_matrix(homes), np.isnan(scores)
         one_hot = self._small_categories.one_hot(codes[:, self._is_small])
         dense = np.hstack([np.where(missing, 0, scores), missing[:, self.sometimes_missing], one_hot], dtype=np.float32)
-        blocks = self._blocks(homes, codes)
+        blocks = self._blocks(homes, codes) | ngrams
         summaries = [np.zeros((len(homes), 0))] + [blocks[modality] for modality in self.picture_scales]
         summaries += [blocks[name] @ whitening.directions for name, whitening in self.whitenings.items()]
-        if self.centre is None or homes.position is None:
-            plane = np.full((len(homes), 2), np.nan)
-        else:
-            plane = np.rint(to_plane(homes.position, self.centre))
-        return Design(scores, codes, dense, blocks, np.hstack(summaries, dtype=np.float32), plane)
+        return Design(scores, codes, dense, blocks, np.hstack(summaries, dtype=np.float32), np.rint(self._plane(homes)))
+
+    def _plane(self, homes: Homes) -> Floats:
+        if self.centre is not None and homes.position is not None:
+            return to_plane(homes.position, self.centre)
+        if self.postcodes is not None:
+            return self.postcodes.plane(homes.columns[self.postcodes.column].values)
+        return np.full((len(homes), 2), np.nan)
 
     def _blocks(self, homes: Homes, codes: Ints) -> dict[str, Any]:
         blocks: dict[str, Any] = {}
@@ -151,19 +185,9 @@ class Designer:
                 seen = codes[:, place] != UNSEEN
                 parts = (np.ones(seen.sum(), np.float32), codes[seen, place], np.concatenate([[0], np.cumsum(seen)]))
                 blocks[name] = csr_array(parts, shape=(len(homes), len(levels)))
-        for name, vocabulary in self.vocabularies.items():
-            blocks[name] = vocabulary.weigh(homes.columns[name].values)
         for name, whitening in self.whitenings.items():
             blocks[name] = whitening.of(homes.columns[name].values)
         for modality, scales in self.picture_scales.items():
             scores = np.column_stack([scale.of(homes.columns[name].values) for name, scale in scales.items()])
             blocks[modality] = (np.nan_to_num(scores) / np.sqrt(len(scales))).astype(np.float32)
         return blocks
-
-
-def _numbers(homes: Homes, name: str, postcodes: dict[str, list[str | None]]) -> Floats:
-    values = homes.columns[name].values
-    if name not in postcodes:
-        return values
-    ranks = category_codes(values, postcodes[name])
-    return np.where(ranks == UNSEEN, np.nan, ranks)

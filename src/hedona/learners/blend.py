@@ -1,4 +1,4 @@
-"""The default model: a Gaussian process, boosted trees, and boosted trees on the process's residuals."""
+"""A Gaussian process, boosted trees, and boosted trees on the process's residuals."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes
 from hedona.core.parallel import slices, thread_map
 from hedona.core.properties import property_keys
 from hedona.core.storage import load_state, save_state
@@ -18,6 +18,9 @@ from hedona.learners.process.model import Process, ProcessState, fit_process
 from hedona.learners.tree_inputs import Neighbourhoods, OwnFeatures
 
 HOMES_A_TASK = 2048
+# Multiples of the settings, and of the targets' median deviation for the Huber loss.
+PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5}
+RESIDUAL_TREES = {"trees": 0.25, "learning_rate": 0.7, "huber": 1.0}
 # Weights start from these, as strongly as this many sales would hold them.
 USUAL_WEIGHTS = np.array([0.35, 0.25, 0.4])
 USUAL_WEIGHTS_SALES = 30
@@ -50,53 +53,59 @@ def _blend_weights(members: Floats, log_prices: Floats) -> Floats:
 class Blend(Configurable, Learner):
     """The fits without each fold share the kernel's settings, so that one solve a tile serves them all."""
 
-    defaults: ClassVar = {"kernel_steps": 60, "trees": 300, "learning_rate": 0.05, "leaves": 24, "min_leaf_size": 15}
-    search_space: ClassVar = {"learning_rate": (0.02, 0.15), "leaves": [12, 24, 48], "min_leaf_size": [5, 15, 40]}
+    DOUBTS = 2
+    defaults: ClassVar = {"kernel_steps": 60, "trees": 400, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 15}
+    search_space: ClassVar = {"learning_rate": (0.03, 0.2), "leaves": [16, 32, 64], "min_leaf_size": [5, 15, 40]}
 
-    def _grow(self, matrix: Floats, targets: Floats, categories: int, share: float) -> Trees:
+    def _grow(self, matrix: Floats, targets: Floats, categories: int, member: dict[str, float]) -> Trees:
         centre = float(np.median(targets))
         settings: dict[str, Any] = {
             "objective": "huber",
-            "alpha": max(float(np.median(np.abs(targets - centre))), 1e-3),
-            "num_iterations": max(round(self.settings["trees"] * share), 1),
-            "learning_rate": self.settings["learning_rate"],
+            "alpha": max(member["huber"] * float(np.median(np.abs(targets - centre))), 1e-3),
+            "num_iterations": max(round(self.settings["trees"] * member["trees"]), 1),
+            "learning_rate": self.settings["learning_rate"] * member["learning_rate"],
+            "extra_trees": True,
             "num_leaves": self.settings["leaves"],
             "min_data_in_leaf": min(self.settings["min_leaf_size"], len(targets) // 6 + 1),
-            "feature_fraction": 0.4,
+            "feature_fraction": min(0.5, 4 / matrix.shape[1] ** 0.5),
             "max_bin": 127,
             "seed": self.seed,
         }
         return Trees.grow(matrix, targets, settings, list(range(categories)))
 
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
-        designer, properties = Designer.learn(homes), property_keys(homes)
-        design = designer.design(homes)
+        (designer, design), properties = Designer.learn(homes), property_keys(homes)
         steps = self.settings["kernel_steps"]
         process, fitted = fit_process(designer, design, log_prices, folds, properties, steps, self.seed)
-        own_features, around = OwnFeatures.learn(designer, design), Neighbourhoods(homes, design, log_prices, folds)
+        own_features, around = (
+            OwnFeatures.learn(designer, design),
+            Neighbourhoods(homes, design.plane, log_prices, folds),
+        )
         own, nearest = own_features.of(design), around.nearest(design)
         nearest = nearest.without(properties[nearest.rows] == properties[:, None])
         members = np.empty((len(homes), 3))
 
         def grow(view: int) -> tuple[Trees, Trees]:
             seen, unseen = folds != view, folds == view
-            matrix = np.column_stack([own, around.features(nearest, view), fitted[view]])
-            price_trees = self._grow(matrix[seen, :-1], log_prices[seen], design.codes.shape[1], 1)
-            residual_trees = self._grow(matrix[seen], (log_prices - fitted[view])[seen], design.codes.shape[1], 0.4)
+            matrix = np.column_stack([own, around.features(nearest, view), fitted[view, :, 0]])
+            price_trees = self._grow(matrix[seen, :-1], log_prices[seen], design.codes.shape[1], PRICE_TREES)
+            residual_trees = self._grow(
+                matrix[seen], (log_prices - matrix[:, -1])[seen], design.codes.shape[1], RESIDUAL_TREES
+            )
             if unseen.any():
-                members[unseen] = _members(matrix[unseen], price_trees, residual_trees)
+                members[unseen] = _members(matrix[unseen], fitted[view, unseen, 1], price_trees, residual_trees)
             return price_trees, residual_trees
 
         price_trees, residual_trees = map(list, zip(*thread_map(grow, range(len(fitted))), strict=True))
         weights = _blend_weights(members, log_prices)
         state = BlendState(designer, own_features, log_prices, folds, process, price_trees, residual_trees, weights)
-        self._adopt(state, homes, design)
+        self._adopt(state, homes)
         return self._blended(members, design)
 
-    def _adopt(self, state: BlendState, sales: Homes, design: Design) -> None:
+    def _adopt(self, state: BlendState, sales: Homes) -> None:
         self._state = state
-        self._process = Process(state.process, design)
-        self._around = Neighbourhoods(sales, design, state.log_prices, state.folds)
+        self._process = Process(state.process)
+        self._around = Neighbourhoods(sales, state.process.plane, state.log_prices, state.folds)
 
     def _blended(self, members: Floats, design: Design) -> Prediction:
         noise = self._state.process.kernel.noise(design)
@@ -111,33 +120,30 @@ class Blend(Configurable, Learner):
         def predict_some(rows: Ints) -> None:
             view, some = int(views[rows[0]]), design if len(rows) == len(design) else design.take(rows)
             around = self._around.features(self._around.nearest(some), view)
-            matrix = np.column_stack([state.own_features.of(some), around, by_process[rows].astype(np.float32)])
-            members[rows] = _members(matrix, state.price_trees[view], state.residual_trees[view])
+            matrix = np.column_stack([state.own_features.of(some), around, by_process[rows, 0].astype(np.float32)])
+            members[rows] = _members(matrix, by_process[rows, 1], state.price_trees[view], state.residual_trees[view])
 
         alike = [np.flatnonzero(views == view) for view in np.unique(views)]
         thread_map(predict_some, [rows[some] for rows in alike for some in slices(len(rows), HOMES_A_TASK)])
         return self._blended(members, design)
 
     def unlikeness(self, homes: Homes, candidates: Ints) -> Floats:
-        return self._process.unlikeness(self._state.designer.design(_wordless(homes)), candidates)
+        return self._process.unlikeness(self._state.designer.design(homes), candidates)
 
     def save(self, folder: Path) -> None:
         save_state(self._state, folder / "blend")
 
     def load(self, folder: Path, sales: Homes) -> Self:
         state = load_state(BlendState, folder / "blend")
-        self._adopt(state, sales, state.designer.design(_wordless(sales)))
+        self._adopt(
+            state,
+            sales,
+        )
         return self
 
 
-def _members(matrix: Floats, price_trees: Trees, residual_trees: Trees) -> Floats:
-    """The matrix's last column is the process's prediction."""
-    by_process = matrix[:, -1]
+def _members(matrix: Floats, robust: Floats, price_trees: Trees, residual_trees: Trees) -> Floats:
+    """The matrix's last column is the process's plain prediction."""
     return np.column_stack(
-        [by_process, price_trees.predict(matrix[:, :-1]), by_process + residual_trees.predict(matrix)]
+        [robust, price_trees.predict(matrix[:, :-1]), matrix[:, -1] + residual_trees.predict(matrix)]
     )
-
-
-def _wordless(homes: Homes) -> Homes:
-    """Distances between homes need no text, and reading it is slow."""
-    return homes.with_columns({name: column.blank(len(homes)) for name, column in homes.of_kind(Kind.TEXT).items()})

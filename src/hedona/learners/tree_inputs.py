@@ -43,8 +43,8 @@ class OwnFeatures:
 class Neighbourhoods:
     """Prices and sizes of the sales around a home."""
 
-    def __init__(self, sales: Homes, design: Design, log_prices: Floats, folds: Ints) -> None:
-        self._index = NeighbourIndex(design.plane)
+    def __init__(self, sales: Homes, plane: Floats, log_prices: Floats, folds: Ints) -> None:
+        self._index = NeighbourIndex(plane)
         self._folds = folds
         quantities = [log_prices]
         for column in sales.tagged(Tag.AREA).values():

@@ -39,8 +39,8 @@ class ComparableSearch:
 
     def __init__(self, model: PriceModel) -> None:
         self._model = model
-        self._designer = Designer.learn(_plain(model.sales))
-        design, log_values = self._designer.design(model.sales), model.sales.log_prices - model.errors
+        self._designer, design = Designer.learn(_plain(model.sales))
+        log_values = model.sales.log_prices - model.errors
         centred = design.dense - design.dense.mean(axis=0)
         slopes = np.linalg.solve(centred.T @ centred + 5 * np.eye(centred.shape[1]), centred.T @ log_values)
         self._leading = np.argsort(-np.abs(slopes) * centred.std(axis=0), kind="stable")[:LEADING_ATTRIBUTES]

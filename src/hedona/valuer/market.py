@@ -34,13 +34,13 @@ def _like_for_like(sales: Homes) -> Floats:
     days, log_prices = sales.columns[DATE].values, sales.log_prices - sales.log_prices.mean()
     # Interest rates and the like move with the date, and would take the trend away from it.
     timeless = sales.without([*sales.of_modality("time"), *sales.of_kind(Kind.TEXT), *sales.of_kind(Kind.EMBEDDING)])
-    design = Designer.learn(timeless).design(timeless)
+    _, design = Designer.learn(timeless)
     knots = np.unique(np.quantile(days, np.linspace(0, 1, int(np.clip(len(sales) / 60, 2, 24)))))
     time = np.column_stack([np.interp(days, knots, row) for row in np.eye(len(knots))])
     matrix = np.hstack([time, design.dense])
     penalty = np.diag([1e-3] * time.shape[1] + [2.0] * design.dense.shape[1])
     nearest = NeighbourIndex(design.plane).nearest(design.plane, 13)
-    nearest = nearest.without(nearest.metres == 0)
+    nearest = nearest.without(nearest.rows == np.arange(len(sales))[:, None])
     local = np.zeros(len(sales))
     for _ in range(2):
         slopes = np.linalg.solve(matrix.T @ matrix + penalty, matrix.T @ (log_prices - local))

@@ -58,10 +58,7 @@ class Fitted:
 
 def reasons_to_exclude(sales: Homes, seed: int, screen: bool = True, keep: Collection[str] = ()) -> Array:
     """For each sale, why it should not be learned from, or None."""
-    try:  # TEMP
-        from hedona.valuer import screening
-    except ImportError:
-        screen = False
+    from hedona.valuer import screening
 
     assert sales.prices is not None
     priced = np.isfinite(sales.prices) & (sales.prices > 0)

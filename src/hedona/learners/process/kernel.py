@@ -1,8 +1,9 @@
 """How alike two homes' prices are expected to be.
 
-k = a0 Matérn(attributes) + a1 exp(-d / l0) + a2 exp(-d / l1) + a3 exp(-d / l2) Gauss(attributes)
+k = a0 Matérn(attributes) + a1 exp(-d / l0) + s s' (a2 exp(-d / l1) + a3 exp(-d / l2) Gauss(attributes))
     + linear terms in the attributes and in each block + a constant
-where d is the distance on the ground. A home without a position drops the terms in d.
+where d is the distance on the ground, and s says how much the near surroundings matter to a kind of home.
+A home without a position drops the terms in d.
 """
 
 from dataclasses import dataclass
@@ -30,15 +31,16 @@ class Points:
     broad: Floats
     local: Floats
     ground: Floats
+    log_scales: Floats
 
     def take(self, rows: Array | slice) -> "Points":
-        return Points(self.broad[rows], self.local[rows], self.ground[rows])
+        return Points(self.broad[rows], self.local[rows], self.ground[rows], self.log_scales[rows])
 
     def opposite(self) -> "Points":
         broad, local, ground = (
             np.vstack([-2 * side[:, :-2].T, side[:, -1], side[:, -2]]) for side in (self.broad, self.local, self.ground)
         )
-        return Points(broad, local, ground)
+        return Points(broad, local, ground, self.log_scales)
 
 
 def _lifted(coordinates: Floats) -> Floats:
@@ -49,6 +51,10 @@ def _lifted(coordinates: Floats) -> Floats:
 def _squared_distances(rows: Floats, opposite: Floats) -> Floats:
     squares = (rows @ opposite).astype(np.float32, copy=False)
     return np.abs(squares, out=squares)
+
+
+def _tilt(dense: Floats, slopes: Floats) -> Floats:
+    return np.asarray(np.clip(np.vecdot(dense, slopes), -3, 3))
 
 
 def gram(block: Any) -> Floats:
@@ -90,15 +96,16 @@ class Kernel:
     block_variances: Floats
     noise_level: Floats
     noise_slopes: Floats
+    scale_slopes: Floats
 
-    def points(self, design: Design) -> Points:
+    def points(self, dense: Floats, plane: Floats) -> Points:
         broad, local = (
-            np.rint(design.dense * (weights * GRID).astype(np.float32)) / GRID
+            np.rint(dense * (weights * GRID).astype(np.float32)) / GRID
             for weights in (self.broad_weights, self.local_weights)
         )
-        ground = _lifted(np.nan_to_num(design.plane))
-        ground[np.isnan(design.plane[:, 0]), -2] = UNPLACED_M**2
-        return Points(_lifted(broad), _lifted(local), ground)
+        ground = _lifted(np.nan_to_num(plane))
+        ground[np.isnan(plane[:, 0]), -2] = UNPLACED_M**2
+        return Points(_lifted(broad), _lifted(local), ground, _tilt(dense, self.scale_slopes).astype(np.float32))
 
     def terms(self, rows: Points, opposite: Points) -> Terms:
         apart = np.sqrt(_squared_distances(rows.broad, opposite.broad))
@@ -107,6 +114,9 @@ class Kernel:
         metres = np.sqrt(_squared_distances(rows.ground, opposite.ground))
         wide, close, mixed = (metres * float(-1 / length) for length in self.lengths_m)
         mixed -= _squared_distances(rows.local, opposite.local)
+        scales = np.add.outer(rows.log_scales, opposite.log_scales)
+        close += scales
+        mixed += scales
         for exponent in (wide, close, mixed):
             # Smaller values would become denormal, and slow every product that follows.
             np.exp(np.maximum(exponent, -18, out=exponent), out=exponent)
@@ -115,10 +125,13 @@ class Kernel:
     def between(self, rows: Points, opposite: Points) -> Floats:
         return self.terms(rows, opposite).total(self.amplitudes)
 
+    def variance(self, points: Points) -> Floats:
+        """The non-linear terms between a placed home and itself."""
+        return np.asarray(self.amplitudes[:2].sum() + self.amplitudes[2:].sum() * np.exp(2 * points.log_scales))
+
     def noise(self, design: Design) -> Floats:
         """The variance of a price around its home's value, which may differ by kind of home."""
-        tilt = np.clip(np.vecdot(design.dense, self.noise_slopes), -3, 3)
-        return np.asarray(NOISE_FLOOR + self.noise_level[0] * np.exp(tilt))
+        return np.asarray(NOISE_FLOOR + self.noise_level[0] * np.exp(_tilt(design.dense, self.noise_slopes)))
 
     def own_variance(self, design: Design) -> Floats:
         """What is added on the diagonal: noise, and the effect of place where the place is unknown."""
@@ -136,7 +149,7 @@ class Kernel:
 
     def covariance(self, design: Design) -> Floats:
         covariance = self.linear_covariance(design, [gram(block) for block in design.blocks.values()])
-        points = self.points(design)
+        points = self.points(design.dense, design.plane)
         opposite = points.opposite()
         for rows in slices(len(design), ROWS_IN_CACHE):
             covariance[rows] += self.between(points.take(rows), opposite)

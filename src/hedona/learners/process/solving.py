@@ -7,8 +7,6 @@ from scipy.linalg import lapack
 
 from hedona.core.arrays import Bools, Floats, Ints
 
-# A price further than this many standard deviations from its prediction counts as if it were only this far.
-HUBER_LIMIT = 1.3
 HUBER_ROUNDS = 4
 DIRECT_BELOW = 96
 
@@ -67,15 +65,15 @@ class Precision:
         return np.asarray(self.whole[groups[:, :, None], groups[:, None, :]] - removed @ removed.transpose(0, 2, 1))
 
 
-def robust_weights(precision: Precision, targets: Floats) -> tuple[Floats, Floats]:
-    """The weights under a Huber likelihood, and how far each target was pulled in to get them."""
+def robust_weights(precision: Precision, targets: Floats, deviations: float) -> Floats:
+    """Weights under a Huber likelihood: a price counts as at most this many deviations from its prediction."""
     diagonal = np.maximum(precision.diagonal(), 1e-6)
-    limit = HUBER_LIMIT / np.sqrt(diagonal)
+    limit = deviations / np.sqrt(diagonal)
     pulled = np.zeros_like(targets)
     for _ in range(HUBER_ROUNDS):
         surprise = precision.times(targets - pulled) / diagonal + pulled
         pulled += 0.7 * (surprise - np.clip(surprise, -limit, limit) - pulled)
-    return precision.times(targets - pulled), pulled
+    return precision.times(targets - pulled)
 
 
 def residuals_without_own(precision: Precision, weights: Floats, properties: Ints) -> Floats:

@@ -15,9 +15,11 @@ FAR_ROWS = 120
 MOST_BLOCKS = 60
 BLOCKS_A_STEP = 2
 LEARNING_RATE = 0.2
+WILD_DEVIATIONS = 4.0
 # How far each kind of setting is expected to move from its start: in logs, but for the slopes.
-PRIOR_SPREAD = {"noise_slopes": 0.1, "lengths_m": 1.0}
+PRIOR_SPREAD = {"noise_slopes": 0.1, "scale_slopes": 0.05, "lengths_m": 1.0}
 USUAL_PRIOR_SPREAD = 1.5
+SLOPES = ("noise_slopes", "scale_slopes")
 PER_ATTRIBUTE = ("broad_weights", "local_weights", "linear_variances")
 
 
@@ -46,11 +48,11 @@ def _distance_gradient(slope: Floats, lifted: Floats) -> Floats:
 
 
 def likelihood_gradient(kernel: Kernel, design: Design, targets: Floats, grams: list[Floats]) -> dict[str, Floats]:
-    """½ tr((K⁻¹ − ααᵀ) ∂K) by the log of each setting, and by the noise slopes themselves."""
-    points = kernel.points(design)
+    """½ tr((K⁻¹ − ααᵀ) ∂K) by the log of each setting, and by the slopes themselves."""
+    points = kernel.points(design.dense, design.plane)
     terms = kernel.terms(points, points.opposite())
     inverse = invert(terms.total(kernel.amplitudes) + kernel.linear_covariance(design, grams))
-    alpha, _ = robust_weights(Precision.leaving_out(inverse, np.zeros(len(targets), bool)), targets)
+    alpha = robust_weights(Precision.leaving_out(inverse, np.zeros(len(targets), bool)), targets, WILD_DEVIATIONS)
     by_entry = (inverse - np.outer(alpha, alpha)) / 2
     wide, close, mixed = (by_entry * term for term in (terms.wide, terms.close, terms.mixed))
     by_unplaced = by_entry.diagonal() @ np.isnan(design.plane[:, 0])
@@ -70,6 +72,7 @@ def likelihood_gradient(kernel: Kernel, design: Design, targets: Floats, grams: 
         "block_variances": kernel.block_variances * [np.vdot(by_entry, products) for products in grams],
         "noise_level": by_noise.sum(keepdims=True),
         "noise_slopes": by_noise @ design.dense,
+        "scale_slopes": 2 * (kernel.amplitudes[2:] @ [close.sum(axis=1), mixed.sum(axis=1)]) @ design.dense,
     }
 
 
@@ -77,18 +80,18 @@ def _starting_point(attributes: int, design: Design) -> dict[str, Floats]:
     width = max(attributes, 1)
     return {
         "amplitudes": np.log([0.3, 0.15, 0.03, 0.04]),
-        "lengths_m": np.log([5000.0, 300.0, 2500.0]),
+        "lengths_m": np.log([10_000.0, 500.0, 3000.0]),
         "broad_weights": np.full(attributes, np.log(0.6 / np.sqrt(width))),
         "local_weights": np.full(attributes, np.log(0.6 / np.sqrt(width))),
         "linear_variances": np.full(attributes, np.log(0.05 / width)),
         "block_variances": np.full(len(design.blocks), np.log(0.02)),
         "noise_level": np.log([0.08]),
-        "noise_slopes": np.zeros(design.dense.shape[1]),
+        **{name: np.zeros(design.dense.shape[1]) for name in SLOPES},
     }
 
 
 def _kernel_at(point: dict[str, Floats], groups: Ints) -> Kernel:
-    settings = {name: values if name == "noise_slopes" else np.exp(values) for name, values in point.items()}
+    settings = {name: values if name in SLOPES else np.exp(values) for name, values in point.items()}
     return Kernel(**settings | {name: settings[name][groups] for name in PER_ATTRIBUTE})
 
 
@@ -115,5 +118,5 @@ def learn_kernel(design: Design, targets: Floats, places: Floats, groups: Ints, 
             momentum[name] = 0.8 * momentum[name] + 0.2 * gradient
             energy[name] = 0.95 * energy[name] + 0.05 * gradient**2
             move = momentum[name] / (1 - 0.8 ** (step + 1)) / np.sqrt(energy[name] / (1 - 0.95 ** (step + 1)) + 1e-12)
-            point[name] -= rate * (0.1 if name == "noise_slopes" else 1) * move
+            point[name] -= rate * min(PRIOR_SPREAD.get(name, 1), 1) * move
     return _kernel_at(point, groups)
