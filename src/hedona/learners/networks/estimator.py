@@ -31,8 +31,6 @@ logger = logging.getLogger(__name__)
 
 Layout = TypeVar("Layout")
 
-# Sales with this flag only decide when to stop. If none has it, a tenth of the properties is drawn.
-VALIDATION = "for validation"
 FEWEST_SALES = 8
 # PyTorch has one random stream a process, so two fits at once would not be repeatable.
 _ONE_FIT_AT_A_TIME = threading.Lock()
@@ -69,7 +67,8 @@ class Target:
     def offset(self, homes: Homes) -> Floats | float:
         if self.area is None or self.table is None:
             return self.mean
-        return self.mean + np.log(np.maximum(self.table.filled(homes, self.area), self.smallest_area))
+        areas = self.table.filled(homes, self.area)
+        return self.mean + np.log(np.where(areas > 0, areas, self.smallest_area))
 
 
 class Network(nn.Module):
@@ -112,9 +111,7 @@ class NetworkEstimator(Estimator, Generic[Layout]):
         return within_fences(sales) if self.settings["iqr_rule"] else np.ones(len(sales), bool)
 
     def _held_back(self, sales: Homes) -> Bools:
-        flagged = sales.flags.get(VALIDATION)
-        if flagged is not None and 0 < flagged.sum() < len(sales):
-            return flagged
+        """A tenth of the properties, which only decide when to stop."""
         held = deal_folds(property_keys(sales), 10, self.seed) == 0
         return np.asarray(held if not held.all() else np.arange(len(sales)) % 10 == 0)
 
@@ -123,7 +120,7 @@ class NetworkEstimator(Estimator, Generic[Layout]):
         if not self.settings["checkpoints"]:
             return None
         digest = hashlib.sha256(repr((type(self), self.seed, sorted(self.settings.items()))).encode())
-        for values in (log_prices, self._held_back(homes), *(column.values for column in homes.columns.values())):
+        for values in (log_prices, homes.rows, *(column.values for column in homes.columns.values())):
             digest.update(ascii(values.tolist()).encode() if values.dtype == object else values.tobytes())
         return Path(self.settings["checkpoints"], f"{digest.hexdigest()[:20]}.safetensors")
 

@@ -1,4 +1,4 @@
-"""Keeps what is costly and never changes, such as decoded pictures and frozen layers' output, across epochs and fits."""
+"""Keeps decoded pictures and frozen layers' output across epochs and fits: they are costly, and never change."""
 
 import os
 import threading

@@ -42,6 +42,8 @@ PARTS = {
     "TEXT": "a text column",  # proposed in section 5
 }
 _AUTOMATIC = ("T", "OPI", "SI", "STREET", "TEXT")
+# These see a room at its size in the montage, so that only the arrangement differs.
+_SINGLE_ROOMS = ("ONE", *MONTAGE_ROOMS)
 _READERS: dict[str, Callable[[Homes], Array]] = {
     "OPI": views.montages,
     "RPI": views.shuffled_montages,
@@ -56,6 +58,12 @@ def available_parts(homes: Homes, unrelated: str = "") -> list[str]:
     photos = views.has(homes, views.ROOMS) or views.has(homes, views.READY_MONTAGE)
     found = {"T": True, "CI": unrelated, "SI": views.has(homes, "@aerial"), "STREET": views.has(homes, "@street")}
     return [part for part in PARTS if (found | {"TEXT": text_columns(homes)}).get(part, photos)]
+
+
+def unrelated_pictures(folder: Path) -> list[Path]:
+    if not (paths := sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in SUFFIXES)):
+        raise HedonaError(f"There are no pictures in {folder}. T+CI needs a folder of any unrelated ones.")
+    return paths
 
 
 @dataclass(frozen=True)
@@ -76,7 +84,8 @@ class RentalNetwork(Network):
             *(nn.Linear(256, 128), nn.Tanh(), nn.Linear(128, 128), nn.Tanh(), nn.Linear(128, 64), nn.Tanh()),
         )
         # Figure 8
-        self.branches = nn.ModuleDict({name: Cnn(settings["side"]) for name in layout.branches if name != "TEXT"})
+        sides = {name: settings["side"] // (2 if name in _SINGLE_ROOMS else 1) for name in layout.branches}
+        self.branches = nn.ModuleDict({name: Cnn(side) for name, side in sides.items() if name != "TEXT"})
         if "TEXT" in layout.branches:
             self.branches["TEXT"] = Lstm(layout.vocabulary, settings["tokens"])
         # Figure 9
@@ -84,10 +93,7 @@ class RentalNetwork(Network):
 
     @cached_property
     def _unrelated_views(self) -> list[views.View]:
-        paths = sorted(path for path in self.unrelated.rglob("[!.]*") if path.suffix.lower() in SUFFIXES)
-        if not paths:
-            raise HedonaError(f"There are no pictures in {self.unrelated}. Name a folder of them with unrelated=DIR.")
-        return [views.View.of(str(path)) for path in paths]
+        return [views.View.of(str(path)) for path in unrelated_pictures(self.unrelated)]
 
     def _unrelated_to(self, table: Floats) -> Array:
         """Drawn by the home's own row, so that it has the same picture in any batch."""

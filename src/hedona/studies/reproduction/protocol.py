@@ -1,0 +1,125 @@
+"""What both reproductions share: the models, running them, and tables with the published figures beside ours."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from hedona.core.errors import HedonaError
+from hedona.core.homes import Homes
+from hedona.core.splits import Fold, Split
+from hedona.features.standardised import TABLE_MODALITIES, only
+from hedona.studies.evaluation import Candidate, Evaluation, Plan, evaluate_homes
+from hedona.studies.evaluation.api import JOURNAL_FOLDER, named_candidates
+from hedona.studies.evaluation.journal import Journal
+from hedona.studies.evaluation.study import check_candidates
+from hedona.studies.findings import Findings
+from hedona.studies.reproduction.published import Figures
+
+PUBLISHED = "published_"
+CLASSICAL = ("hedonic", "ridge", "forest", "gbm", "xgboost")
+Output = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Reproduction(Findings):
+    """`difference` says why the published figures cannot be compared with ours. It is None if they can."""
+
+    titles: dict[str, str]
+    difference: str | None
+
+    @classmethod
+    def of(cls, titled: Mapping[str, tuple[str, pl.DataFrame]], difference: str | None) -> "Reproduction":
+        """The mark goes on every row, so that it stays with a figure that is copied."""
+        tables = {stem: table.with_columns(comparable=difference is None) for stem, (_, table) in titled.items()}
+        return cls(tables, {stem: title for stem, (title, _) in titled.items()}, difference)
+
+
+def _table_only(homes: Homes) -> Homes:
+    return only(homes, homes.of_modality(*TABLE_MODALITIES))
+
+
+class Models:
+    """Makes a protocol's rows with the user's settings, less the rows and tables that are to be skipped."""
+
+    def __init__(self, learners: Sequence[str], settings: Mapping[str, Any], skip: Collection[str]) -> None:
+        self.named_candidates = {candidate.learner: candidate for candidate in named_candidates(learners, settings)}
+        self.skip, self.changed = set(skip), bool(settings)
+
+    def row(self, label: str, learner: str | None = None, **settings: Any) -> Candidate:
+        """As in both papers, the classical models get only the table."""
+        base = self.named_candidates[learner or label]
+        change = _table_only if base.learner in CLASSICAL else None
+        return replace(base, label=label, settings={**base.settings, **settings}, change=change)
+
+    def kept(self, rows: Sequence[Candidate]) -> list[Candidate]:
+        """The first is what the others are compared with, so it always stays."""
+        return [rows[0], *(row for row in rows[1:] if row.label not in self.skip)]
+
+    def check(self, rows: Sequence[Candidate], tables: Sequence[str]) -> None:
+        """Before anything slow."""
+        known = list(dict.fromkeys([*(row.label for row in rows[1:]), *tables]))
+        for name in sorted(self.skip - set(known)):
+            raise HedonaError(f"--skip cannot take '{name}' here. It takes: {', '.join(known)}.")
+        check_candidates(self.kept(list({row.label: row for row in rows}.values())), Plan())
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Its evaluations share one journal, so a fit that two tables need is done once."""
+
+    journal: Path
+    seed: int
+
+    def seeds(self, count: int) -> tuple[int, ...]:
+        return tuple((self.seed + repeat) % 2**31 for repeat in range(count))
+
+    def run(
+        self, homes: Homes, rows: Sequence[Candidate], split: Split, repeats: int = 1, folds: list[Fold] | None = None
+    ) -> Evaluation:
+        """Neither paper screens its sales or gives ranges."""
+        plan = Plan(split, self.seeds(repeats), ranges=False, screen=False)
+        return evaluate_homes(homes, rows, plan, folds=folds, journal=self.journal, keep_journal=True)
+
+
+@contextmanager
+def running(output: Output, seed: int) -> Iterator[Runner]:
+    """With an output folder, finished fits outlive a run that is killed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        journal = Path(scratch if output is None else output, JOURNAL_FOLDER)
+        yield Runner(journal, seed)
+        Journal(journal).clear()
+
+
+def summarised(evaluation: Evaluation, columns: Mapping[str, tuple[str, str]]) -> pl.DataFrame:
+    """A row a model. `columns` gives each column's measure, and its statistic over the seeds or folds."""
+    summary = {(row["model"], row["measure"]): row for row in evaluation.summary.to_dicts()}
+    rows = [
+        {"model": model}
+        | {name: summary.get((model, measure), {}).get(statistic) for name, (measure, statistic) in columns.items()}
+        for model in evaluation.metrics["model"]
+    ]
+    return pl.DataFrame(rows, schema={"model": pl.String, **dict.fromkeys(columns, pl.Float64)})
+
+
+def with_verdicts(table: pl.DataFrame, evaluation: Evaluation) -> pl.DataFrame:
+    """Whether each model's MAE differs from the first's, by a spatial block bootstrap."""
+    if evaluation.comparisons is None:
+        return table
+    verdicts = evaluation.comparisons.filter(measure="log_mae")
+    named = verdicts.select("model", pl.col("verdict").alias(f"mae_against_{verdicts['reference'][0]}"))
+    return table.join(named, "model", "left", maintain_order="left")
+
+
+def beside(table: pl.DataFrame, published: Figures, key: str = "model") -> pl.DataFrame:
+    """The table with a column of published figures for each of its own that has some."""
+    names = [name for name in table.columns if any(name in figures for figures in published.values())]
+    return table.with_columns(
+        pl.Series(PUBLISHED + name, [published.get(label, {}).get(name) for label in table[key]], pl.Float64)
+        for name in names
+    )

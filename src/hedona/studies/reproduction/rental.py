@@ -1,0 +1,113 @@
+"""The rental paper's protocol (its section 3.4.2): ten folds for the networks, then one test set for all models."""
+
+import logging
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from hedona.core.errors import HedonaError
+from hedona.core.inputs import Inputs
+from hedona.core.splits import Split
+from hedona.pictures.montage import MONTAGE_ROOMS
+from hedona.studies.evaluation import Candidate
+from hedona.studies.reproduction import published, sred
+from hedona.studies.reproduction.protocol import (
+    Models,
+    Output,
+    Reproduction,
+    beside,
+    running,
+    summarised,
+    with_verdicts,
+)
+from hedona.studies.reproduction.sample import Sample
+
+log = logging.getLogger(__name__)
+
+FOLDS = 10
+PAPERS_VARIANTS = ("T", "T+OPI", "T+RPI", "T+CI", "T+SI", "T+OPI+SI")
+_BASELINES = ("hedonic", "forest", "gbm", "xgboost", "default")
+_MEASURES = ("rmse", "mae", "r2")
+_OVER_FOLDS = {m + end: (f"log_{m}", of) for m in _MEASURES for end, of in (("", "mean"), ("_median", "median"))}
+_ON_BOTH_SIDES = {side + m: (f"{side}log_{m}", "mean") for m in _MEASURES for side in ("train_", "")}
+
+
+class RentalReproduction(Reproduction):
+    STEMS = ("test_set", "folds")
+
+
+def _networks(models: Models, sample: Sample, unrelated: str) -> tuple[list[Candidate], str]:
+    """The variants that the sales allow, and the name of the fullest of the paper's."""
+    from hedona.learners.networks.rental import available_parts, unrelated_pictures
+
+    parts = set(available_parts(sample.homes, unrelated))
+    fullest = "+".join(part for part in ("T", "OPI", "SI") if part in parts)
+    rows = []
+    for variant in (*PAPERS_VARIANTS, f"{fullest}+TEXT", "T+ONE", "T+ROOMS"):
+        if not parts.issuperset(variant.split("+")):
+            log.info("These sales lack the input of %s.", variant)
+        elif variant == "T+CI":
+            unrelated_pictures(Path(unrelated))
+            rows.append(models.row(variant, "rental-net", variant=variant, unrelated=unrelated))
+        else:
+            rows.append(models.row(variant, "rental-net", variant=variant))
+    for room in MONTAGE_ROOMS if "ROOMS" in parts else ():
+        others = ",".join(other for other in MONTAGE_ROOMS if other != room)
+        rows.append(models.row(f"T+ROOMS without {room}", "rental-net", variant="T+ROOMS", rooms=others))
+    return rows, fullest
+
+
+def _included(sample: Sample) -> Sample:
+    from hedona.learners.networks.inclusion import rental_rules
+
+    for rule in rental_rules(sample.homes):
+        passes = rental_rules(sample.homes)[rule]
+        log.info("%s sales lack %s.", f"{(~passes).sum():,}", rule)
+        sample = sample.passing(passes, f"{rule}, as --inclusion-rules asks")
+    return sample
+
+
+def reproduce_rental(
+    data: Any,
+    output: Output = None,
+    *,
+    test: Any = None,
+    unrelated: str | os.PathLike[str] | None = None,
+    folds: int = FOLDS,
+    inclusion_rules: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    skip: Collection[str] = (),
+    seed: int = 0,
+    **inputs: Any,
+) -> Reproduction:
+    """`data` is SRED's folder, or any table of sales. The keywords are the flags of `hedona reproduce rental`."""
+    models = Models(["rental-net", *_BASELINES], settings or {}, skip)
+    in_folds, given = Split("random", folds), Inputs.of(**inputs)
+    is_sred = isinstance(data, str | os.PathLike) and Path(data).is_dir()
+    if is_sred and (test is not None or given != Inputs()):
+        raise HedonaError("SRED has its own test set, columns and pictures. Leave out --test and the input flags.")
+    if output is not None:
+        RentalReproduction.check_folder(Path(output), *(Path(s) for s in (data, test) if isinstance(s, str | Path)))
+    sample = sred.read_sred(Path(data)) if is_sred else Sample.read(data, test, given)
+    is_published = is_sred and len(sample.homes) == published.SRED_LISTINGS
+    is_changed = models.changed or folds != FOLDS or unrelated is not None
+    sample = _included(sample) if inclusion_rules else sample
+    networks, fullest = _networks(models, sample, str(unrelated or (sred.cats(Path(data)) if is_sred else "")))
+    baselines = [models.row(name) for name in _BASELINES]
+    models.check([*networks, *baselines], ["folds"])
+    tables = {}
+    with running(output, seed) as runner:
+        if "folds" not in models.skip:
+            found = runner.run(sample.homes, models.kept([*networks, *baselines[-2:]]), in_folds)
+            table = beside(with_verdicts(summarised(found, _OVER_FOLDS), found), published.RENTAL_TABLE_4)
+            tables["folds"] = f"Table 4: mean and median over {folds} folds", table
+        rows = models.kept([*(row for row in networks if row.label in ("T", fullest)), *baselines])
+        found = runner.run(sample.homes, rows, Split("random", ratios=(9, 1)), folds=sample.given_folds)
+        table = beside(with_verdicts(summarised(found, _ON_BOTH_SIDES), found), published.RENTAL_TABLE_5)
+        tables["test_set"] = f"Table 5: one test set of {found.metrics['n'][0]:,} sales", table
+        difference = "the data differs" if not is_published else "the settings differ" if is_changed else None
+        reproduction = RentalReproduction.of(tables, difference)
+        if output is not None:
+            reproduction.write(output)
+    return reproduction

@@ -1,0 +1,52 @@
+"""The sales that a protocol runs on."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from hedona.core.arrays import Bools
+from hedona.core.errors import HedonaError
+from hedona.core.homes import Homes
+from hedona.core.inputs import Inputs
+from hedona.core.splits import Fold
+from hedona.valuer.intake import Intake
+from hedona.valuer.model import FEWEST_SALES
+
+
+def _stacked(first: Homes, second: Homes) -> Homes:
+    assert first.prices is not None
+    assert second.prices is not None
+    return Homes(
+        np.arange(len(first) + len(second)),
+        {name: c.holding(np.concatenate([c.values, second.columns[name].values])) for name, c in first.columns.items()},
+        None if first.ids is None or second.ids is None else np.concatenate([first.ids, second.ids]),
+        np.concatenate([first.prices, second.prices]),
+    )
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Sales with prices. `is_test` marks those of a given test file."""
+
+    homes: Homes
+    is_test: Bools
+
+    @classmethod
+    def read(cls, sales: Any, test: Any, inputs: Inputs) -> Self:
+        intake, homes = Intake.learn(sales, inputs)
+        size = len(homes)
+        if test is not None:
+            homes = _stacked(homes, intake.read(test, inputs, priced=True))
+        sample = cls(homes, np.arange(len(homes)) >= size)
+        return sample.passing(np.isfinite(homes.log_prices), "a usable price")
+
+    def passing(self, passes: Bools, rule: str) -> Self:
+        if (passes & ~self.is_test).sum() <= FEWEST_SALES or (self.is_test.any() and not passes[self.is_test].any()):
+            raise HedonaError(f"Too few of the sales, or none of the test sales, have {rule}.")
+        return replace(self, homes=self.homes.take(passes), is_test=self.is_test[passes])
+
+    @property
+    def given_folds(self) -> list[Fold] | None:
+        parts = np.flatnonzero(~self.is_test), np.flatnonzero(self.is_test)
+        return [Fold("test", *parts)] if self.is_test.any() else None
