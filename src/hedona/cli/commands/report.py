@@ -1,0 +1,50 @@
+"""`hedona report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hedona.cli.options import Level, with_inputs
+from hedona.core.errors import HedonaError
+from hedona.core.files import refuse_overwriting
+from hedona.core.inputs import Inputs
+
+
+@with_inputs
+def report(
+    model: Annotated[Path, typer.Argument(help="A folder that `hedona fit` wrote.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The report.")],
+    inputs: Inputs,
+    homes: Annotated[Path | None, typer.Argument(help="A table of homes. Without it, the model is reported.")] = None,
+    study: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Add what evaluate, explain or green found.")
+    ] = None,
+    home: Annotated[list[str] | None, typer.Option(metavar="ID", help="Report only this home.")] = None,
+    pages: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Homes to report in full (10 unless given).")
+    ] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Value every home at this date.")] = None,
+    level: Level = 0.9,
+    comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Comparables a home.")] = 5,
+    title: Annotated[str, typer.Option(help="The heading, such as an address or a market.")] = "",
+) -> None:
+    """Write a report on some homes, or on the model, as one HTML file."""
+    from hedona.report.documents import write_home_report, write_model_report
+    from hedona.valuer.valuer import load
+
+    refuse_overwriting(output, homes)
+    if output.resolve().is_relative_to(model.resolve()):
+        raise HedonaError(f"{output} is inside the model's folder. Write the report somewhere else.")
+    if homes is None:
+        if home or pages or as_of or inputs != Inputs():
+            raise HedonaError("Those flags apply to homes. Name a table of homes after the model, or leave them out.")
+        write_model_report(load(model), output, studies=study or (), title=title or model.resolve().name)
+    else:
+        choices = {"ids": home or (), "pages": pages, "as_of": as_of, "level": level, "comparables": comparables}
+        write_home_report(load(model), homes, output, studies=study or (), title=title, **(choices | vars(inputs)))
+    typer.echo(output)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)

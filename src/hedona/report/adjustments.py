@@ -1,0 +1,67 @@
+"""The adjustment grid: from each comparable's price to the subject, one difference at a time."""
+
+import numpy as np
+
+from hedona.core.arrays import Floats
+from hedona.core.homes import Homes
+from hedona.report.page import Table
+from hedona.report.valuation import Valuation, entry_under, source_label
+from hedona.report.wording import BLANK, Money, distance, percent
+from hedona.valuer.model import PriceModel
+from hedona.valuer.shapley import group_columns, mixed_homes
+
+MOST_ROWS = 9
+_ORDER = {"time": 0, "location": 1}
+
+
+def _steps(model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]) -> Floats:
+    """What the sale's price gains as each group in turn becomes the subject's. A group that is alike gains 0."""
+    assert model.sales.prices is not None
+    changed = np.tri(len(groups) + 1, len(groups), -1, bool)
+    path = mixed_homes(subject, model.sales.take(slice(sale, sale + 1)), groups, np.zeros(len(changed), int), changed)
+    log_values = model.predict(path, np.full(len(path), model.fitted.folds[sale]))
+    prices = model.sales.prices[sale] * np.exp(log_values - log_values[0])
+    # Smaller steps are the learner's rounding.
+    return np.where(np.abs(np.diff(log_values)) < 2e-5, 0, np.diff(prices))
+
+
+def adjustments(model: PriceModel, valuation: Valuation) -> dict[str, Floats]:
+    """By source, an amount for each comparable. The date comes first and the location second, as valuers order them."""
+    groups = group_columns(model.sales)
+    sources = sorted(groups, key=lambda source: _ORDER.get(model.sales.columns[groups[source][0]].modality, 2))
+    steps = [_steps(model, valuation.home, sale, [groups[source] for source in sources]) for sale in valuation.sales]
+    return dict(zip(sources, np.transpose(steps), strict=True))
+
+
+def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Table:
+    subject, comparables, amounts = valuation.home, valuation.comparables, adjustments(model, valuation)
+    sold = [model.sales.take(slice(sale, sale + 1)) for sale in valuation.sales]
+    date = {subject.source_of(name) for name in subject.of_modality("time") if name.startswith("@")}
+    largest = sorted(amounts, key=lambda source: (source not in date, -np.abs(amounts[source]).sum()))[:MOST_ROWS]
+    shown = {name: steps.round(money.places) for name, steps in amounts.items() if name in largest}
+    prices, adjusted = (np.round([c[name] for c in comparables], money.places) for name in ("price", "adjusted_price"))
+
+    rows = [["Reference", "", *(str(comparable["id"]) for comparable in comparables)]]
+    if any(comparable["distance_m"] is not None for comparable in comparables):
+        rows.append(["Distance", "", *(distance(comparable["distance_m"]) for comparable in comparables)])
+    rows.append(["Price", "", *map(money, prices)])
+    price_row = len(rows) - 1
+    for source, steps in shown.items():
+        entries = [entry_under(source, home) for home in (subject, *sold)]
+        if steps.any() or any(entry not in ("", BLANK) for entry in entries):
+            gains = [money(step, signed=True) if step else BLANK for step in steps]
+            cells = ["\n".join(filter(None, pair)) for pair in zip(gains, entries[1:], strict=True)]
+            rows.append([source_label(source, subject), entries[0], *cells])
+    rest = adjusted - prices - sum(shown.values())
+    rows.append(["All other differences", "", *(money(amount, signed=True) for amount in rest)])
+    rows.append(["Net adjustment", "", *(percent(share, signed=True) for share in adjusted / prices - 1)])
+    rows.append(["Adjusted price", money(valuation.figures["value"]), *map(money, adjusted)])
+    return Table(
+        "Adjustment grid",
+        ["", "This home", *(f"Sale {number}" for number in range(1, len(sold) + 1))],
+        rows,
+        "Each adjustment is what the model adds to a sale's price when that one feature is changed to this home's. "
+        "The sale's own feature stands in grey.",
+        totals=(price_row, len(rows) - 1),
+        wide=True,
+    )

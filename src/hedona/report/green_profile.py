@@ -1,0 +1,96 @@
+"""A home's green measures against its neighbourhood's, and what a better rating would add."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hedona.core.arrays import Ints
+from hedona.core.coordinates import distance_m
+from hedona.core.homes import Homes, Tag
+from hedona.core.properties import UNKNOWN
+from hedona.report import charts
+from hedona.report.page import Block, Chart, Section, Table, Text
+from hedona.report.valuation import Valuation
+from hedona.report.wording import Money, distance, entry, label, percent
+from hedona.studies.green.attributes import describe, green_columns
+from hedona.valuer.model import PriceModel
+
+if TYPE_CHECKING:
+    from hedona.studies.green.what_if import Retrofit
+
+NEIGHBOURS = 50
+FEWEST_NEIGHBOURS = 5
+MOST_RUNGS = 8
+
+
+def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
+    """The nearest other sales, or those of the postcode, or all of them, with words that say which."""
+    sales, home, properties = model.sales, valuation.home, model.fitted.properties
+    own = UNKNOWN if valuation.own_sale == UNKNOWN else properties[valuation.own_sale]
+    others = np.flatnonzero(properties != own)
+    if sales.position is not None and home.position is not None and np.isfinite(home.position).all():
+        metres = distance_m(sales.position[others], home.position)
+        nearest = np.argsort(metres)[: min(NEIGHBOURS, np.isfinite(metres).sum())]
+        if len(nearest) >= FEWEST_NEIGHBOURS:
+            return others[nearest], f"the {len(nearest)} nearest sales, all within {distance(metres[nearest[-1]])}"
+    for name, column in home.tagged(Tag.POSTCODE).items():
+        same = others[sales.columns[name].values[others] == column.values[0]]
+        if column.values[0] is not None and len(same) >= FEWEST_NEIGHBOURS:
+            return same, f"the {len(same):,} sales in {column.values[0]}"
+    return others, f"all {len(others):,} sales"
+
+
+def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block]:
+    names, shares, rows = [], [], []
+    for name in measures:
+        column = home.columns[name]
+        around, own = neighbours.columns[name].values[~neighbours.columns[name].missing], column.values[0]
+        if column.missing[0] or len(around) < FEWEST_NEIGHBOURS:
+            continue
+        behind = around > own if describe(name, neighbours.columns[name]).unit < 0 else around < own
+        names.append(label(name))
+        shares.append(float(behind.mean() + (around == own).mean() / 2))
+        middle = np.quantile(around, 0.5, method="lower")
+        rows.append([names[-1], entry(column, own), entry(column, middle), percent(behind.mean(), 0)])
+    if not rows:
+        return []
+    header = ["", "This home", "Nearby median", "Greener than"]
+    return [Table("Measures", header, rows), Chart("Standing among its neighbours", charts.standing(names, shares))]
+
+
+def _what_if(retrofit: "Retrofit", valuation: Valuation, money: Money) -> Block | None:
+    ladder = retrofit.ladder(valuation.home, valuation.figures["value"]).to_dicts()
+    if not ladder:
+        return None
+    rows = [
+        [
+            f"From {rung['from']} to {rung['to']}",
+            money(rung["gain"], signed=True),
+            percent(rung["gain_pct"] / 100, signed=True),
+            f"{money(rung['low'], signed=True)} to {money(rung['high'], signed=True)}",
+        ]
+        for rung in ladder[::-1][:: (len(ladder) - 1) // MOST_RUNGS + 1][::-1]
+    ]
+    doubt = "" if retrofit.verdict in ("premium", "discount") else f" In these sales the effect is {retrofit.verdict}."
+    note = (
+        "From the price gap between otherwise like homes with different ratings, before the cost of the work. "
+        f"It overstates the gain if better-rated homes are also better in ways that the data do not show.{doubt}"
+    )
+    return Table(
+        "If it were retrofitted", [label(retrofit.attribute), "Gain", "Of value", "95% interval"], rows, note, wide=True
+    )
+
+
+def green_section(model: PriceModel, valuation: Valuation, retrofit: "Retrofit | None", money: Money) -> Section | None:
+    """None where the sales have no green measure at all."""
+    columns = model.sales.columns
+    # What a listing claims is no measure of the home.
+    measures = [name for name in green_columns(model.sales) if columns[name].modality != "text" or columns[name].levels]
+    if not measures:
+        return None
+    rows, words = _neighbourhood(model, valuation)
+    standing = _standing(valuation.home, model.sales.take(rows), measures)
+    what_if = _what_if(retrofit, valuation, money) if retrofit else None
+    if not standing:
+        return Section("Green profile", [what_if or Text("No rating or other green measure is known for this home.")])
+    return Section("Green profile", [*standing, what_if], f"This home against {words}.")

@@ -1,0 +1,178 @@
+"""The report on a model: its data, how well it does out of fold, and what it is built on."""
+
+from collections import Counter, defaultdict
+from pathlib import PurePath
+
+import numpy as np
+
+from hedona.core.homes import Homes
+from hedona.core.ratio_study import ratio_study
+from hedona.report import charts, maps
+from hedona.report.page import Chapter, Chart, Facts, Section, Table
+from hedona.report.ratios import ratio_section
+from hedona.report.wording import Money, day, label, number, percent
+from hedona.tables.schema import Role
+from hedona.valuer.gaps import hiding
+from hedona.valuer.model import PriceModel
+from hedona.valuer.valuer import Valuer
+
+LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+BANDS = 5
+MOST_PROBES = 2000
+# As their model cards state them.
+LICENCES = dict.fromkeys(
+    (
+        "google/siglip2-base-patch16-224",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "google/vit-base-patch16-224",
+        "google-bert/bert-base-multilingual-cased",
+        "google-bert/bert-base-chinese",
+    ),
+    "Apache-2.0",
+)
+
+
+def sales_period(sales: Homes) -> str:
+    if sales.days is None or np.isnan(sales.days).all():
+        return ""
+    return f"{day(float(np.nanmin(sales.days)))} to {day(float(np.nanmax(sales.days)))}"
+
+
+def _is_mapped(sales: Homes) -> bool:
+    return sales.position is not None and bool(np.isfinite(sales.position).any())
+
+
+def _columns(valuer: Valuer) -> Table:
+    by_role, fields = defaultdict(list), valuer.intake.schema.fields
+    for field in fields:
+        if field.role is not Role.IGNORE:
+            by_role[label(field.role)].append(field.header + (f" ({field.note})" if field.note else ""))
+    derived = valuer.model.sales.of_modality("photos", "aerial", "street", "surroundings")
+    by_role["Measured"] = [label(name) for name in derived if not name.startswith("@")]
+    rows = [[role, ", ".join(headers)] for role, headers in by_role.items() if headers]
+    return Table("Columns used", ["Read as", "Column"], rows, text_columns=2)
+
+
+def _left_out(valuer: Valuer) -> Table | None:
+    reasons = Counter(reason.split(":")[0] for reason in valuer.excluded["reason"])
+    rows = [[f"{count:,} {'sale' if count == 1 else 'sales'}", reason] for reason, count in reasons.most_common()]
+    ignored = [field for field in valuer.intake.schema.fields if field.role is Role.IGNORE]
+    rows += [[f"Column {field.header}", field.note or "left out on request"] for field in ignored]
+    note = "The model's excluded.csv lists each sale." if reasons else ""
+    return Table("Left out", ["What", "Why"], rows or [["Nothing", ""]], note, text_columns=2)
+
+
+def _data(valuer: Valuer, money: Money) -> Section:
+    sales, index = valuer.model.sales, valuer.market_index
+    assert sales.prices is not None
+    period, shown = sales_period(sales), []
+    if sales.position is not None and _is_mapped(sales):
+        shown.append(Chart("The sales, by price", maps.price_map(sales.position, sales.prices, money)))
+    if index is not None:
+        chart = charts.over_time(index["date"].to_numpy(), index["index"].to_numpy(), "Latest sale = 100")
+        shown.append(Chart("Market index", chart, "The price of a like home over time."))
+    if len(shown) < 2:
+        shown.append(Chart("The spread of prices", charts.price_spread(sales.prices, money)))
+    lead = (
+        f"{len(sales):,} sales{f' from {period}' if period else ''}, at a median of {money(np.median(sales.prices))}."
+    )
+    lead += "" if _is_mapped(sales) else " They have no coordinates, so there is no map."
+    lead += " Their dates show no trend, so there is no market index." if period and index is None else ""
+    return Section("The data", [_columns(valuer), _left_out(valuer), *shown], lead)
+
+
+def _accuracy(model: PriceModel, money: Money) -> Section:
+    sales = model.sales
+    assert sales.prices is not None
+    errors = np.expm1(-model.errors)
+    values, log_prices = sales.prices * (1 + errors), sales.log_prices
+    inside = {}
+    for level in LEVELS:
+        low, high = model.held_out_ranges(level)
+        inside[level] = (low <= log_prices) & (log_prices <= high)
+    rows = [
+        [
+            f"{money.short(float(f'{values[band].min():.3g}'))} to {money.short(float(f'{values[band].max():.3g}'))}",
+            f"{len(band):,}",
+            percent(np.median(np.abs(errors[band]))),
+            percent(np.median(errors[band]), signed=True),
+            percent(inside[0.9][band].mean(), 0),
+        ]
+        for band in np.array_split(np.argsort(values), BANDS)
+    ]
+    held = [float(holds.mean()) for holds in inside.values()]
+    blocks = [
+        Chart("Prices against values", charts.against_prices(values, sales.prices, money)),
+        Chart("Calibration of the ranges", charts.calibration(LEVELS, held), "Honest ranges lie on the dashed line."),
+        Table("By value", ["Value", "Sales", "Median error", "Bias", "In 90% range"], rows),
+    ]
+    if sales.position is not None and _is_mapped(sales):
+        note = "Red is valued too high and blue too low. A patch of one colour is a place that the model misjudges."
+        blocks.append(Chart("Errors by place", maps.error_map(sales.position, errors), note))
+    return Section("Accuracy", blocks, "Each sale was valued by a fit that had seen nothing of that property.")
+
+
+def _ratios(model: PriceModel) -> Section:
+    prices = model.sales.prices
+    assert prices is not None
+    return ratio_section(ratio_study(prices, prices * np.exp(-model.errors), model.fitted.seed))
+
+
+def _modalities(model: PriceModel) -> Section:
+    sales, names, growths, rows = model.sales, [], [], []
+    order = np.random.default_rng(model.fitted.seed).permutation(len(sales))
+    for modality in sales.modalities:
+        columns = sales.of_modality(modality)
+        has = np.any([~column.missing for column in columns.values()], axis=0)
+        if not len(some := order[has[order]][:MOST_PROBES]):
+            continue
+        hidden = hiding(sales.take(some), list(columns), np.ones(len(some), bool))
+        whole = np.abs(model.errors[some]).mean()
+        without = np.abs(hidden.log_prices - model.predict(hidden, model.fitted.folds[some])).mean()
+        names.append(label(modality))
+        growths.append(float(without / max(whole, 1e-9) - 1))
+        rows.append([names[-1], percent(has.mean(), 0), number(whole, 3), number(without, 3)])
+    chart = charts.bars(names, growths, lambda growth: percent(growth, 0, signed=True))
+    return Section(
+        "What each kind of data adds",
+        [
+            Chart("Growth in error without it", chart),
+            Table("Log MAE", ["", "Sales that have it", "With", "Without"], rows),
+        ],
+        "Sales that have each kind of data were valued again, out of fold, with it withheld. "
+        "The model was not refitted, so this is what a home loses by lacking it.",
+    )
+
+
+def _sources(valuer: Valuer) -> Section:
+    facts = {
+        name: fact for extractor in valuer.intake.extractors.values() for name, fact in extractor.describe().items()
+    }
+    settings = {**getattr(valuer.model.learner, "settings", {}), **valuer.settings}
+    rows = [["Learner", ", ".join([valuer.name, *(f"{name} = {value}" for name, value in settings.items())]), ""]]
+    for name, fact in facts.items():
+        if name.endswith(("encoder", "segmenter")):
+            weights, _, revision = fact.rpartition("@")
+            shown = PurePath(weights).name if PurePath(weights).is_absolute() else weights
+            rows.append(
+                [label(name), f"{shown}, revision {revision[:14]}", LICENCES.get(weights, "See its model card")]
+            )
+        else:
+            rows.append([label(name), fact[:20] + "…" if fact.startswith("SHA-256") else fact, ""])
+    lead = "" if any(row[2] for row in rows) else "No pretrained encoder measures its inputs."
+    return Section(
+        "Encoders and sources", [Table("", ["Part", "Source", "Licence"], rows, text_columns=3, wide=True)], lead
+    )
+
+
+def model_chapter(valuer: Valuer, title: str, money: Money) -> Chapter:
+    accuracy, model = valuer.accuracy, valuer.model
+    headline = [
+        ("Sales", f"{accuracy['sales']:,}"),
+        ("Median error", percent(accuracy["mdape"])),
+        ("Within 10%", percent(accuracy["ppe10"])),
+        ("Inside the 90% range", percent(accuracy["coverage"])),
+        ("Log MAE", number(accuracy["log_mae"], 4)),
+    ]
+    sections = [_data(valuer, money), _accuracy(model, money), _ratios(model), _modalities(model), _sources(valuer)]
+    return Chapter("Model report", title, [Section("", [Facts(headline, headline=True)]), *sections])

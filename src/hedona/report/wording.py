@@ -1,0 +1,143 @@
+"""Figures, names and flags as a client reads them."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, Self
+
+import numpy as np
+
+from hedona.core.homes import Column, Homes, Kind
+
+BLANK = "–"
+MINUS = "−"
+_NAMES = {
+    "gvi": "Green View Index",
+    "aerial": "Aerial picture",
+    "street": "Street pictures",
+    "time": "Date",
+    "park_m": "Distance to a park",
+    "school_m": "Distance to a school",
+    "subway_m": "Distance to the subway",
+    "rail_m": "Distance to a station",
+    "stop_m": "Distance to a stop",
+    "poi_per_km2": "Amenities per km²",
+    "road_km_per_km2": "Road density",
+    "green_energy": "Listing claims energy savings",
+    "green_water": "Listing claims water savings",
+    "green_materials": "Listing claims green materials",
+    "green_label": "Listing claims a green label",
+}
+_WORDS = {"m2": "m²", "id": "ID", **{word: word.upper() for word in ("ber", "epc", "ndvi", "leed", "fsd", "gvi")}}
+_AROUND = re.compile(r"(ndvi|lst_c)_(\d+)m")
+_WIDER = "The range allows for that."
+# The first pattern that matches a flag gives its sentence.
+_FLAGS = {
+    r"far from any sale": "No recorded sale lies near this home, so the value rests on other neighbourhoods.",
+    r"date far outside the sales": "The valuation date is over a year from the sales, and the market may have moved.",
+    r"(.+) far outside the sales": "{}: this lies well outside anything that was sold. Check the entry.",
+    r"unseen (.+)": "{}: no recorded sale has this entry, so its effect is unknown.",
+    r"wrong unit in (.+)": "{}: the entry is in a unit of another kind, and was left out.",
+    r"(unreadable|oversized|missing|placeholder|blurred) (photo|\w+ picture)": "One {1} was left out as {0}.",
+    r"unreadable (.+)": "{}: the entry could not be read, and was left out.",
+    r"no (photos|\w+ picture|coordinates|text|surroundings)": "The home was valued with no {0}. " + _WIDER,
+    r"no (?!clear|usable)(.+)": "{}: not given. " + _WIDER,
+    r"nothing readable in the row": "Nothing in this row could be read, so it has no value.",
+    r"latitude and longitude were swapped": "Latitude and longitude were the wrong way round, and were swapped.",
+    r"outside the raster": "The satellite scenes do not reach this home, so its greenery and heat are unknown.",
+    r"outside the mapped places": "The maps of parks, schools and stops do not reach this home.",
+}
+
+
+def is_known(value: Any) -> bool:
+    return value is not None and not (isinstance(value, float | np.floating) and not math.isfinite(value))
+
+
+def label(name: str) -> str:
+    """A header as words: `year_built` becomes Year built."""
+    if name in _NAMES:
+        return _NAMES[name]
+    if around := _AROUND.fullmatch(name):
+        return f"{'Greenery (NDVI)' if around[1] == 'ndvi' else 'Surface heat'}, {around[2]} m"
+    spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda capital: " " + capital[0].lower(), name.replace("_", " "))
+    words = " ".join(_WORDS.get(word, word) for word in spaced.split())
+    return words[:1].upper() + words[1:]
+
+
+def number(value: Any, places: int | None = None, signed: bool = False) -> str:
+    """With no `places`, three significant digits or all the whole ones."""
+    if not is_known(value):
+        return BLANK
+    size = abs(value)
+    text = f"{size:,.{places}f}" if places is not None else f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
+    return ("" if not text.strip("0.") else MINUS if value < 0 else "+" * signed) + text
+
+
+def percent(share: Any, places: int = 1, signed: bool = False) -> str:
+    return number(100 * share, places, signed) + "%" if is_known(share) else BLANK
+
+
+def distance(metres: Any) -> str:
+    if not is_known(metres):
+        return BLANK
+    return f"{metres:,.0f} m" if metres < 995 else f"{metres / 1000:,.1f} km"
+
+
+def day(when: date | float | None) -> str:
+    """From a date, or from days since 1970."""
+    if when is None or not is_known(when):
+        return BLANK
+    shown = when if isinstance(when, date) else date(1970, 1, 1) + timedelta(math.floor(when))
+    return f"{shown.day} {shown:%b %Y}"
+
+
+def entry(column: Column, value: Any, with_unit: bool = True) -> str:
+    """One home's value in a column of numbers or categories."""
+    if not is_known(value):
+        return BLANK
+    if column.kind is not Kind.NUMBER:
+        return str(value)
+    if column.levels:
+        return column.levels[round(value)]
+    # A year takes no separator.
+    text = f"{value:.0f}" if 1000 <= abs(value) < 2200 and not column.unit else number(value)
+    return f"{text}\u00a0{column.unit}" if with_unit and column.unit not in ("", "NDVI") else text
+
+
+def entry_of(homes: Homes, name: str, row: int = 0) -> str:
+    """What a home has under `name`, or nothing if that is not a single number or category."""
+    column = homes.columns.get(name)
+    return entry(column, column.values[row]) if column and column.kind in (Kind.NUMBER, Kind.CATEGORY) else ""
+
+
+def flag_sentence(flag: str) -> str:
+    for pattern, sentence in _FLAGS.items():
+        if found := re.fullmatch(pattern, flag):
+            return sentence.format(*(map(label, found.groups()) if sentence.startswith("{}") else found.groups()))
+    return flag[:1].upper() + flag[1:] + "."
+
+
+@dataclass(frozen=True)
+class Money:
+    """Amounts in one market's unit, with as many decimals as its prices call for."""
+
+    unit: str = ""
+    places: int = 0
+
+    @classmethod
+    def of(cls, prices: Any, unit: str = "") -> Self:
+        return cls(unit, max(2 - math.floor(math.log10(np.nanmedian(prices))), 0))
+
+    def __call__(self, amount: Any, signed: bool = False) -> str:
+        text = number(amount, self.places, signed)
+        return self._with_unit(text) if is_known(amount) else text
+
+    def short(self, amount: float, _tick: object = None) -> str:
+        """For an axis: 1.2M or 450k."""
+        scale, suffix = (1e6, "M") if abs(amount) >= 1e6 else (1e3, "k") if abs(amount) >= 1e4 else (1, "")
+        return self._with_unit(f"{MINUS * int(amount < 0)}{float(f'{abs(amount) / scale:.4g}'):,g}{suffix}")
+
+    def _with_unit(self, text: str) -> str:
+        digits = text.lstrip("+" + MINUS)
+        return text.removesuffix(digits) + self.unit + ("\u00a0" if self.unit[-1:].isalpha() else "") + digits
