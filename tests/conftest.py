@@ -40,3 +40,11 @@ def valuer(town):
     from hedona import Valuer
 
     return Valuer().fit(town.sales[:800])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of embeddings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HEDONA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -47,9 +47,9 @@ def _snapshot(name: str, revision: str | None) -> Path:
         logger.info("Downloading %s from the Hugging Face hub. This happens once.", name)
     try:
         return fetch(offline=False)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # A broken download raises the errors of whichever HTTP library the hub's client uses.
         raise HedonaError(
-            f"'{name}' is not a folder, and the Hugging Face hub did not give it ({str(error).splitlines()[0][:200]})."
+            f"'{name}' is not a folder, and the Hugging Face hub did not give it ({repr(error)[:200]})."
             " Check the name and the connection, or name a folder that holds the model."
         ) from error
 

@@ -86,7 +86,7 @@ def test_pictures_are_cut_from_a_geotiff_in_any_system(cli, table, tmp_path, dty
 
 def test_street_pictures_are_spread_within_the_radius(cli, server, table, tmp_path, monkeypatch):
     # Metres north of the home: a huddle, two ends of the road, and one too far.
-    north = {"1": 0, "2": 2, "3": 4, "4": 580, "5": -570, "6": 620}
+    north = {"1": 0, "2": 2, "3": 4, "4": 480, "5": -470, "6": 520}
 
     def answer(path):
         if path.startswith("/thumb"):
@@ -111,7 +111,7 @@ def test_street_pictures_are_spread_within_the_radius(cli, server, table, tmp_pa
     monkeypatch.delenv("MAPILLARY_TOKEN", raising=False)
     assert "MAPILLARY_TOKEN" in cli(*command).err
     monkeypatch.setenv("MAPILLARY_TOKEN", "SECRET")
-    assert cli(*command, "--within", 600, "--rate", 1000).code == 0
+    assert cli(*command, "--within", 500, "--rate", 1000).code == 0
     assert sorted(path.stem for path in (tmp_path / "out/a").iterdir()) == ["1", "4", "5"]
     sent = {(path[:6], headers["Authorization"]) for path, headers, _ in server.seen}
     assert sent == {("/image", "OAuth SECRET"), ("/thumb", None)}

@@ -65,7 +65,7 @@ def street(
     homes: Table,
     output: Output,
     inputs: Inputs,
-    within: Annotated[int, typer.Option(min=10, max=1000, help="The radius around each home, in metres.")] = 100,
+    within: Annotated[int, typer.Option(min=10, max=500, help="The radius around each home, in metres.")] = 100,
     count: Annotated[int, typer.Option(min=1, max=100, help="The most pictures for each home.")] = 4,
     url: Annotated[str | None, typer.Option(help="Another address for Mapillary's API, such as a proxy.")] = None,
     rate: Rate = 10,
