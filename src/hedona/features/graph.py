@@ -1,57 +1,46 @@
 """The green value paper's spatial graph (equation 13). Its nodes are sales; any other home only listens to them."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 from scipy.sparse import csr_array, vstack
+from scipy.spatial import KDTree
 
-from hedona.core.arrays import Floats, Ints
+from hedona.core.arrays import Floats
 from hedona.core.parallel import slices
-from hedona.features.neighbours import NeighbourIndex
 
-NO_NODE = -1
 # Without a cap, the edges of a dense city grow with the square of its sales.
 MOST_NEIGHBOURS = 512
 _ROWS_AT_ONCE = 4096
 
 
-@dataclass(frozen=True)
 class SpatialGraph:
     """`points` are the nodes in metres, NaN where unknown. With `counts_self`, a degree includes the self-loop."""
 
-    points: Floats
-    radius_m: float
-    counts_self: bool
+    def __init__(self, points: Floats, radius_m: float, counts_self: bool) -> None:
+        self._size, self._radius_m, self._counts_self = len(points), radius_m, counts_self
+        self._placed = np.flatnonzero(~np.isnan(points[:, 0])).astype(np.int32)
+        self._tree = KDTree(points[self._placed])
+        self.among_nodes = self.edges_from(points, are_nodes=True)
 
-    @cached_property
-    def _index(self) -> NeighbourIndex:
-        return NeighbourIndex(self.points)
-
-    def _links(self, points: Floats, nodes: Ints) -> csr_array:
-        """Rows of A: 1 for each other sale within the radius."""
-        parts = [csr_array((0, len(self.points)), dtype=np.float32)]
+    def edges_from(self, points: Floats, are_nodes: bool = False) -> csr_array:
+        """Rows of A: 1 for each other node within the radius."""
+        parts = [csr_array((0, self._size), dtype=np.float32)]
         for part in slices(len(points), _ROWS_AT_ONCE):
-            nearest = self._index.nearest(points[part], MOST_NEIGHBOURS + 1)
-            linked = (nearest.metres < self.radius_m) & (nearest.rows != nodes[part, None])
-            starts = np.concatenate([[0], np.cumsum(linked.sum(axis=1))])
-            entries = (np.ones(starts[-1], np.float32), nearest.rows[linked], starts)
-            parts.append(csr_array(entries, shape=(len(linked), len(self.points))))
+            placed = np.flatnonzero(~np.isnan(points[part, 0]))
+            metres, found = self._tree.query(points[part][placed], MOST_NEIGHBOURS, distance_upper_bound=self._radius_m)
+            homes, ranks = np.nonzero(np.isfinite(metres))
+            rows, nodes = placed[homes], self._placed[found[homes, ranks]]
+            other = nodes != (part.start + rows if are_nodes else -1)
+            entries = np.ones(other.sum(), np.float32), (rows[other], nodes[other])
+            parts.append(csr_array(entries, shape=(part.stop - part.start, self._size)))
         return vstack(parts, format="csr")
 
-    def _degrees(self, links: csr_array) -> Floats:
-        return np.maximum(np.diff(links.indptr) + self.counts_self, 1).astype(np.float32)
+    def _degrees(self, edges: csr_array) -> Floats:
+        return np.maximum(np.diff(edges.indptr) + self._counts_self, 1).astype(np.float32)
 
-    @cached_property
-    def _node_degrees(self) -> Floats:
-        return self._degrees(self._links(self.points, np.arange(len(self.points))))
-
-    def rows(self, points: Floats, nodes: Ints) -> tuple[csr_array, Floats]:
-        """The homes' rows of D^-1/2 A D^-1/2, and the weight that a self-loop would have in each.
-
-        `nodes` says which node each home is, or `NO_NODE`. No home changes a node's degree.
-        """
-        links = self._links(points, nodes)
-        degrees = self._degrees(links)
-        links.data /= np.sqrt(np.repeat(degrees, np.diff(links.indptr)) * self._node_degrees[links.indices])
+    def normalised(self, edges: csr_array) -> tuple[csr_array, Floats]:
+        """Rows of D^-1/2 A D^-1/2, and the weight of a self-loop in each. No home changes the degree of a node."""
+        degrees, links = self._degrees(edges), edges.copy()
+        links.data /= np.sqrt(
+            np.repeat(degrees, np.diff(edges.indptr)) * self._degrees(self.among_nodes)[edges.indices]
+        )
         return links, 1 / degrees

@@ -8,9 +8,9 @@ transformers = pytest.importorskip("transformers")
 
 from hedona.core.errors import HedonaError  # noqa: E402
 from hedona.core.homes import Column, Kind  # noqa: E402
-from hedona.features.graph import NO_NODE, SpatialGraph  # noqa: E402
+from hedona.features.graph import SpatialGraph  # noqa: E402
 from hedona.features.views import View  # noqa: E402
-from hedona.learners.networks import green_layout, memory  # noqa: E402
+from hedona.learners.networks import green_layout, memory, training  # noqa: E402
 from hedona.learners.networks.encoders import Bert, Encoder, Vit, augmented  # noqa: E402
 from hedona.pictures.weights import Weights  # noqa: E402
 
@@ -33,7 +33,7 @@ def test_the_sparse_gcn_is_equations_13_to_15(loops, fit, market):
 
 def test_a_new_home_links_to_sales_within_the_radius():
     graph = SpatialGraph(np.array([[0.0, 0], [500, 0], [np.nan, np.nan], [5000, 0]]), 800, counts_self=False)
-    links, _ = graph.rows(np.array([[100.0, 0], [1250, 0], [3000, 0], [np.nan, np.nan]]), np.full(4, NO_NODE))
+    links, _ = graph.normalised(graph.edges_from(np.array([[100.0, 0], [1250, 0], [3000, 0], [np.nan, np.nan]])))
     np.testing.assert_allclose(links.toarray(), [[0.5**0.5, 0.5**0.5, 0, 0], [0, 1, 0, 0], [0] * 4, [0] * 4])
 
 
@@ -132,3 +132,11 @@ def test_augmentation_keeps_to_the_papers_limits():
 def test_an_encoder_of_another_kind_is_refused(fit, market, encoders):
     with pytest.raises(HedonaError, match="Name a ViT model"):
         fit("green-net", market.few, vit=encoders["bert"])
+
+
+def test_tuned_encoders_train_in_float16(fit, market, monkeypatch):
+    """A GPU's precision, on the CPU."""
+    monkeypatch.setattr(training, "precision", lambda: torch.float16)
+    errors = fit("green-net", market.few, tuned_layers=4, augment=True, batch_size=18).validation_errors
+    assert np.isfinite(errors).all()
+    assert errors[0] != errors[1]

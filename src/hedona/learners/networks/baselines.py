@@ -14,7 +14,7 @@ from hedona.core.homes import Homes
 from hedona.features.descriptions import common_words, passages, text_columns
 from hedona.features.standardised import Standardiser
 from hedona.features.views import picture_columns, single_pictures
-from hedona.learners.networks.branches import Cnn, Lstm, price_head
+from hedona.learners.networks.branches import Branch, Cnn, Lstm, price_head
 from hedona.learners.networks.estimator import Network, NetworkEstimator, learn_table, table_feed
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.training import Feed
@@ -32,10 +32,11 @@ class Concatenation(Network):
     def __init__(self, layout: Layout, settings: Mapping[str, Any]) -> None:
         super().__init__()
         self.layout = layout
-        self.branches = nn.ModuleDict({name: Cnn(settings["side"], 64, 16) for name in layout.pictures})
+        branches: dict[str, Branch] = {name: Cnn(settings["side"], 64, 16) for name in layout.pictures}
         if layout.texts:
-            self.branches["text"] = Lstm(layout.vocabulary, settings["tokens"])
-        self.head = price_head(max(layout.table.width, 1) + sum(branch.width for branch in self.branches.values()))
+            branches["text"] = Lstm(layout.vocabulary, settings["tokens"])
+        self.branches = nn.ModuleDict(branches)
+        self.head = price_head(max(layout.table.width, 1) + sum(branch.width for branch in branches.values()))
 
     def read(self, homes: Homes) -> Feed:
         feed = {name: single_pictures(homes, name) for name in self.layout.pictures}

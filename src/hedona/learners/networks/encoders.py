@@ -100,7 +100,7 @@ def augmented(pixels: Tensor) -> Tensor:
     flip, brightness, contrast = 2 * torch.rand(3, len(pixels), 1, 1, 1, device=pixels.device) - 1
     pixels = torch.where(flip > 0, pixels.flip(2), pixels) * (1 + BRIGHTNESS * brightness)
     grey = pixels.mean(dim=(1, 2, 3), keepdim=True)
-    return (grey + (pixels - grey) * (1 + CONTRAST * contrast)).clamp(0, 1)
+    return torch.clamp(grey + (pixels - grey) * (1 + CONTRAST * contrast), 0, 1)
 
 
 class Vit(Encoder):
@@ -144,7 +144,8 @@ class Bert(Encoder):
             return_tensors="pt",
         )
         lengths = tokens.attention_mask.sum(dim=1)
-        widths, found = (lengths / _PADDING_STEP).ceil().int() * _PADDING_STEP, {}
+        widths = (lengths / _PADDING_STEP).ceil().int() * _PADDING_STEP
+        found: dict[int, Tensor] = {}
         for width in widths.unique():
             rows = torch.where(widths == width)[0]
             states = self.lower(**{name: on_device(values[rows, :width]) for name, values in tokens.items()})

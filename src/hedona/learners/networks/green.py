@@ -5,13 +5,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hedona.core.arrays import Array, Floats, Ints
+from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes
 from hedona.features.descriptions import passages
-from hedona.features.graph import NO_NODE, SpatialGraph
+from hedona.features.graph import SpatialGraph
 from hedona.features.views import View, all_pictures
 from hedona.learners.networks.branches import Branch, dense_stack, padded, price_head
 from hedona.learners.networks.encoders import Bert, Vit
@@ -129,15 +130,15 @@ class SpatialModality(Network):
         self.layout, self.width, loops = layout, GRAPH_HIDDEN, settings["self_loops"]
         self.graph = SpatialGraph(layout.points, settings["radius_m"], counts_self=loops == "shared")
         self.first, self.second = GraphLayer(layout.nodes.shape[1], loops), GraphLayer(GRAPH_HIDDEN, loops)
-        self.nodes = self._linked(layout.nodes, layout.points, np.arange(len(layout.nodes)))
+        self.nodes = self._linked(layout.nodes, self.graph.among_nodes)
 
-    def _linked(self, table: Floats, points: Floats, nodes: Ints) -> dict[str, Any]:
-        links, loop = self.graph.rows(points, nodes)  # (13)
+    def _linked(self, table: Floats, edges: csr_array) -> dict[str, Any]:
+        links, loop = self.graph.normalised(edges)  # (13)
         return {"own": table, "summed": links @ self.layout.nodes, "loop": loop, "links": links}
 
     def read(self, homes: Homes) -> Feed:
         table = table_feed(self.layout.table, homes)  # (12)
-        return self._linked(table, points_of(homes), np.full(len(homes), NO_NODE))
+        return self._linked(table, self.graph.edges_from(points_of(homes)))
 
     def _first(self, feed: Feed, rows: Array | slice) -> Tensor:
         states: Tensor = self.first(*(on_device(feed[name][rows]) for name in ("own", "summed", "loop")))
@@ -160,13 +161,15 @@ class SpatialModality(Network):
 class GreenNetwork(Network):
     def __init__(self, layout: Layout, settings: Mapping[str, Any]) -> None:
         super().__init__()
-        self.modalities = nn.ModuleDict()
+        self.modalities: dict[str, ImageModality | TextModality | SpatialModality] = {}
         if layout.image:
             self.modalities["image"] = ImageModality(layout.image, settings, layout.tuned_layers, layout.augment)
         if layout.text:
             self.modalities["text"] = TextModality(layout.text, settings, layout.tuned_layers)
         if layout.spatial:
             self.modalities["spatial"] = SpatialModality(layout.spatial, settings)
+        for name, modality in self.modalities.items():
+            self.add_module(name, modality)
         width, count, self.temperature = HEADS * HEAD_WIDTH, len(self.modalities), settings["temperature"]
         self.projections = nn.ModuleList(nn.Linear(modality.width, width) for modality in self.modalities.values())
         self.attention = self.gate = None

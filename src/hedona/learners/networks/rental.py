@@ -20,7 +20,7 @@ from hedona.core.homes import Homes
 from hedona.features import views
 from hedona.features.descriptions import common_words, passages, text_columns
 from hedona.features.standardised import Standardiser
-from hedona.learners.networks.branches import Cnn, Lstm
+from hedona.learners.networks.branches import Branch, Cnn, Lstm
 from hedona.learners.networks.estimator import Network, NetworkEstimator, learn_table, table_feed
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.inclusion import rental_rules
@@ -85,11 +85,12 @@ class RentalNetwork(Network):
         )
         # Figure 8
         sides = {name: settings["side"] // (2 if name in _SINGLE_ROOMS else 1) for name in layout.branches}
-        self.branches = nn.ModuleDict({name: Cnn(side) for name, side in sides.items() if name != "TEXT"})
+        branches: dict[str, Branch] = {name: Cnn(side) for name, side in sides.items() if name != "TEXT"}
         if "TEXT" in layout.branches:
-            self.branches["TEXT"] = Lstm(layout.vocabulary, settings["tokens"])
+            branches["TEXT"] = Lstm(layout.vocabulary, settings["tokens"])
         # Figure 9
-        self.head = nn.Linear(64 + sum(branch.width for branch in self.branches.values()), 1)
+        self.branches = nn.ModuleDict(branches)
+        self.head = nn.Linear(64 + sum(branch.width for branch in branches.values()), 1)
 
     @cached_property
     def _unrelated_views(self) -> list[views.View]:

@@ -95,7 +95,7 @@ class Trainer:
         self.scaler = torch.amp.GradScaler(device().type, enabled=self._dtype == torch.float16)
 
     def step(self, examples: Examples, rows: Any) -> None:
-        """Nothing here reads a value back, so the host never waits for a GPU."""
+        """The loss is never read back, so that the host can run ahead of a GPU."""
         self.optimiser.zero_grad()
         for part in np.array_split(rows, min(self.recipe.accumulation, max(len(rows) // 2, 1))):
             with torch.autocast(device().type, self._dtype, enabled=self._dtype != torch.float32):
