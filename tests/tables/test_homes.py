@@ -83,3 +83,8 @@ def test_picture_paths_stay_in_their_folder(sales, learn, read, tmp_path):
         assert homes.columns["@photos"].values[:5].tolist() == [(f"{folder}/a.jpg", f"{folder}/b.jpg")] + [None] * 4
         assert homes.flags[LOST_PICTURE][:5].tolist() == [False] + [True] * 4
     assert read(table).columns["@photos"].missing.all()
+
+
+def test_an_ignored_column_is_unknown(sales, learn, read):
+    for table in (sales, sales.drop("rooms")):
+        assert read(table, learn(sales), ignore="Rooms").columns["rooms"].missing.all()

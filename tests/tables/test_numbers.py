@@ -102,3 +102,8 @@ def test_zero_and_minus_one_mean_unknown_only_where_they_cannot_be_real(sales, r
     spiked = {name: np.where(np.arange(150) < 20, spike, values) for name, (values, spike, _) in columns.items()}
     homes = read(sales.with_columns(**spiked))
     assert {name: homes.columns[name].missing.sum() for name in columns} == {n: 20 * c[2] for n, c in columns.items()}
+
+
+def test_a_rare_large_number_is_not_taken_for_a_common_small_one(town, learn, read):
+    schema = learn(town.sales.with_columns(lot=pl.Series([500 + 9 * n for n in range(1195)] + [400_000] * 5)))
+    assert read([{"lot": "871,200"}, {"lot": "5,650"}], schema).columns["lot"].values.tolist() == [871_200, 5650]

@@ -133,3 +133,9 @@ def test_a_late_batch_keeps_the_files_date_order(sales, learn, read, tmp_path):
     sales[:3].with_columns(date=pl.Series(["25/01/2024", "26/01/2024", "01/02/2024"])).write_csv(tmp_path / "a.csv")
     *_, last = read_batches(tmp_path / "a.csv", Inputs(), 2)
     assert read(last, schema).days[0] == np.datetime64("2024-02-01").astype(int)
+
+
+@pytest.mark.parametrize("text", ["id,price,2023,2024\n1,5,6,7\n", "Report,2024,1\nid,price,a,b\n1,5,6,7\n"])
+def test_a_header_among_numbers_is_found(text, tmp_path):
+    (path := tmp_path / "a.csv").write_text(text)
+    assert read_table(path, Inputs())["id", "price"].rows() == [("1", "5")]

@@ -24,7 +24,8 @@ _INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
 def text_of(cell: Any) -> str:
     """A cell as trimmed text, empty where there is nothing. A whole number has no ".0"."""
     if isinstance(cell, str):
-        return cell.strip().strip(_INVISIBLE)
+        text = cell.strip().strip(_INVISIBLE)
+        return text[2:-1] if text.startswith('="') and text.endswith('"') else text  # how exports guard zeros
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell)) if cell.is_integer() else repr(cell)
     if isinstance(cell, list | tuple):
@@ -59,7 +60,7 @@ def map_cells(cells: Cells, rule: Callable[[Any], Any], dtype: Any = object) -> 
         places = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
     else:
         places = cells.replace_strict(distinct, pl.Series(np.arange(len(distinct))), default=None)
-    return results[places.fill_null(len(distinct)).to_numpy()]
+    return results.take(places.fill_null(len(distinct)).to_numpy(), axis=0)
 
 
 def count_texts(cells: pl.Series) -> dict[str, int]:

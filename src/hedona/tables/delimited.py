@@ -44,7 +44,7 @@ def _find_separator(head: str) -> str:
 
 def _parse_leniently(text: str, separator: str, width: int, first_line: int) -> pl.DataFrame:
     """Slower than Polars, but it takes inch marks, padding and spare separators, and can name a bad line."""
-    rows = []
+    rows: list[list[str | None]] = []
     records = _records(text, separator, strict=text.count('"') % 2 == 1)
     try:
         for row in records:

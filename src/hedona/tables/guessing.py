@@ -19,6 +19,7 @@ from hedona.tables.tidying import is_unnamed
 from hedona.tables.units import words_of
 
 _HINTED, _BY_VALUE = 20, 30
+_MOST_GRADES = 200
 Claim = int | None  # the lowest claim to a role wins it
 
 
@@ -87,7 +88,7 @@ def _area(column: Profile) -> Claim:
     if is_floor_area(column.header):
         return _first(_named(column, "area"), 1)
     in_units = sum(count for amount, count in column.amounts if amount.unit in ("m²", "ft²")) > column.size / 2
-    return _BY_VALUE if in_units and not column.meaning.concept else None
+    return _BY_VALUE if in_units and column.meaning.concept != "lot" and not column.hints("annex") else None
 
 
 CLAIMS: dict[Role, Callable[[Profile], Claim]] = {
@@ -136,6 +137,8 @@ def _of_no_use(column: Profile) -> str:
         return "it has one value throughout"
     if column.share(lambda text: re.match(r"https?://|www\.|\S+@\S+\.\w+$", text)) > 0.7:
         return "it holds web or mail addresses"
+    if column.hints("contact") and len(column.counts) > 5:
+        return "it holds phone numbers"
     counted = column.variety == 1 and column.within(0, 10 * len(column.cells)) and column.share(str.isdigit) == 1
     if counted and column.hints("index"):
         return "it numbers the rows"
@@ -175,7 +178,7 @@ def guess_attribute(column: Profile) -> tuple[Role, str]:
         return Role.PICTURE, ""
     if reason := _of_no_use(column):
         return Role.IGNORE, reason
-    if detect_scheme(column.header, column.counts):
+    if len(column.counts) <= _MOST_GRADES and detect_scheme(column.header, column.counts):
         return Role.CERTIFICATE, ""
     if column.is_spelt_date:
         return Role.NUMBER, ""

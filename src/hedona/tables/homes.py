@@ -15,6 +15,7 @@ from hedona.tables.cells import Cells, filled, map_cells
 from hedona.tables.columns import Flags, blank_unusable, read_attribute, read_number
 from hedona.tables.dates import day_of, distinct_cells, read_days, read_month, settle_order
 from hedona.tables.matching import match_columns, refuse_missing, spare_header
+from hedona.tables.names import header_key
 from hedona.tables.numbers import NumberFormat
 from hedona.tables.overrides import read_overrides
 from hedona.tables.picture_paths import find_pictures
@@ -38,6 +39,9 @@ def to_homes(
     """
     headers, size, given = table.columns, table.height, read_overrides(inputs)
     matches = match_columns(schema, headers, inputs)
+    ignored = {header_key(name) for name, role in given.roles.items() if role is Role.IGNORE}
+    waived = {name: "" for name in schema.headers if header_key(matches.get(name, name)) in ignored} if ignored else {}
+    matches |= waived
     if not isinstance(source, list | tuple | dict):
         refuse_missing(schema, headers, matches, priced)
     by_header: dict[str, Cells] = dict(table.to_dict(as_series=False) if size <= _FEW_ROWS else table.to_dict())

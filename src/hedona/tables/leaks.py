@@ -9,17 +9,19 @@ from hedona.tables.names import hints, is_floor_area
 
 _LEAST_ROWS = 12
 _PAIR_ROWS = 300
+_PAIR_CELLS = 8000  # a wide table has many pairs, so each is tried on fewer rows
 _TOLERANCE = 0.004  # in log price: what rounding leaves
 
 
 def find_leaks(prices: Floats, numbers: Mapping[str, Floats], categories: Mapping[str, Array]) -> dict[str, str]:
     """Each column that gives the price away, and how. A few wrong prices do not hide one."""
     leaks = {}
+    groups = {name: np.unique(levels.astype(str), return_inverse=True)[1] for name, levels in categories.items()}
     for name, values in numbers.items():
-        if not is_floor_area(name) and (reason := _alone(name, values, prices, categories)):
+        if not is_floor_area(name) and (reason := _alone(name, values, prices, groups)):
             leaks[name] = reason
-    for name, levels in categories.items():
-        if _are_bands(levels, prices, hints(name, "price")):
+    for name, codes in groups.items():
+        if _are_bands(codes, prices, hints(name, "price")):
             leaks[name] = "its levels are bands of the price"
     return leaks | _in_pairs(prices, {name: values for name, values in numbers.items() if name not in leaks})
 
@@ -34,7 +36,7 @@ def _logs(values: Floats) -> Floats:
     return np.log(np.where(values > 0, values, np.nan))
 
 
-def _alone(name: str, values: Floats, prices: Floats, categories: Mapping[str, Array]) -> str:
+def _alone(name: str, values: Floats, prices: Floats, groups: Mapping[str, Array]) -> str:
     if hints(name, "unit price") and not hints(name, "typical") and not hints(name, "estimate"):
         return "it is the price per unit of area"
     known = np.isfinite(values)
@@ -47,12 +49,16 @@ def _alone(name: str, values: Floats, prices: Floats, categories: Mapping[str, A
         return "it is a fixed share or multiple of the price"
     if _rises_with(values[known], prices[known]) or _rises_with(-values[known], prices[known]):
         return "it is worked out from the price"
-    if _scatter(ratios) < _scatter(np.log(prices)):
-        for group, levels in categories.items():
-            codes = np.unique(levels.astype(str), return_inverse=True)[1]
+    if _scatter(ratios) < 1.5 * _scatter(np.log(prices)) and _are_related(values[known], prices[known]):
+        for group, codes in groups.items():
             if codes.max() < known.sum() / 8 and _scatter(_less_group_medians(ratios, codes)) < _TOLERANCE:
                 return f"it is a share of the price that depends on '{group}'"
     return ""
+
+
+def _are_related(values: Floats, prices: Floats) -> bool:
+    """Whether most values lie on the same side of their median as their prices do."""
+    return bool(np.mean((values > np.median(values)) == (prices > np.median(prices))) > 0.65)
 
 
 def _less_group_medians(values: Floats, codes: Array) -> Floats:
@@ -72,8 +78,7 @@ def _rises_with(values: Floats, prices: Floats) -> bool:
     return bool(rising.mean() >= (0.85 if len(rising) >= 100 else 0.97))
 
 
-def _are_bands(levels: Array, prices: Floats, named: bool) -> bool:
-    codes = np.unique(levels.astype(str), return_inverse=True)[1]
+def _are_bands(codes: Array, prices: Floats, named: bool) -> bool:
     if not (2 if named else 3) <= codes.max() + 1 <= min(50, len(prices) / (5 if named else 40)):
         return False
     spans = np.array(sorted(np.quantile(prices[codes == code], [0.02, 0.98]).tolist() for code in np.unique(codes)))
@@ -84,8 +89,9 @@ def _are_bands(levels: Array, prices: Floats, named: bool) -> bool:
 
 def _in_pairs(prices: Floats, numbers: Mapping[str, Floats]) -> dict[str, str]:
     """Pairs whose product, ratio, sum or difference is the price, such as an area and the price per square metre."""
-    rows = slice(None, None, max(1, len(prices) // _PAIR_ROWS))
-    varied = {name: values[rows] for name, values in numbers.items() if len(np.unique(values[rows])) > _LEAST_ROWS}
+    enough = max(2 * _LEAST_ROWS, min(_PAIR_ROWS, _PAIR_CELLS // max(1, len(numbers))))
+    rows = slice(None, None, max(1, len(prices) // enough))
+    varied = {name: values[rows] for name, values in numbers.items() if len(np.unique(values)) > _LEAST_ROWS}
     if len(varied) < 2:
         return {}
     names, matrix, log_prices = list(varied), np.array(list(varied.values())), np.log(prices[rows])

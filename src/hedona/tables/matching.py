@@ -85,5 +85,5 @@ def refuse_missing(schema: Schema, headers: Sequence[str], matches: dict[str, st
     named = [f"'{name}'" + (f" (is it '{near}'?)" if (near := _nearest(name, spare)) else "") for name in missing]
     raise HedonaError(
         f"The table lacks {'a column' if len(missing) == 1 else 'columns'} that the model needs: {', '.join(named)}. "
-        "Rename yours, add an empty column where nothing is known, or fit again with --ignore."
+        "Rename yours, or pass --ignore COL to treat one as unknown."
     )

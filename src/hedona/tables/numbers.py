@@ -98,7 +98,7 @@ class NumberFormat:
         if decimal:
             return amount.mark != decimal
         size = abs(amount.value) * factor
-        small, large = (self.smallest / 4 <= reading <= self.largest * 4 for reading in (size, size * 1000))
+        small, large = (self.smallest / 10 <= reading <= self.largest * 10 for reading in (size, size * 1000))
         if small != large:
             return large
         if self.whole and not amount.value.is_integer():
@@ -159,7 +159,7 @@ def with_range(form: NumberFormat, values: Floats) -> NumberFormat:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     if not len(sizes):
         return form
-    smallest, largest = np.quantile(sizes, [0.02, 0.98], method="nearest")
+    smallest, largest = np.quantile(sizes, [0.001, 0.999], method="nearest")
     return replace(form, smallest=float(smallest), largest=float(largest), whole=bool((sizes % 1 == 0).all()))
 
 

@@ -15,7 +15,7 @@ from hedona.tables.names import Meaning, hints, meaning_of
 from hedona.tables.numbers import amounts_in, commonest, shown_mark
 from hedona.tables.units import measures
 
-_SAMPLE = 1500
+_SAMPLE = 1000
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,8 @@ def find_layout(head: Sequence[Sequence[str]], names: str | None) -> Layout:
     wordy = [(place, row) for place, row in full[:12] if sum(map(_is_value, row)) <= 0.2 * sum(map(bool, row))]
     first_home = next((place for place, row in full if len(row) > 2 and (place, row) not in wordy), HEAD_ROWS)
     above = [(place, row) for place, row in wordy if place < first_home]
+    # A header may hold years, or stand below a few figures. Then the price's name gives it away.
+    above = above or [(place, row) for place, row in full[:12] if _names_prices(row, head[place + 1 : place + 6])]
     if not above:
         layout = Layout(distinct_names([""] * width), [], full[0][0])
     else:
@@ -96,8 +98,14 @@ def find_layout(head: Sequence[Sequence[str]], names: str | None) -> Layout:
     return Layout(distinct_names(given), layout.header, layout.start)
 
 
-def _likeness_to_header(row: list[str]) -> tuple[int, int]:
-    return sum(meaning_of(cell).is_exact for cell in row[:100] if cell), sum(map(bool, row))
+def _names_prices(row: list[str], below: Sequence[Sequence[str]]) -> bool:
+    places = [place for place, cell in enumerate(row) if not _is_value(cell) and meaning_of(cell).concept == "price"]
+    return any(_is_value(text_of(cells[place])) for place in places for cells in below if place < len(cells))
+
+
+def _likeness_to_header(row: list[str]) -> tuple[bool, int, int]:
+    concepts = {meaning.concept for cell in row[:100] if (meaning := meaning_of(cell)).is_exact}
+    return not any(map(_is_value, row)), len(concepts), sum(map(bool, row))
 
 
 def tidy(grid: pl.DataFrame, layout: Layout, *, is_last: bool = True) -> pl.DataFrame:

@@ -39,12 +39,12 @@ NAMES: dict[str, tuple[str, ...]] = {
     "latitude": (
         "latitude lat breitengrad geobreite latitudine latitud 纬度",
         "northing nordwert hochwert ycoord ycoordinate coordy ykoordinate",
-        "y breite north nord",
+        "y n breite north nord",
     ),
     "longitude": (
         "longitude lon long lng langengrad laengengrad geolange longitudine longitud 经度",
         "easting ostwert rechtswert xcoord xcoordinate coordx xkoordinate",
-        "x lange laenge east ost",
+        "x e lange laenge east ost",
     ),
     "position": (
         "coordinates coords latlon latlng latlong geometry geom wkt koordinaten coordonnees coordenadas 坐标",
@@ -123,5 +123,8 @@ HINTS: dict[str, str] = {
     "green": r"\bgreen(?:ery|ing|ness|space)?\b|\b(?:ndvi|gvi|canopy|vegetation|solar|trees?)\b|photovolta|\bgrun(?!d)"
     r"|\bverts?\b|\bverdes?\b|绿化|绿地|绿视",
     "storey": r"floor|level|storey|etage|stock|geschoss|piano|planta|层",
+    "annex": r"lot|land|plot|garden|yard|terra|balcon|balkon|garage|basement|cellar|garten|keller|grund|jardin"
+    r"|giardino|花园|阳台|土地",
+    "contact": r"phone|\b(?:tel|fax|mobile)$|telefon|电话",
     "never zero": r"\b(?:rate|ratio|score|rating|index|epi|kwh)\b|率",
 }

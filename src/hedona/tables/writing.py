@@ -47,7 +47,7 @@ def _write_json_lines(frames: Frames, path: Path) -> None:
 
 
 def _write_parquet(frames: Frames, path: Path) -> None:
-    parts = []
+    parts: list[Path] = []
     for frame in frames:
         parts.append(path.with_name(f"{path.name}.{len(parts)}"))
         frame.write_parquet(parts[-1], compression="lz4")

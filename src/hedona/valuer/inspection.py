@@ -38,7 +38,7 @@ def inspect(source: Any, **inputs: Any) -> Inspection:
     """Read a table as `fit` would. The statistics are those of the sales that screening keeps."""
     given = Inputs.of(**inputs)
     table = in_degrees(open_table(source, given), given, source)
-    problems = []
+    problems: list[dict[str, Any]] = []
     try:
         schema = infer_schema(table, given)
     except HedonaError as error:
@@ -74,7 +74,7 @@ def _describe(field: Field, cells: pl.Series) -> dict[str, Any]:
 def _span(days: Floats | None) -> tuple[date, date] | None:
     if days is None or np.isnan(days).all():
         return None
-    return date(1970, 1, 1) + timedelta(np.nanmin(days)), date(1970, 1, 1) + timedelta(np.nanmax(days))
+    return date(1970, 1, 1) + timedelta(float(np.nanmin(days))), date(1970, 1, 1) + timedelta(float(np.nanmax(days)))
 
 
 def _statistics(homes: Homes, schema: Schema) -> list[dict[str, Any]]:
