@@ -33,6 +33,13 @@ def test_the_shuffled_control_is_as_bad_as_lacking_the_modality(result):
     assert row["gain_over_shuffled"] == pytest.approx(row["gain"], rel=0.2)
 
 
+def test_the_gain_is_given_in_rmse_too(result):
+    row = result.ablation.filter(modality="inspection").row(0, named=True)
+    assert row["log_rmse"] == pytest.approx(result.metrics["log_rmse"][0])
+    assert row["rmse_gain"] == pytest.approx(row["log_rmse_without"] - row["log_rmse"])
+    assert 0 < row["rmse_gain_low"] < row["rmse_gain"] < row["rmse_gain_high"]
+
+
 def test_permutation_importance_ranks_the_planted_effects(result):
     rises = dict(result.importance["column", "importance"].rows())
     assert next(iter(rises)) == "area_m2"

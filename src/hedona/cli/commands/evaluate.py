@@ -77,6 +77,8 @@ def print_evaluation(evaluation: "Evaluation") -> None:
         "Verdict": "{verdict}",
     }
     _show(f"What each modality adds to {metrics['model'][0]}, in log MAE", evaluation.ablation, gains)
+    in_rmse = {name: cell.replace("mae", "rmse").replace("{gain", "{rmse_gain") for name, cell in gains.items()}
+    _show("The same in log RMSE", evaluation.ablation, in_rmse | {"Verdict": ""})
     if evaluation.importance is not None:
         leading = evaluation.importance.group_by("model", maintain_order=True).head(8)
         rises = {"Column": "{column}", "Rise": "{importance:+.4f}"}

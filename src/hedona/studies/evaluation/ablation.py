@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hedona.core.arrays import Floats
 from hedona.core.homes import Homes
 from hedona.studies.evaluation.fitting import Run
 from hedona.studies.evaluation.importance import permuted
@@ -38,11 +39,20 @@ def variants(candidate: Candidate, modalities: Sequence[str], seed: int) -> list
     return [_variant(candidate, name, change) for name, change in changes.items()]
 
 
+def _in_rmse(scorer: Scorer, whole: Floats, lacking: Floats, control: Floats) -> dict[str, float]:
+    """From squared errors. A difference of two roots is that of the squares over the sum of the roots."""
+    rmse, without_it, shuffled_it = (float(np.sqrt(np.nanmean(squares))) for squares in (whole, lacking, control))
+    gain, low, high = (figure / (rmse + without_it or 1) for figure in scorer.mean_with_interval(lacking - whole))
+    figures = {"log_rmse": rmse, "log_rmse_without": without_it, "log_rmse_shuffled": shuffled_it}
+    return figures | {"rmse_gain": gain, "rmse_gain_low": low, "rmse_gain_high": high}
+
+
 def ablation_rows(scorer: Scorer, modalities: Sequence[str], runs: Sequence[Sequence[Run]]) -> list[dict[str, Any]]:
     """`runs` holds, for each fold, the whole model's run and then its `variants`' runs."""
-    whole, *varied = (scorer.losses(column, 1) for column in zip(*runs, strict=True))
+    first, *varied = zip(*runs, strict=True)
     rows = []
-    for modality, lacking, control in zip(modalities, varied[::2], varied[1::2], strict=True):
+    for modality, *pair in zip(modalities, varied[::2], varied[1::2], strict=True):
+        whole, lacking, control = (scorer.losses(each, 1) for each in (first, *pair))
         gain, low, high = scorer.mean_with_interval(lacking - whole)
         over, over_low, over_high = scorer.mean_with_interval(control - whole)
         rows.append(
@@ -60,5 +70,6 @@ def ablation_rows(scorer: Scorer, modalities: Sequence[str], runs: Sequence[Sequ
                 "gain_over_shuffled_high": over_high,
                 "verdict": "helps" if low > 0 and over_low > 0 else "hurts" if high < 0 else "no clear effect",
             }
+            | _in_rmse(scorer, *(scorer.losses(each, 2) for each in (first, *pair)))
         )
     return rows
