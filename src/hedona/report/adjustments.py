@@ -6,7 +6,7 @@ from hedona.core.arrays import Floats
 from hedona.core.homes import Homes
 from hedona.report.page import Table
 from hedona.report.valuation import Valuation, entry_under, source_label
-from hedona.report.wording import BLANK, Money, distance, percent
+from hedona.report.wording import BLANK, NOT_GIVEN, Money, distance, percent
 from hedona.valuer.model import PriceModel
 from hedona.valuer.shapley import group_columns, mixed_homes
 
@@ -48,7 +48,7 @@ def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Ta
     price_row = len(rows) - 1
     for source, steps in shown.items():
         entries = [entry_under(source, home) for home in (subject, *sold)]
-        if steps.any() or any(entry not in ("", BLANK) for entry in entries):
+        if steps.any() or any(entry not in ("", NOT_GIVEN) for entry in entries):
             gains = [money(step, signed=True) if step else BLANK for step in steps]
             cells = ["\n".join(filter(None, pair)) for pair in zip(gains, entries[1:], strict=True)]
             rows.append([source_label(source, subject), entries[0], *cells])

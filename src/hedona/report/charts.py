@@ -114,9 +114,11 @@ def against_prices(axes: Axes, values: Floats, prices: Floats, money: Money) -> 
 
 
 @drawing
-def calibration(axes: Axes, levels: Sequence[float], held: Sequence[float]) -> None:
+def calibration(axes: Axes, levels: Sequence[float], held: Mapping[str, Sequence[float]]) -> None:
     axes.plot([levels[0], 1], [levels[0], 1], color=GREY, linewidth=0.9, linestyle="--")
-    axes.plot(levels, held, "o-", color=NAVY, markersize=4, linewidth=1.2)
+    for (name, shares), colour in zip(held.items(), (UP, BLUE, NAVY), strict=False):
+        axes.plot(levels, shares, "o-", color=colour, markersize=3.5, linewidth=1.1, label=name)
+    axes.legend()
     axes.set(xlabel="Share of prices that the range should hold", ylabel="Share that it held")
     axes.grid()
     for axis in (axes.xaxis, axes.yaxis):

@@ -5,13 +5,13 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes, Tag
+from hedona.core.homes import Homes
 from hedona.core.progress import track
 from hedona.report.home import home_chapter, summary_chapter
 from hedona.report.model import model_chapter
@@ -19,11 +19,9 @@ from hedona.report.page import write_page
 from hedona.report.studies import study_chapters
 from hedona.report.valuation import Valuation, value_in_full
 from hedona.report.wording import Money
+from hedona.studies.green.what_if import Retrofit
 from hedona.valuer.results import names_of
 from hedona.valuer.valuer import AsOf, Valuer
-
-if TYPE_CHECKING:
-    from hedona.studies.green.what_if import Retrofit
 
 logger = logging.getLogger(__name__)
 
@@ -56,19 +54,11 @@ def write_model_report(
     return write_page([model_chapter(valuer, title or "Valuation model", money), *found], target, notice)
 
 
-def _retrofit(valuer: Valuer, folders: list[Path]) -> "Retrofit | None":
+def _retrofit(valuer: Valuer, folders: list[Path]) -> Retrofit | None:
     """From a green study if one is given, and otherwise from the model's own sales."""
-    from hedona.studies.green.what_if import Retrofit
-
     sales = valuer.model.sales
-    if not sales.tagged(Tag.CERTIFICATE):
-        return None
     for folder in folders:
-        if (
-            (folder / "premiums.csv").is_file()
-            and (found := Retrofit.load(folder))
-            and found.attribute in sales.columns
-        ):
+        if (found := Retrofit.load(folder)) and found.levels and found.attribute in sales.columns:
             return found
     return Retrofit.estimate(sales)
 

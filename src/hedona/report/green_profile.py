@@ -1,6 +1,6 @@
 """A home's green measures against its neighbourhood's, and what a better rating would add."""
 
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from hedona.report.page import Block, Chart, Section, Table, Text
 from hedona.report.valuation import Valuation
 from hedona.report.wording import Money, distance, entry, label, percent
 from hedona.studies.green.attributes import describe, green_columns
+from hedona.studies.green.what_if import Retrofit
 from hedona.valuer.model import PriceModel
-
-if TYPE_CHECKING:
-    from hedona.studies.green.what_if import Retrofit
 
 NEIGHBOURS = 50
 FEWEST_NEIGHBOURS = 5
@@ -58,7 +56,7 @@ def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block
     return [Table("Measures", header, rows), Chart("Standing among its neighbours", charts.standing(names, shares))]
 
 
-def _what_if(retrofit: "Retrofit", valuation: Valuation, money: Money) -> Block | None:
+def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | None:
     ladder = retrofit.ladder(valuation.home, valuation.figures["value"]).to_dicts()
     if not ladder:
         return None
@@ -72,6 +70,8 @@ def _what_if(retrofit: "Retrofit", valuation: Valuation, money: Money) -> Block 
         for rung in ladder[::-1][:: (len(ladder) - 1) // MOST_RUNGS + 1][::-1]
     ]
     doubt = "" if retrofit.verdict in ("premium", "discount") else f" In these sales the effect is {retrofit.verdict}."
+    if any(higher["gain"] < lower["gain"] for lower, higher in pairwise(ladder)):
+        doubt += " Each level is estimated from its own sales, so a better one can come out lower."
     note = (
         "From the price gap between otherwise like homes with different ratings, before the cost of the work. "
         f"It overstates the gain if better-rated homes are also better in ways that the data do not show.{doubt}"
@@ -81,7 +81,7 @@ def _what_if(retrofit: "Retrofit", valuation: Valuation, money: Money) -> Block 
     )
 
 
-def green_section(model: PriceModel, valuation: Valuation, retrofit: "Retrofit | None", money: Money) -> Section | None:
+def green_section(model: PriceModel, valuation: Valuation, retrofit: Retrofit | None, money: Money) -> Section | None:
     """None where the sales have no green measure at all."""
     columns = model.sales.columns
     # What a listing claims is no measure of the home.

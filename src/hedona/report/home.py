@@ -4,7 +4,6 @@ import base64
 import io
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -14,15 +13,12 @@ from hedona.pictures.decoding import open_picture
 from hedona.report import charts, maps
 from hedona.report.adjustments import adjustment_grid
 from hedona.report.green_profile import green_section
-from hedona.report.model import sales_period
 from hedona.report.page import Block, Chapter, Chart, Facts, Pictures, Points, Section, Signature, Table, Text, Verdict
 from hedona.report.valuation import Valuation
-from hedona.report.wording import BLANK, Money, day, entry, label, number, percent
+from hedona.report.wording import BLANK, Money, day, entry, label, number, percent, sales_period
+from hedona.studies.green.what_if import Retrofit
 from hedona.valuer.results import names_of
 from hedona.valuer.valuer import Valuer
-
-if TYPE_CHECKING:
-    from hedona.studies.green.what_if import Retrofit
 
 MOST_DRIVERS = 9
 MOST_CHARACTERS = 1500
@@ -84,8 +80,12 @@ def _reasons(valuation: Valuation, money: Money) -> Section:
     leading = valuation.drivers[:MOST_DRIVERS]
     steps = [(driver.label, round(driver.amount, money.places)) for driver in leading]
     entries = [driver.entry for driver in leading]
-    if rest := round(value - typical - sum(amount for _, amount in steps), money.places):
-        steps.append(("All else" if len(leading) < len(valuation.drivers) else "Rounding", rest))
+    rest = value - typical - sum(amount for _, amount in steps)
+    if len(leading) < len(valuation.drivers):
+        steps.append(("All else", rest))
+    elif steps:
+        # What rounding left over goes to the largest step, so that the column adds up.
+        steps[0] = (steps[0][0], steps[0][1] + rest)
     rows = [[name, own, money(amount, signed=True)] for (name, amount), own in zip(steps, [*entries, ""], strict=False)]
     rows = [["A typical home", "", money(typical)], *rows, ["This home", "", money(value)]]
     chart = charts.waterfall(("A typical home", typical), steps, "This home", money)
@@ -126,15 +126,14 @@ def _basis(valuer: Valuer) -> Section:
     words = (
         f"This is a statistical estimate from {accuracy['sales']:,} recorded prices{f' ({period})' if period else ''}, "
         f"made without an inspection. On sales that it had not seen, the model's median error was "
-        f"{percent(accuracy['mdape'])}, {percent(accuracy['ppe10'], 0)} of its values were within 10% of the price, "
-        f"and its 90% ranges held {percent(accuracy['coverage'])} of the prices. "
-        "A home's own earlier price plays no part in its value."
+        f"{percent(accuracy['mdape'])}, and {percent(accuracy['ppe10'], 0)} of its values were within 10% of the "
+        "price. The range is set from those errors. A home's own earlier price plays no part in its value."
     )
     return Section("Basis of this valuation", [Text(words), Signature()])
 
 
 def home_chapter(
-    valuer: Valuer, valuation: Valuation, level: float, retrofit: "Retrofit | None", money: Money
+    valuer: Valuer, valuation: Valuation, level: float, retrofit: Retrofit | None, money: Money
 ) -> Chapter:
     home, notes = valuation.home, valuation.notes
     if valuation.figures["value"] is None:

@@ -26,7 +26,7 @@ def _frame(axes: Axes, low: Floats, high: Floats, inches: float) -> None:
     half = np.maximum(half, [half[1] * 1.25, half[0] / 1.25])
     left, right = (low + high) / 2 - half, (low + high) / 2 + half
     axes.set(xlim=(left[0], right[0]), ylim=(left[1], right[1]), xticks=[], yticks=[], aspect="equal")
-    axes.set_facecolor("#f7f9fa")
+    axes.set(facecolor="#f7f9fa", anchor="NW")
     axes.spines[:].set_visible(False)
     power = 10 ** np.floor(np.log10(half[0] / 2))
     metres = max(step * power for step in (1, 2, 5) if step * power <= half[0] / 2)

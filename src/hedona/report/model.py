@@ -10,7 +10,7 @@ from hedona.core.ratio_study import ratio_study
 from hedona.report import charts, maps
 from hedona.report.page import Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
-from hedona.report.wording import Money, day, label, number, percent
+from hedona.report.wording import Money, label, number, percent, sales_period
 from hedona.tables.schema import Role
 from hedona.valuer.gaps import hiding
 from hedona.valuer.model import PriceModel
@@ -30,12 +30,6 @@ LICENCES = dict.fromkeys(
     ),
     "Apache-2.0",
 )
-
-
-def sales_period(sales: Homes) -> str:
-    if sales.days is None or np.isnan(sales.days).all():
-        return ""
-    return f"{day(float(np.nanmin(sales.days)))} to {day(float(np.nanmax(sales.days)))}"
 
 
 def _is_mapped(sales: Homes) -> bool:
@@ -100,10 +94,18 @@ def _accuracy(model: PriceModel, money: Money) -> Section:
         ]
         for band in np.array_split(np.argsort(values), BANDS)
     ]
-    held = [float(holds.mean()) for holds in inside.values()]
+    # Over all the sales the ranges hold by construction, so the test is whether they do in each part of the market.
+    thirds = zip(
+        ("Cheapest third", "Middle third", "Dearest third"), np.array_split(np.argsort(values), 3), strict=True
+    )
+    held = {name: [float(holds[some].mean()) for holds in inside.values()] for name, some in thirds}
     blocks = [
         Chart("Prices against values", charts.against_prices(values, sales.prices, money)),
-        Chart("Calibration of the ranges", charts.calibration(LEVELS, held), "Honest ranges lie on the dashed line."),
+        Chart(
+            "Calibration of the ranges",
+            charts.calibration(LEVELS, held),
+            "Ranges are set on all the sales. Each third should follow the dashed line too.",
+        ),
         Table("By value", ["Value", "Sales", "Median error", "Bias", "In 90% range"], rows),
     ]
     if sales.position is not None and _is_mapped(sales):

@@ -47,6 +47,9 @@ def entry_under(source: str, home: Homes) -> str:
     """What one home has under a driver's name, where that can be said in a word or two."""
     if home.days is not None and source == home.source_of(DATE):
         return day(float(home.days[0]))
+    if source == "location":
+        # Beside a position, a district's name would pass for the whole of the location.
+        return "" if home.position is not None else entry_of(home, next(iter(home.of_modality(source)), ""))
     return entry_of(home, source)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from hedona.core.homes import Column, Homes, Kind
 
 BLANK = "–"
+NOT_GIVEN = "not given"
 MINUS = "−"
 _NAMES = {
     "gvi": "Green View Index",
@@ -29,7 +30,9 @@ _NAMES = {
     "green_materials": "Listing claims green materials",
     "green_label": "Listing claims a green label",
 }
-_WORDS = {"m2": "m²", "id": "ID", **{word: word.upper() for word in ("ber", "epc", "ndvi", "leed", "fsd", "gvi")}}
+_ACRONYMS = ("id", "ber", "epc", "epi", "dpe", "ndvi", "leed", "gvi", "lst")
+_WORDS = {"m2": "m²", "yr": "year", "lat": "latitude", "lon": "longitude", "lng": "longitude"}
+_WORDS |= {word: word.upper() for word in _ACRONYMS}
 _AROUND = re.compile(r"(ndvi|lst_c)_(\d+)m")
 _WIDER = "The range allows for that."
 # The first pattern that matches a flag gives its sentence.
@@ -92,23 +95,34 @@ def day(when: date | float | None) -> str:
     return f"{shown.day} {shown:%b %Y}"
 
 
-def entry(column: Column, value: Any, with_unit: bool = True) -> str:
+def sales_period(sales: Homes) -> str:
+    if sales.days is None or np.isnan(sales.days).all():
+        return ""
+    return f"{day(float(np.nanmin(sales.days)))} to {day(float(np.nanmax(sales.days)))}"
+
+
+def unit_of(column: Column) -> str:
+    """Units are kept in lower case, and an index has none."""
+    return column.unit.replace("kwh", "kWh").replace("m2", "m²").replace("NDVI", "")
+
+
+def entry(column: Column, value: Any) -> str:
     """One home's value in a column of numbers or categories."""
     if not is_known(value):
-        return BLANK
+        return NOT_GIVEN
     if column.kind is not Kind.NUMBER:
         return str(value)
     if column.levels:
         return column.levels[round(value)]
     # A year takes no separator.
     text = f"{value:.0f}" if 1000 <= abs(value) < 2200 and not column.unit else number(value)
-    return f"{text}\u00a0{column.unit}" if with_unit and column.unit not in ("", "NDVI") else text
+    return f"{text}\u00a0{unit_of(column)}".rstrip()
 
 
-def entry_of(homes: Homes, name: str, row: int = 0) -> str:
+def entry_of(home: Homes, name: str) -> str:
     """What a home has under `name`, or nothing if that is not a single number or category."""
-    column = homes.columns.get(name)
-    return entry(column, column.values[row]) if column and column.kind in (Kind.NUMBER, Kind.CATEGORY) else ""
+    column = home.columns.get(name)
+    return entry(column, column.values[0]) if column and column.kind in (Kind.NUMBER, Kind.CATEGORY) else ""
 
 
 def flag_sentence(flag: str) -> str:

@@ -27,9 +27,9 @@ def study_chapters(folder: Path, unit: str = "") -> list[Chapter]:
         ) from error
 
 
-def write_study_report(folder: str | os.PathLike[str], unit: str = "") -> Path:
+def write_study_report(folder: str | os.PathLike[str], unit: str = "", notice: str = "") -> Path:
     """Write report.html beside the tables. Where that name is another program's, it is hedona-report.html."""
     path = Path(folder, "report.html")
     if path.exists() and not is_report(path):
         path = path.with_name("hedona-report.html")
-    return write_page(study_chapters(path.parent, unit), path)
+    return write_page(study_chapters(path.parent, unit), path, notice)

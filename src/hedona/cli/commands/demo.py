@@ -1,0 +1,122 @@
+"""`hedona demo`."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hedona.core.errors import HedonaError, require_extra
+
+if TYPE_CHECKING:
+    from hedona.demo.town import Town
+
+log = logging.getLogger(__name__)
+
+SALES = 1000
+HOMES = 120
+# Encoding takes most of the time, so only the first sales and one of the homes get pictures.
+PICTURED_SALES = 60
+MARK = "GENERATED.txt"
+NOTICE = "Generated data: this town, its homes, its prices and its pictures were made by a program, and are not real."
+
+
+def _claim(folder: Path) -> None:
+    mark = folder / MARK
+    is_own = mark.is_file() and mark.read_bytes().startswith(b"hedona demo")
+    if folder.exists() and not is_own and (not folder.is_dir() or any(folder.iterdir())):
+        raise HedonaError(f"{folder} is not a folder that the demo made, so it is left alone. Name another with -o.")
+    folder.mkdir(parents=True, exist_ok=True)
+    mark.write_text(f"hedona demo wrote this folder, and will write over it again.\n{NOTICE}\n", encoding="utf-8")
+
+
+def _has(extra: str, purpose: str, *modules: str) -> bool:
+    try:
+        require_extra(extra, purpose, *modules)
+    except HedonaError as error:
+        log.warning("%s", error)
+        return False
+    return True
+
+
+def _generate() -> "Town":
+    """The first home is the one to report: unsold, with a view, and with a rating that could be bettered."""
+    from dataclasses import replace
+
+    import numpy as np
+
+    from hedona.demo.town import generate_town
+
+    town = generate_town(SALES + HOMES)
+    suits = (town.truth["lake_view"] > 0) & (town.sales["energy_rating"] == "D") & (town.sales["type"] == "house")
+    order = np.roll(np.arange(SALES + HOMES), -int(suits.to_numpy().argmax()))
+    return replace(town, sales=town.sales[order], truth=town.truth[order])
+
+
+def _draw(town: "Town", folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keywords that name the pictures, and those that name the surroundings, as far as the extras allow."""
+    from hedona.demo.pictures import draw_pictures
+    from hedona.demo.surroundings import write_surroundings
+    from hedona.pictures.encoder import Encoder
+
+    pictures, surroundings = {}, {}
+    if _has("geo", "Measuring greenery, heat and places", "rasterio", "shapely", "pyproj", "pyogrio", "osmium"):
+        surroundings = write_surroundings(town, folder / "surroundings")
+    try:
+        Encoder.pin(None, None)
+    except HedonaError as error:
+        log.warning("The demo goes on without pictures. %s", error)
+    else:
+        pictures = draw_pictures(town, folder / "pictures", 1 + PICTURED_SALES)
+    return pictures, surroundings
+
+
+def demo(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Its folder.")] = Path("demo-output"),
+) -> None:
+    """Generate a town, then fit, value, evaluate, explain and report on it."""
+    _claim(output)
+    import polars as pl
+
+    from hedona.report.documents import write_home_report, write_model_report
+    from hedona.report.studies import write_study_report
+    from hedona.report.workbook import write_workbook
+    from hedona.studies.evaluation import evaluate
+    from hedona.studies.explanation import explain
+    from hedona.studies.green import green_premiums
+    from hedona.tables.writing import write_table
+    from hedona.valuer.valuer import Valuer
+
+    log.info("1/6 Generating a town of %s sales. None of it is real.", f"{SALES:,}")
+    town, sales, homes = _generate(), output / "sales.csv", output / "homes.csv"
+    write_table(town.sales[1 : 1 + SALES], sales)
+    write_table(pl.concat([town.sales[:1], town.sales[1 + SALES :]]).drop("price", "date"), homes)
+    pictures, surroundings = _draw(town, output)
+
+    log.info("2/6 Fitting a model, and valuing %s unsold homes.", HOMES)
+    valuer = Valuer().fit(sales, **pictures, **surroundings)
+    valuer.save(output / "model")
+    write_workbook([valuer.value(homes, comparables=3, drivers=3, **pictures)], output / "values.xlsx")
+
+    studies = [output / name for name in ("evaluation", "explanation", "green")]
+    log.info("3/6 Testing it against a hedonic regression.")
+    evaluate(sales, studies[0], split="spatial", folds=4, ranges=False, **pictures, **surroundings)
+    log.info("4/6 Explaining the values.")
+    explain(valuer, homes, seeds=1, details=10, **pictures).write(studies[1])
+    log.info("5/6 Estimating what green is worth.")
+    green_premiums(sales, **pictures, **surroundings).write(studies[2])
+
+    log.info("6/6 Writing the reports.")
+    for folder in studies:
+        write_study_report(folder, notice=NOTICE)
+    write_model_report(valuer, output / "model.html", studies=studies, title="A generated town", notice=NOTICE)
+    first, report = town.sales["id"][0], output / "report.html"
+    write_home_report(valuer, homes, report, ids=first, studies=studies[2], notice=NOTICE, **pictures)
+    log.info(
+        "The model's report is %s. To try the web page, run: hedona serve %s", output / "model.html", output / "model"
+    )
+    typer.echo(report.resolve())
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)

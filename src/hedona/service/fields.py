@@ -1,0 +1,110 @@
+"""The fields that a request may hold, made from the model's own columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hedona.core.certificates import SCHEMES
+from hedona.core.homes import Homes, Kind
+from hedona.features.attributes import common_levels
+from hedona.report.wording import label, unit_of
+from hedona.tables.limits import MAX_CELL_CHARACTERS
+from hedona.tables.schema import Field, Role
+from hedona.valuer.valuer import Valuer
+
+MOST_CHOICES = 300
+LARGEST_NUMBER = 1e15
+_ANGLES = {Role.LATITUDE: (-90, 90), Role.LONGITUDE: (-180, 360)}
+_UNREAD = (Role.PRICE, Role.IGNORE)
+
+
+@dataclass(frozen=True)
+class RequestField:
+    """`kind` is number, yes_no, choice, text, words or unread. `low` and `high` span most of the sales."""
+
+    name: str
+    label: str
+    role: str
+    kind: str
+    unit: str = ""
+    choices: tuple[str, ...] = ()
+    typical: float | str | None = None
+    low: float | None = None
+    high: float | None = None
+    limits: tuple[float, float] = (-LARGEST_NUMBER, LARGEST_NUMBER)
+
+    def check(self, cell: Any) -> Any:
+        """Text is left for the table reader, which knows such things as 77 m² and 1,250."""
+        if cell is None or self.kind == "unread":
+            return cell
+        if isinstance(cell, str):
+            if len(cell) > MAX_CELL_CHARACTERS:
+                raise ValueError(f"has over {MAX_CELL_CHARACTERS:,} characters")
+        elif not isinstance(cell, int | float) or (isinstance(cell, bool) and self.kind == "number"):
+            raise ValueError("should be a number" if self.kind == "number" else "should be text or a number")
+        elif self.kind in ("number", "yes_no") and not self.limits[0] <= cell <= self.limits[1]:
+            raise ValueError("should be a number from {:g} to {:g}".format(*self.limits))
+        elif cell - cell != 0:
+            raise ValueError("should be finite")
+        return cell
+
+    @property
+    def json_schema(self) -> dict[str, Any]:
+        if self.kind == "unread":
+            return {"title": self.label, "description": "Accepted, and never read."}
+        schema: dict[str, Any] = {"title": self.label, "maxLength": MAX_CELL_CHARACTERS}
+        schema["type"] = ["number", "string", "null", *["boolean"] * (self.kind != "number")]
+        schema["description"] = f"Read as {self.role}" + (f", in {self.unit}." if self.unit else ".")
+        if self.kind in ("number", "yes_no"):
+            schema |= {"minimum": self.limits[0], "maximum": self.limits[1]}
+        examples = self.choices[:20] or ([] if self.typical is None else [self.typical])
+        return schema | ({"examples": list(examples)} if examples else {})
+
+
+def _number(field: Field, sales: Homes, names: tuple[str, str, str]) -> RequestField:
+    column = sales.columns[field.header]
+    if not len(known := column.values[~column.missing]):
+        return RequestField(*names, "number", unit_of(column))
+    low, typical, high = (float(f"{x:.6g}") for x in np.quantile(known, [0.01, 0.5, 0.99], method="lower"))
+    if field.as_year:
+        return RequestField(*names, "words", typical=f"{typical:.0f}-07-01")
+    if np.isin(known, (0, 1)).all():
+        return RequestField(*names, "yes_no", typical=typical)
+    is_area = field.role is Role.AREA and field.number is not None and known.min() > 0
+    least = min(0, *field.number.unknown, 0) if is_area and field.number else -LARGEST_NUMBER
+    return RequestField(*names, "number", unit_of(column), (), typical, low, high, (least, LARGEST_NUMBER))
+
+
+def _describe(field: Field, valuer: Valuer) -> RequestField:
+    sales, names = (
+        valuer.model.sales,
+        (field.header, label(field.role if field.role in _ANGLES else field.header), field.role.value),
+    )
+    column = sales.columns.get(field.header)
+    if field.role in _UNREAD:
+        return RequestField(*names, "unread")
+    if field.role in _ANGLES:
+        limits = (-LARGEST_NUMBER, LARGEST_NUMBER) if valuer.intake.crs else _ANGLES[field.role]
+        return RequestField(*names, "number", limits=limits)
+    if column is None:
+        return RequestField(*names, "words")
+    if field.role is Role.CERTIFICATE:
+        levels, ranks = SCHEMES[field.scheme].levels, np.unique(column.values[~column.missing]).astype(int)
+        middle = levels[int(np.nanmedian(column.values))] if len(ranks) else None
+        return RequestField(*names, "choice", choices=levels[::-1], typical=middle)
+    if column.kind is Kind.NUMBER:
+        return _number(field, sales, names)
+    if column.kind is Kind.CATEGORY:
+        levels_sold = [level for level in common_levels(column.values, MOST_CHOICES) if level is not None]
+        return RequestField(*names, "choice", choices=tuple(sorted(levels_sold)), typical=next(iter(levels_sold), None))
+    return RequestField(*names, "text")
+
+
+def request_fields(valuer: Valuer) -> list[RequestField]:
+    """Columns of picture paths are not among them. A home may have an id even where the sales had none."""
+    schema = valuer.intake.schema
+    fields = [_describe(field, valuer) for field in schema.fields if field.role is not Role.PICTURE]
+    if schema.id_column is None and "id" not in schema.roles:
+        fields.insert(0, RequestField("id", "ID", Role.ID.value, "words"))
+    return fields

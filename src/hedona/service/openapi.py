@@ -1,0 +1,83 @@
+"""The OpenAPI document, whose homes have the model's own columns."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+
+from hedona.service.orders import OrderReader
+
+WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_NUMBER, _TEXT = {"type": ["number", "null"]}, {"type": ["string", "null"]}
+_DATE = _TEXT | {"format": "date"}
+_FILE = {"type": "string", "format": "binary"}
+_STATUSES = {"400": "Malformed", "403": "Not from this machine", "413": "Too large", "422": "A field is wrong"}
+
+
+def _ref(name: str) -> dict[str, str]:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _list(items: Any) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+def _json(description: str, schema: Any) -> dict[str, Any]:
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+def _schemas(reader: OrderReader) -> dict[str, Any]:
+    order = reader.adapter.json_schema(ref_template="#/components/schemas/{model}")
+    figures = dict.fromkeys(("value", "low", "high", "fsd", "last_sale_price"), _NUMBER)
+    figures |= {"as_of": _DATE, "last_sale_date": _DATE}
+    value = _object(**figures, confidence={"enum": ["high", "medium", "low", None]}, flags={"type": "string"})
+    measures = dict.fromkeys(("price", "distance_m", "adjusted_price", "latitude", "longitude"), _NUMBER)
+    reasons = _object(
+        notes=_list(_TEXT),
+        typical_value=_NUMBER,
+        drivers=_list(_object(source=_TEXT, label=_TEXT, entry=_TEXT, amount=_NUMBER, pct=_NUMBER)),
+        comparables=_list(_object(id=_TEXT, date=_DATE, **measures)),
+    )
+    problem = _object(loc=_list({"type": ["string", "integer"]}), msg=_TEXT, type=_TEXT)
+    return {
+        **order.pop("$defs"),
+        "Order": order | {"required": ["homes"]},
+        "Value": value | {"description": "The columns of `hedona value`, with the home's id if it has one."},
+        "Explanation": {"allOf": [_ref("Value"), reasons]},
+        "Refusal": _object(detail=_list(problem)),
+    }
+
+
+def describe(app: FastAPI, reader: OrderReader, pictures: list[str], has_token: bool) -> dict[str, Any]:
+    """FastAPI lists the routes. Their bodies are added here, since one route takes both JSON and multipart."""
+    document = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    document["components"] = {"schemas": _schemas(reader)}
+    form = _object(request=_ref("Order"))
+    form["properties"] |= {
+        kind: _list(_FILE) | {"description": f"Among several homes: {kind}.0, {kind}.1…"} for kind in pictures
+    }
+    multipart = {"schema": form, "encoding": {"request": {"contentType": "application/json"}}}
+    orders = {"application/json": {"schema": _ref("Order")}, "multipart/form-data": multipart}
+    table = _object(file=_FILE)
+    table["properties"]["as_of"] = {"type": "string", "format": "date"}
+    posts = {
+        "/v1/value": (orders, _json("A row a home, in order", _object(values=_list(_ref("Value"))))),
+        "/v1/explain": (orders, _json("One a home, in order", _object(explanations=_list(_ref("Explanation"))))),
+        "/v1/table": (
+            {"multipart/form-data": {"schema": table}},
+            {"description": "A workbook", "content": {WORKBOOK: {}}},
+        ),
+    }
+    statuses = _STATUSES | ({"401": "No token, or a wrong one"} if has_token else {})
+    refusals = {status: _json(meaning, _ref("Refusal")) for status, meaning in statuses.items()}
+    for path, (content, answer) in posts.items():
+        operation = document["paths"][path]["post"]
+        operation |= {"requestBody": {"required": True, "content": content}, "responses": {"200": answer, **refusals}}
+    if has_token:
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"], document["paths"]["/healthz"]["get"]["security"] = [{"token": []}], []
+    return document
