@@ -110,7 +110,8 @@ def _decimal_slips(sales: Homes, residuals: Floats, spread: float) -> Ints:
     sizes = np.abs(residuals)
     gross = sizes > max(np.log(40), 6 * spread)
     fits = np.abs(residuals - powers * _TENFOLD) < max(0.35, 3 * spread)
-    tenfold = fits & (sizes > max(np.log(6), 6 * spread)) & ~_is_exceptional(sales, residuals > 0)
+    dear = residuals > 0
+    tenfold = fits & (sizes > np.maximum(np.log(6), np.where(dear, 7, 6) * spread)) & ~_is_exceptional(sales, dear)
     return np.where(gross | tenfold, powers, 0)
 
 
