@@ -19,8 +19,9 @@ from hedona.valuer.model import PriceModel
 from hedona.valuer.results import money, unvalued
 from hedona.valuer.typical import typical_home
 
-EVALUATIONS = 256
-MOST_EVALUATIONS = 4096
+USUAL_EVALUATIONS = 256
+EVALUATIONS_A_PLAYER = 16
+MOST_EVALUATIONS = 2048
 ROWS_AT_ONCE = 16_384
 
 
@@ -77,6 +78,12 @@ def _differs(own: Column, typical: Column) -> Bools:
     return np.asarray(unequal & ~(own.missing & typical.missing))
 
 
+def players(homes: Homes, typical: Homes, groups: list[list[str]]) -> Bools:
+    """For each home, the groups in which it differs from the typical home. The others cannot move its value."""
+    differences = [[_differs(homes.columns[name], typical.columns[name]) for name in names] for names in groups]
+    return np.column_stack([np.any(each, axis=0) for each in differences])
+
+
 def mixed_homes(homes: Homes, typical: Homes, groups: list[list[str]], rows: Ints, own: Bools) -> Homes:
     """For each of `rows`, that home in the groups that `own` marks, and the typical home in the others."""
     columns = {}
@@ -88,15 +95,18 @@ def mixed_homes(homes: Homes, typical: Homes, groups: list[list[str]], rows: Int
     return Homes(homes.rows[rows], columns)
 
 
+def _usual_evaluations(players: int) -> int:
+    return min(max(USUAL_EVALUATIONS, EVALUATIONS_A_PLAYER * players), MOST_EVALUATIONS)
+
+
 def _play(
-    model: PriceModel, homes: Homes, folds: Ints, groups: list[list[str]], evaluations: int
+    model: PriceModel, homes: Homes, folds: Ints, groups: list[list[str]], evaluations: int | None
 ) -> tuple[Floats, Floats]:
-    """Each home's log value and Shapley values. A group that equals the typical home's is no player."""
+    """Each home's log value and Shapley values."""
     typical = typical_home(model)
-    differences = [[_differs(homes.columns[name], typical.columns[name]) for name in names] for names in groups]
-    playing = np.column_stack([np.any(each, axis=0) for each in differences])
+    playing = players(homes, typical, groups)
     playing[~playing.any(axis=1), 0] = True
-    plans = [plan_for(count, evaluations) for count in playing.sum(axis=1).tolist()]
+    plans = [plan_for(count, evaluations or _usual_evaluations(count)) for count in playing.sum(axis=1).tolist()]
     counts = [len(plan.coalitions) for plan in plans]
     rows = np.repeat(np.arange(len(homes)), counts)
     own = playing[rows]
@@ -120,12 +130,12 @@ def explain_homes(
 
     Unless `delivered`, a home that is among the sales is explained by the fit that has seen it.
     """
-    groups, evaluations = group_columns(model.sales, sources), evaluations or EVALUATIONS
-    if not 0 < evaluations <= MOST_EVALUATIONS:
+    groups = group_columns(model.sales, sources)
+    if evaluations is not None and not 0 < evaluations <= MOST_EVALUATIONS:
         raise HedonaError(f"A home can have from 1 to {MOST_EVALUATIONS:,} evaluations, not {evaluations:,}.")
     log_value, log = np.empty(len(homes)), np.empty((len(homes), len(groups)))
     folds = delivering_folds(model, homes) if delivered else np.full(len(homes), NO_FOLD)
-    parts = slices(len(homes), max(ROWS_AT_ONCE // evaluations, 1))
+    parts = slices(len(homes), ROWS_AT_ONCE // max(evaluations or 0, _usual_evaluations(len(groups))))
     for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
         log_value[part], log[part] = _play(model, homes.take(part), folds[part], list(groups.values()), evaluations)
     modalities = [model.sales.columns[names[0]].modality for names in groups.values()]
@@ -141,7 +151,7 @@ def driver_columns(model: PriceModel, homes: Homes, count: int) -> dict[str, pl.
         source = drivers.ranked[:, rank]
         amount = money(drivers.money[rows, source])
         absent = np.where(amount == 0, np.nan, blank)
-        names = np.where(np.isnan(absent), None, np.array(drivers.sources, object)[source])
+        names = np.array([*drivers.sources, None], object)[np.where(np.isnan(absent), -1, source)]
         columns[f"driver_{rank + 1}"] = pl.Series(names.tolist(), dtype=pl.String)
         columns[f"driver_{rank + 1}_amount"] = pl.Series(amount + absent, nan_to_null=True)
         columns[f"driver_{rank + 1}_pct"] = pl.Series(drivers.percent[rows, source].round(2) + absent, nan_to_null=True)

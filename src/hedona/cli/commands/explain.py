@@ -32,17 +32,20 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Say what moved each home's value, and what moves the market's."""
+    from hedona.report.studies import write_study_report
     from hedona.studies import explanation
     from hedona.valuer.valuer import load
 
     explanation.Explanation.check_folder(output, homes)
     if output.resolve().is_relative_to(model.resolve()):
         raise HedonaError(f"{output} is inside the model's folder. Write the tables somewhere else.")
+    valuer = load(model)
     found = explanation.explain(
-        load(model), homes, as_of=as_of, seeds=seeds, evaluations=evaluations, details=details, **vars(inputs)
+        valuer, homes, as_of=as_of, seeds=seeds, evaluations=evaluations, details=details, **vars(inputs)
     )
     found.write(output)
-    log.info("Explained %s homes, in %s.", f"{len(found.tables['explained']):,}", output)
+    report = write_study_report(output, valuer.intake.schema.price_unit)
+    log.info("Explained %s homes. See %s, and the tables beside it.", f"{len(found.tables['explained']):,}", report)
     if as_json:
         print_json({stem: found.tables[stem].to_dicts() for stem in _MARKET_TABLES if stem in found.tables})
         return

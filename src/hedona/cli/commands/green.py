@@ -39,7 +39,7 @@ def _print_across(title: str, table: "pl.DataFrame | None", header: str) -> None
 
 def _print(tables: dict[str, "pl.DataFrame"]) -> None:
     premiums = tables["premiums"].to_dicts()
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (row["attribute"], row["per"], _percent(row), row["premium"], f"{row['n']:,}", row["verdict"])
         for row in premiums
     ]
@@ -82,6 +82,7 @@ def green(
     as_json: AsJson = False,
 ) -> None:
     """Estimate what certificates, greenery and green claims are worth."""
+    from hedona.report.studies import write_study_report
     from hedona.studies.green import ASSUMPTIONS, GreenStudy, green_premiums
 
     GreenStudy.check_folder(output, sales, homes)
@@ -89,7 +90,7 @@ def green(
         sales, attribute or (), homes, to, start=start, control=control or (), seed=seed, **vars(inputs)
     )
     study.write(output)
-    log.info("Wrote the tables in %s.", output)
+    log.info("See %s, and the tables beside it.", write_study_report(output, study.price_unit))
     if as_json:
         figures = {stem: table.to_dicts() for stem, table in study.tables.items() if stem not in ("what_if", *_SCREENS)}
         print_json(

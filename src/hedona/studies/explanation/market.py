@@ -44,8 +44,8 @@ def _detail(columns: list[Column]) -> list[str | None]:
     if len(columns) > 1 or column.kind not in (Kind.NUMBER, Kind.CATEGORY, Kind.DATE):
         return [None] * len(column.values)
     if column.kind is Kind.NUMBER:
-        shown = (lambda value: column.levels[int(value)]) if column.levels else (lambda value: f"{value:.7g}")
-        return [None if np.isnan(value) else shown(value) for value in column.values]
+        levels = column.levels
+        return [None if np.isnan(v) else levels[int(v)] if levels else f"{v:.7g}" for v in column.values]
     return (
         dates_of(column.values).cast(pl.String) if column.kind is Kind.DATE else pl.Series(column.values.tolist())
     ).to_list()

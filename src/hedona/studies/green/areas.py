@@ -50,7 +50,8 @@ class Areas:
 
 def _halve(plane: Floats, scale_m: float | None) -> Areas:
     """Cut the longer side at its median, until an area has few sales or is about `scale_m` wide."""
-    labels, widths, pending = np.empty(len(plane), int), [], [np.arange(len(plane))]
+    labels, pending = np.empty(len(plane), int), [np.arange(len(plane))]
+    widths: list[float] = []
     while pending:
         rows = pending.pop()
         sides = np.ptp(plane[rows], axis=0)

@@ -25,8 +25,8 @@ ENERGY_USE = (
 _HEAT = r"\blst\b|surface temp|heat island|地表温度"
 _PARK = r"\bparks? (?:k?m|dist\w*)\b|\bdist\w* .*\bparks?\b|公园距离|距.*公园"
 _LESS_IS_GREENER = (
-    rf"{_HEAT}|\bdist(?:ance|anz|anza|ancia)?\b|entfernung|距|^parks? k?m$|kwh|\b(?:epi|co ?2|carbon|eui|noise)\b|emission"
-    r"|verbrauch|consom|consum|energy use|pollut|能耗"
+    rf"{_HEAT}|\bdist(?:ance|anz|anza|ancia)?\b|entfernung|距|^parks? k?m$|kwh|\b(?:epi|co ?2|carbon|eui|noise)\b"
+    r"|emission|verbrauch|consom|consum|energy use|pollut|能耗"
 )
 _OF_THE_BUILDING = r"solar|photovolt|roof|\bgreen (?:energy|water|materials|label|building|cert\w*)"
 _NO = {"no", "n", "false", "none", "nein", "non", "0", "否", "无"}
@@ -106,7 +106,8 @@ def describe_any(name: str, column: Column) -> Attribute:
     if scheme or (len(labels) == 2 and sum(label.casefold() in _NO for label in labels) == 1):
         return describe(name, _ordered(column, scheme.levels if scheme else ()))
     raise HedonaError(
-        f"'{name}' has no order from less to more green. An attribute holds numbers, yes and no, or a certificate's grades."
+        f"'{name}' has no order from less to more green. "
+        "An attribute holds numbers, yes and no, or a certificate's grades."
     )
 
 

@@ -1,6 +1,7 @@
 """One attribute's premium, by cross-fitted double machine learning in a partially linear model."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.homes import Homes
 from hedona.core.properties import deal_folds
-from hedona.studies.green.areas import draw_areas
+from hedona.studies.green.areas import Areas, draw_areas
 from hedona.studies.green.attributes import Attribute
 from hedona.studies.green.controls import Controls, kept_out
 from hedona.studies.green.effects import Effects, effective_areas
@@ -39,10 +40,13 @@ class Comparison:
         self.steps, self._sales = steps[self.rows], sales.take(self.rows)
         self.log_prices, self.folds = self._sales.log_prices, deal_folds(self.areas.labels, FOLDS, seed)
 
+    def _controls_in(self, areas: Areas) -> Controls:
+        others = self._sales.without([self.attribute.name, *self.kept_out])
+        return Controls.of(others, areas, coarse=self.attribute.scale_m is not None)
+
     @cached_property
     def controls(self) -> Controls:
-        others = self._sales.without([self.attribute.name, *self.kept_out])
-        return Controls.of(others, self.areas, coarse=self.attribute.scale_m is not None)
+        return self._controls_in(self.areas)
 
     def _residuals_of(self, *columns: Floats) -> Floats:
         return cross_fitted_residuals(self.controls, self.areas, self.folds, np.column_stack(columns).astype(float))
@@ -98,7 +102,10 @@ class Comparison:
 
     def overlap(self) -> float:
         """The share of sales that have look-alikes among both the greener and the less green."""
-        expected, median = self.steps - self._residuals[0], np.median(self.steps)
+        # An area's own level would hold each sale's attribute, and so make the two sides seem further apart.
+        areas = replace(self.areas, absorbed=False)
+        left = cross_fitted_residuals(self._controls_in(areas), areas, self.folds, self.steps[:, None])[:, 0]
+        expected, median = self.steps - left, np.median(self.steps)
         greener = self.steps > median if median < self.steps.max() else self.steps == median
         (low, high), (other_low, other_high) = (
             np.quantile(expected[side], [0.005, 0.995]) for side in (greener, ~greener)

@@ -117,7 +117,12 @@ class Controls:
         for place, values in enumerate(numbers.values()):
             scores[:, place] = NormalScores.learn(values).of(values)
         codes, filled, missing = attributes.code_matrix(sales), np.nan_to_num(scores), np.isnan(scores)
-        linear = [np.ones((len(sales), 1)), filled, missing[:, missing.any(axis=0)], attributes.one_hot(codes)]
+        linear: list[Array] = [
+            np.ones((len(sales), 1)),
+            filled,
+            missing[:, missing.any(axis=0)],
+            attributes.one_hot(codes),
+        ]
         bends = [
             np.maximum(score[:, None] - (DATE_BENDS if name == DATE else BENDS), 0)
             for name, score in zip(numbers, filled.T, strict=True)

@@ -60,7 +60,7 @@ class Effects:
         if (freedom := self.freedom - count + 1) <= 0:
             return 1.0
         distance = found @ np.linalg.pinv(weights @ self.covariance @ weights.T, hermitian=True) @ found
-        return float(fdtrc(count, freedom, max(distance, 0) * freedom / (count * self.freedom)))
+        return float(fdtrc(count, freedom, max(float(distance), 0) * freedom / (count * self.freedom)))
 
 
 def holm(p_values: Floats) -> Floats:

@@ -91,20 +91,19 @@ def greenwashing(homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
 
 def bargains(model: PriceModel, homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
     """The greenest quarter, by certificate or else by surroundings, that ask clearly less than their value."""
+    percentile = np.where(np.isnan(evidence.certificate), evidence.surroundings, evidence.certificate)
     if homes.prices is None or not evidence.exists:
         return None
-    percentile = np.where(np.isnan(evidence.certificate), evidence.surroundings, evidence.certificate)
-    rows = np.flatnonzero((percentile >= GREEN_PERCENTILE) & (homes.prices > 0) & ~unvalued(homes))
-    logs = np.empty((3, 0))
-    if len(rows):
-        appraisal = model.appraise(homes.take(rows))
-        logs = np.array([appraisal.log_value, appraisal.log_low, appraisal.log_high])
-    prices, (value, low, high) = homes.prices[rows], money(np.exp(logs))
+    appraisal = model.appraise(homes)
+    value, low, high = money(np.exp([appraisal.log_value, appraisal.log_low, appraisal.log_high]))
+    discount = 1 - homes.prices / value
+    # A discount within the model's usual error for the home is no evidence of one.
+    is_cheap = discount >= np.maximum(-np.expm1(-appraisal.deviation), LEAST_DISCOUNT)
     table = pl.DataFrame(
-        {"home": pl.Series(names_of(homes)[rows].tolist(), dtype=pl.String), "price": prices}
-        | {"value": value, "low": low, "high": high, "discount_pct": (100 * (1 - prices / value)).round(1)}
-        | {"below_range": prices < low, "certificate": pl.Series(evidence.grades, dtype=pl.String).gather(rows)}
-        | {"green_percentile": percentile[rows].round(1)}
+        {"home": pl.Series(names_of(homes).tolist(), dtype=pl.String), "price": homes.prices}
+        | {"value": value, "low": low, "high": high, "discount_pct": (100 * discount).round(1)}
+        | {"below_range": homes.prices < low, "certificate": pl.Series(evidence.grades, dtype=pl.String)}
+        | {"green_percentile": percentile.round(1)}
     )
-    cheap = table.filter(pl.col("discount_pct") >= 100 * LEAST_DISCOUNT)
-    return cheap.sort("discount_pct", descending=True, maintain_order=True)
+    found = table.filter(is_cheap & (percentile >= GREEN_PERCENTILE) & ~unvalued(homes))
+    return found.sort("discount_pct", descending=True, maintain_order=True)

@@ -45,6 +45,7 @@ class GreenStudy(Findings):
 
     STEMS = ("premiums", "methods", "levels", "tiers", "what_if", "what_if_total", "greenwashing", "bargains")
     retrofit: Retrofit | None
+    price_unit: str
 
     @property
     def premiums(self) -> pl.DataFrame:
@@ -157,4 +158,5 @@ def green_premiums(
         found["what_if_total"] = retrofit.total(listings, values, to, start)
     elif to is not None:
         log.warning("There is no what-if, since '%s' has too little variation to tell.", attributes[0].name)
-    return GreenStudy({stem: table for stem, table in found.items() if table is not None}, retrofit)
+    present = {stem: table for stem, table in found.items() if table is not None}
+    return GreenStudy(present, retrofit, intake.schema.price_unit)

@@ -23,6 +23,7 @@ STEM = "retrofit"
 FEWEST_A_LEVEL = 30
 # Levels have their own premiums in a what-if only where a straight line through them is this unlikely.
 BENT = 0.01
+_BASES = np.array(["the premium a step", "the two levels", None], object)
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ class Retrofit:
             logs[:, by_level] = levels.effects.interval(
                 levels.weights(target[by_level]) - levels.weights(present[by_level])
             )
-        basis = np.where(np.isnan(present), None, np.where(by_level, "the two levels", "the premium a step"))
+        basis = _BASES[np.where(np.isnan(present), -1, by_level)]
         texts = {
             "home": names_of(homes).tolist(),
             "attribute": [self.attribute] * len(homes),
