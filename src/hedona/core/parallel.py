@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import current_thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -13,6 +14,7 @@ Result = TypeVar("Result")
 
 # Each thread holds a tile or a fold in memory.
 MOST_THREADS = 8
+_PREFIX = "hedona-task"
 
 
 def core_count() -> int:
@@ -26,11 +28,14 @@ def _blas() -> ThreadpoolController:
 
 
 def thread_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-    """Whole tasks go to threads, and BLAS gets none of its own: results then do not depend on the cores."""
+    """Whole tasks go to threads, and BLAS gets none of its own: results then do not depend on the cores.
+
+    A call from within a task runs in that task's thread.
+    """
     pending = list(tasks)
-    if len(pending) < 2:
+    if len(pending) < 2 or current_thread().name.startswith(_PREFIX):
         return [work(task) for task in pending]
-    pool = ThreadPoolExecutor(core_count())
+    pool = ThreadPoolExecutor(core_count(), _PREFIX)
     try:
         with _blas().limit(limits=1):
             return list(pool.map(work, pending))

@@ -14,10 +14,11 @@ from hedona.core.storage import load_state, save_state
 from hedona.features.design import Design, Designer
 from hedona.learners.base import NO_FOLD, Configurable, Learner, Prediction
 from hedona.learners.boosting import Trees
-from hedona.learners.process.model import Process, ProcessState, fit_process
+from hedona.learners.process.fitting import Sales, fit_process
+from hedona.learners.process.model import Process, ProcessState
 from hedona.learners.tree_inputs import Neighbourhoods, OwnFeatures
 
-HOMES_A_TASK = 2048
+HOMES_A_TASK = 1024
 # Multiples of the settings, and of the targets' median deviation for the Huber loss.
 PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5}
 RESIDUAL_TREES = {"trees": 0.25, "learning_rate": 0.7, "huber": 1.0}
@@ -51,13 +52,13 @@ def _blend_weights(members: Floats, log_prices: Floats) -> Floats:
 
 
 class Blend(Configurable, Learner):
-    """The fits without each fold share the kernel's settings, so that one solve a tile serves them all."""
+    """Each member is fitted once on all the sales, and once without each fold."""
 
     DOUBTS = 2
     defaults: ClassVar = {"kernel_steps": 60, "trees": 400, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 15}
     search_space: ClassVar = {"learning_rate": (0.03, 0.2), "leaves": [16, 32, 64], "min_leaf_size": [5, 15, 40]}
 
-    def _grow(self, matrix: Floats, targets: Floats, categories: int, member: dict[str, float]) -> Trees:
+    def _grow(self, matrix: Floats, targets: Floats, member: dict[str, float]) -> Trees:
         centre = float(np.median(targets))
         settings: dict[str, Any] = {
             "objective": "huber",
@@ -71,12 +72,14 @@ class Blend(Configurable, Learner):
             "max_bin": 127,
             "seed": self.seed,
         }
-        return Trees.grow(matrix, targets, settings, list(range(categories)))
+        return Trees.grow(matrix, targets, settings)
 
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
         (designer, design), properties = Designer.learn(homes), property_keys(homes)
         steps = self.settings["kernel_steps"]
-        process, fitted = fit_process(designer, design, log_prices, folds, properties, steps, self.seed)
+        process, fitted = fit_process(
+            Sales(design, log_prices, folds, properties), designer.dense_groups, steps, self.seed
+        )
         own_features, around = (
             OwnFeatures.learn(designer, design),
             Neighbourhoods(homes, design.plane, log_prices, folds),
@@ -88,10 +91,8 @@ class Blend(Configurable, Learner):
         def grow(view: int) -> tuple[Trees, Trees]:
             seen, unseen = folds != view, folds == view
             matrix = np.column_stack([own, around.features(nearest, view), fitted[view, :, 0]])
-            price_trees = self._grow(matrix[seen, :-1], log_prices[seen], design.codes.shape[1], PRICE_TREES)
-            residual_trees = self._grow(
-                matrix[seen], (log_prices - matrix[:, -1])[seen], design.codes.shape[1], RESIDUAL_TREES
-            )
+            price_trees = self._grow(matrix[seen, :-1], log_prices[seen], PRICE_TREES)
+            residual_trees = self._grow(matrix[seen], (log_prices - matrix[:, -1])[seen], RESIDUAL_TREES)
             if unseen.any():
                 members[unseen] = _members(matrix[unseen], fitted[view, unseen, 1], price_trees, residual_trees)
             return price_trees, residual_trees
@@ -100,32 +101,40 @@ class Blend(Configurable, Learner):
         weights = _blend_weights(members, log_prices)
         state = BlendState(designer, own_features, log_prices, folds, process, price_trees, residual_trees, weights)
         self._adopt(state, homes)
-        return self._blended(members, design)
+        noise = np.stack([self._process.noise(design, view) for view in range(len(fitted))])
+        return self._blended(members, noise[folds, np.arange(len(folds))])
 
     def _adopt(self, state: BlendState, sales: Homes) -> None:
         self._state = state
         self._process = Process(state.process)
         self._around = Neighbourhoods(sales, state.process.plane, state.log_prices, state.folds)
 
-    def _blended(self, members: Floats, design: Design) -> Prediction:
-        noise = self._state.process.kernel.noise(design)
+    def _blended(self, members: Floats, noise: Floats) -> Prediction:
         doubts = np.column_stack([np.log(noise), np.sqrt(np.ptp(members, axis=1))])
         return Prediction(np.vecdot(members, self._state.weights), doubts)
 
-    def predict(self, homes: Homes, without: Ints) -> Prediction:
-        state, design = self._state, self._state.designer.design(homes)
-        views = np.where(without == NO_FOLD, len(state.price_trees) - 1, without)
-        by_process, members = self._process.predict(design, views), np.empty((len(homes), 3))
+    def _predict_view(self, design: Design, view: int) -> Floats:
+        state, by_process = self._state, self._process.predict(design, view)
 
-        def predict_some(rows: Ints) -> None:
-            view, some = int(views[rows[0]]), design if len(rows) == len(design) else design.take(rows)
+        def predict_some(rows: slice) -> Floats:
+            some = design.take(rows)
             around = self._around.features(self._around.nearest(some), view)
             matrix = np.column_stack([state.own_features.of(some), around, by_process[rows, 0].astype(np.float32)])
-            members[rows] = _members(matrix, by_process[rows, 1], state.price_trees[view], state.residual_trees[view])
+            return _members(matrix, by_process[rows, 1], state.price_trees[view], state.residual_trees[view])
 
-        alike = [np.flatnonzero(views == view) for view in np.unique(views)]
-        thread_map(predict_some, [rows[some] for rows in alike for some in slices(len(rows), HOMES_A_TASK)])
-        return self._blended(members, design)
+        return np.concatenate(thread_map(predict_some, slices(len(design), HOMES_A_TASK)))
+
+    def predict(self, homes: Homes, without: Ints) -> Prediction:
+        design, views = (
+            self._state.designer.design(homes),
+            np.where(without == NO_FOLD, len(self._state.price_trees) - 1, without),
+        )
+        members, noise = np.empty((len(homes), 3)), np.empty(len(homes))
+        for view in np.unique(views).tolist():
+            rows = views == view
+            some = design if rows.all() else design.take(np.flatnonzero(rows))
+            members[rows], noise[rows] = self._predict_view(some, view), self._process.noise(some, view)
+        return self._blended(members, noise)
 
     def unlikeness(self, homes: Homes, candidates: Ints) -> Floats:
         return self._process.unlikeness(self._state.designer.design(homes), candidates)

@@ -34,7 +34,6 @@ class OwnFeatures:
         return cls(ngrams)
 
     def of(self, design: Design) -> Floats:
-        """Categories come first."""
         rotated = design.plane[:, :1] * np.cos(_ANGLES) + design.plane[:, 1:] * np.sin(_ANGLES)
         present = [design.blocks[name][:, terms].toarray() > 0 for name, terms in self.ngrams.items()]
         return np.hstack([design.codes, design.scores, rotated, design.summaries, *present], dtype=np.float32)

@@ -127,6 +127,10 @@ class Valuer:
             for rank in range(comparables):
                 facts = self._results.comparables(homes, found, rank)
                 columns |= {f"comparable_{rank + 1}_{name}": column for name, column in facts.items()}
+        if drivers:
+            from hedona.valuer.shapley import driver_columns
+
+            columns |= driver_columns(self.model, homes, drivers)
         return with_ids(columns, homes, id_column)
 
     def comparables(self, homes: Any, count: int = 5, *, as_of: AsOf = None, **inputs: Any) -> Any:

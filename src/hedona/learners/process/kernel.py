@@ -36,6 +36,10 @@ class Points:
     def take(self, rows: Array | slice) -> "Points":
         return Points(self.broad[rows], self.local[rows], self.ground[rows], self.log_scales[rows])
 
+    def first(self, count: int) -> "Points":
+        """Of opposite points, which are columns."""
+        return Points(self.broad[:, :count], self.local[:, :count], self.ground[:, :count], self.log_scales[:count])
+
     def opposite(self) -> "Points":
         broad, local, ground = (
             np.vstack([-2 * side[:, :-2].T, side[:, -1], side[:, -2]]) for side in (self.broad, self.local, self.ground)
@@ -152,5 +156,6 @@ class Kernel:
         points = self.points(design.dense, design.plane)
         opposite = points.opposite()
         for rows in slices(len(design), ROWS_IN_CACHE):
-            covariance[rows] += self.between(points.take(rows), opposite)
+            covariance[rows, : rows.stop] += self.between(points.take(rows), opposite.first(rows.stop))
+            covariance[: rows.start, rows] = covariance[rows, : rows.start].T
         return covariance

@@ -13,7 +13,6 @@ from hedona.learners.process.solving import Precision, invert, robust_weights
 NEAR_ROWS = 330
 FAR_ROWS = 120
 MOST_BLOCKS = 60
-BLOCKS_A_STEP = 2
 LEARNING_RATE = 0.2
 WILD_DEVIATIONS = 4.0
 # How far each kind of setting is expected to move from its start: in logs, but for the slopes.
@@ -95,18 +94,18 @@ def _kernel_at(point: dict[str, Floats], groups: Ints) -> Kernel:
     return Kernel(**settings | {name: settings[name][groups] for name in PER_ATTRIBUTE})
 
 
-def learn_kernel(design: Design, targets: Floats, places: Floats, groups: Ints, steps: int, seed: int) -> Kernel:
-    """`places` says which sales are near each other, and `groups` which dense columns share their settings."""
-    rng = np.random.default_rng(seed)
+def learn_kernel(design: Design, targets: Floats, groups: Ints, steps: int, blocks_a_step: int, seed: int) -> Kernel:
+    """`groups` says which dense columns share their settings."""
+    rng, places = np.random.default_rng(seed), np.nan_to_num(design.plane)
     whole = len(design) <= NEAR_ROWS + FAR_ROWS
-    streams = rng.spawn(1 if whole else min(MOST_BLOCKS, steps * BLOCKS_A_STEP))
+    streams = rng.spawn(1 if whole else min(MOST_BLOCKS, steps * blocks_a_step))
     blocks = thread_map(lambda stream: _draw_block(design, targets, places, stream), streams)
     start = _starting_point(len(np.unique(groups)), design)
     point = {name: values.copy() for name, values in start.items()}
     momentum, energy = ({name: np.zeros_like(values) for name, values in start.items()} for _ in range(2))
     for step in range(steps):
         kernel = _kernel_at(point, groups)
-        batch = blocks if whole else [blocks[(step * BLOCKS_A_STEP + i) % len(blocks)] for i in range(BLOCKS_A_STEP)]
+        batch = blocks if whole else [blocks[(step * blocks_a_step + i) % len(blocks)] for i in range(blocks_a_step)]
         gradients = thread_map(lambda b, k=kernel: likelihood_gradient(k, b.design, b.targets, b.grams), batch)  # type: ignore[misc]
         rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
         to_all_sales = len(design) / sum(len(block.targets) for block in batch)
