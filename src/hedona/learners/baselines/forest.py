@@ -8,6 +8,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import core_count, slices, thread_map
 from hedona.learners.baselines.baseline import Baseline
+from hedona.learners.boosting import rounded_down
 
 WALKS_A_TASK = 100_000
 # The paper drew three of its four columns at each split. Three of many would cripple the forest.
@@ -28,11 +29,10 @@ class Nodes:
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]], dtype=np.int32)
         columns, numbers, children = [], [], []
         for tree, root in zip(trees, roots, strict=True):
-            # Rounded down, a threshold still divides 32-bit predictors exactly as it did.
-            rounded = tree.threshold.astype(np.float32)
-            thresholds = np.where(rounded > tree.threshold, np.nextafter(rounded, -np.inf), rounded)
             columns.append(tree.feature.astype(np.int16))
-            numbers.append(np.where(tree.feature < 0, tree.value[:, 0, 0].astype(np.float32), thresholds))
+            numbers.append(
+                np.where(tree.feature < 0, tree.value[:, 0, 0].astype(np.float32), rounded_down(tree.threshold))
+            )
             children.append(np.column_stack([tree.children_left, tree.children_right]).astype(np.int32) + root)
         return cls(roots, np.concatenate(columns), np.concatenate(numbers), np.concatenate(children).ravel())
 
