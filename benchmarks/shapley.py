@@ -12,6 +12,7 @@ from math import comb
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import shap
 
 import hedona
@@ -46,10 +47,13 @@ def timed(work):
 
 
 def main(market, count):
-    valuer = hedona.Valuer().fit(market / "train.csv")
-    model, homes = valuer.model, valuer.read(market / "test.csv")
+    rng = np.random.default_rng(0)
+    tables = (pl.read_csv(market / name, infer_schema=False) for name in ("train.csv", "test.csv"))
+    train, test = (table.with_columns(random_number=rng.normal(size=len(table))) for table in tables)
+    valuer = hedona.Valuer().fit(train)
+    model, homes = valuer.model, valuer.read(test)
     unsold = np.flatnonzero(model.own_folds(homes) == NO_FOLD)
-    homes = homes.take(np.random.default_rng(0).permutation(unsold)[:count])
+    homes = homes.take(rng.permutation(unsold)[:count])
     typical, groups = typical_home(model), list(group_columns(model.sales).values())
     playing = players(homes, typical, groups)
 
@@ -76,6 +80,8 @@ def main(market, count):
     explain_homes(model, homes)
     ours, seconds = timed(lambda: explain_homes(model, homes).log)
     print(f"Hedona: error {error_of(ours):.6f}, {1000 * seconds / len(homes):.1f} ms a home")
+    noise = np.abs(ours[:, groups.index(["random_number"])]).sum() / np.abs(ours).sum()
+    print(f"An added column of noise has a share of {noise:.2%}")
     cells = np.where(playing, np.arange(len(homes))[:, None], -1).astype(float)
     explainer = shap.PermutationExplainer(game, np.full((1, len(groups)), -1.0), seed=0)
     explainer(cells[:1], silent=True)
