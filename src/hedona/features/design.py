@@ -12,7 +12,7 @@ from hedona.core.coordinates import centre_of, to_plane
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.features.attributes import UNSEEN, Attributes
 from hedona.features.postcodes import PostcodeLine
-from hedona.features.scores import NormalScores
+from hedona.features.scores import Scores
 from hedona.features.text import Vocabulary
 from hedona.features.text_measures import learn_topics, lengths, stated_areas
 
@@ -27,7 +27,7 @@ PICTURE_MODALITIES = ("photos", "aerial", "street")
 class Design:
     """A row a home.
 
-    `scores`: numbers and the date as normal scores, NaN where missing. `codes`: categories.
+    `scores`: numbers and the date as scores, NaN where missing. `codes`: categories.
     `dense`: the scores with 0 for missing, marks of what is missing, and small categories one-hot.
     `blocks`: wide matrices that act linearly (large categories, n-grams, embeddings); missing is a row of 0.
     `summaries`: a few numbers from each embedding. `plane`: metres east and north, NaN where unknown.
@@ -92,13 +92,13 @@ class Designer:
     """What is learned from the sales' columns, and never from their prices, to make a `Design`."""
 
     attributes: Attributes
-    scales: list[NormalScores]
+    scales: list[Scores]
     sometimes_missing: list[int]
     postcodes: PostcodeLine | None
     vocabularies: dict[str, Vocabulary]
     topics: dict[str, Floats]
     whitenings: dict[str, Whitening]
-    picture_scales: dict[str, dict[str, NormalScores]]
+    picture_scales: dict[str, dict[str, Scores]]
     centre: Floats | None
 
     @classmethod
@@ -106,7 +106,7 @@ class Designer:
         """The designer, and the design of the homes that it learned from."""
         # Scores of pictures act linearly, so that a home without pictures drops their term exactly.
         of_pictures = {
-            modality: {n: NormalScores.learn(c.values) for n, c in columns.items() if c.kind is Kind.NUMBER}
+            modality: {n: Scores.learn(c.values) for n, c in columns.items() if c.kind is Kind.NUMBER}
             for modality in PICTURE_MODALITIES
             if (columns := homes.of_modality(modality))
         }
@@ -124,7 +124,7 @@ class Designer:
         embeddings = {name: c.values[~c.missing] for name, c in homes.of_kind(Kind.EMBEDDING).items()}
         designer = cls(
             attributes,
-            [NormalScores.learn(values) for values in numbers],
+            [Scores.learn(values) for values in numbers],
             sorted(
                 {
                     np.packbits(gaps).tobytes(): p for p, gaps in enumerate(map(np.isnan, numbers)) if gaps.sum() > 2

@@ -17,6 +17,8 @@ from hedona.core.arrays import Array, Floats
 MOST_TERMS = 8000
 MOST_TEXTS_COUNTED = 20_000
 LEAST_TEXTS_A_TERM = 3
+# Inflections and compounds share their start, in any language that has them.
+STEM_LETTERS = 5
 
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|$)|</?[a-z!][^<>]*>", re.IGNORECASE | re.DOTALL)
 _DIGITS = r"\d+(?:[.,'’]\d+|[  ]\d{3}\b)*"
@@ -52,12 +54,13 @@ def words(text: str | None) -> list[str]:
 
 def _terms(text: str | None) -> set[str]:
     found = words(text)
-    return {*found, *map(" ".join, pairwise(found))}
+    stems = (word[:STEM_LETTERS] + "-" for word in found if len(word) >= STEM_LETTERS)
+    return {*found, *stems, *map(" ".join, pairwise(found))}
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A text column's commonest words and word pairs, commonest first."""
+    """A text column's commonest words, stems and word pairs, commonest first."""
 
     terms: list[str]
     rarity: Floats

@@ -19,9 +19,9 @@ from hedona.learners.process.model import Process, ProcessState
 from hedona.learners.tree_inputs import Neighbourhoods, OwnFeatures
 
 HOMES_A_TASK = 1024
-# Multiples of the settings, and of the targets' median deviation for the Huber loss.
-PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5}
-RESIDUAL_TREES = {"trees": 0.25, "learning_rate": 0.7, "huber": 1.0}
+# Multiples of the settings, and of the targets' median deviation for the Huber loss. Random splits tame noise.
+PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5, "random_splits_below": 10_000}
+RESIDUAL_TREES = {"trees": 0.5, "learning_rate": 0.6, "huber": 0.7, "random_splits_below": np.inf}
 # Weights start from these, as strongly as this many sales would hold them.
 USUAL_WEIGHTS = np.array([0.35, 0.25, 0.4])
 USUAL_WEIGHTS_SALES = 30
@@ -55,7 +55,7 @@ class Blend(Configurable, Learner):
     """Each member is fitted once on all the sales, and once without each fold."""
 
     DOUBTS = 2
-    defaults: ClassVar = {"kernel_steps": 60, "trees": 400, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 15}
+    defaults: ClassVar = {"kernel_steps": 60, "trees": 500, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 15}
     search_space: ClassVar = {"learning_rate": (0.03, 0.2), "leaves": [16, 32, 64], "min_leaf_size": [5, 15, 40]}
 
     def _grow(self, matrix: Floats, targets: Floats, member: dict[str, float]) -> Trees:
@@ -65,7 +65,7 @@ class Blend(Configurable, Learner):
             "alpha": max(member["huber"] * float(np.median(np.abs(targets - centre))), 1e-3),
             "num_iterations": max(round(self.settings["trees"] * member["trees"]), 1),
             "learning_rate": self.settings["learning_rate"] * member["learning_rate"],
-            "extra_trees": True,
+            "extra_trees": len(targets) < member["random_splits_below"],
             "num_leaves": self.settings["leaves"],
             "min_data_in_leaf": min(self.settings["min_leaf_size"], len(targets) // 6 + 1),
             "feature_fraction": min(0.5, 4 / matrix.shape[1] ** 0.5),

@@ -17,8 +17,11 @@ from hedona.learners.process.tuning import learn_kernel
 HUBER_DEVIATIONS = 1.0
 TILE_ROWS = 1000
 MARGIN_ROWS = 600
-FAR_ROWS = 400
-ONE_TILE_UP_TO = 3000
+# The sales from elsewhere in each tile, and the most sales that are solved as one tile. Words and embeddings
+# mean the same everywhere and take many sales to learn, so their tiles see further.
+PLAIN_REACH = (400, 3000)
+WIDE_REACH = (1400, 5500)
+WIDE_BLOCK = 300
 LEADING_ATTRIBUTES = 4
 
 
@@ -55,15 +58,17 @@ def _solve_tile(kernel: Kernel, rows: Ints, sales: Sales, views: list[int]) -> t
 def _solve(kernel: Kernel, sales: Sales, views: list[int], seed: int) -> tuple[Solution, Floats]:
     design = sales.design
     leading = np.argsort(-kernel.broad_weights * design.dense.std(axis=0), kind="stable")[:LEADING_ATTRIBUTES]
-    most = TILE_ROWS if len(design) > ONE_TILE_UP_TO else ONE_TILE_UP_TO
+    is_wide = any(block.shape[1] > WIDE_BLOCK for block in design.blocks.values())
+    far_rows, one_tile = WIDE_REACH if is_wide else PLAIN_REACH
+    most = TILE_ROWS if len(design) > one_tile else one_tile
     cuts, parts = cut_into_tiles(tiling_places(design, leading), most, MARGIN_ROWS)
     # Every tile gets the same far sales, which keeps neighbouring tiles in step.
-    far = np.random.default_rng(seed).choice(len(design), min(FAR_ROWS, len(design)), replace=False)
+    far = np.random.default_rng(seed).choice(len(design), min(far_rows, len(design)), replace=False)
     fitted = np.empty((len(views), 2, len(design)), np.float32)
 
     def solve(part: tuple[Ints, Ints]) -> Tile:
         # Sales that no cut can part are alike in all that matters, so any share of them stands for the rest.
-        for own in np.array_split(part[0], -(-len(part[0]) // ONE_TILE_UP_TO)):
+        for own in np.array_split(part[0], -(-len(part[0]) // one_tile)):
             rows = np.concatenate([own, np.setdiff1d(np.concatenate([part[1], far]), own)])
             tile, tile_fitted = _solve_tile(kernel, rows, sales, views)
             fitted[..., own] = tile_fitted[..., : len(own)]
