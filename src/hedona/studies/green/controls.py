@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.homes import DATE, Column, Homes, Kind, Tag
 from hedona.features.attributes import Attributes, category_codes, common_levels
-from hedona.features.scores import NormalScores
+from hedona.features.scores import Scores
 from hedona.features.sentences import without_green_sentences
 from hedona.features.text import Vocabulary
 from hedona.studies.green.areas import Areas
@@ -27,14 +28,18 @@ DATE_BENDS = np.linspace(-1.75, 1.75, 11, dtype=np.float32)
 _AGE = r"\b(?:age|alter|eta|edad|vintage|era|period|epoch\w*|new)\b|neubau|房龄|楼龄"
 
 
+def _ranks(values: Floats) -> Floats:
+    return pl.Series(values).rank().to_numpy()
+
+
 def _tracks(column: Column, steps: Floats) -> bool:
     """Whether a column all but fixes the attribute's rank."""
     known = ~column.missing & ~np.isnan(steps)
     if known.sum() < FEWEST_TO_COMPARE or column.kind not in (Kind.NUMBER, Kind.CATEGORY):
         return False
-    own, other = NormalScores.learn(steps[known]).of(steps[known]), column.values[known]
+    own, other = Scores.learn(steps[known]).of(steps[known]), column.values[known]
     if column.kind is Kind.NUMBER:
-        other = NormalScores.learn(other).of(other)
+        other = Scores.learn(other).of(other)
     else:
         codes = category_codes(other, common_levels(other))
         if codes.max() >= len(codes) / 10:
@@ -115,7 +120,7 @@ class Controls:
         numbers = {name: sales.columns[name].values for name in (*attributes.numbers, DATE) if name in sales.columns}
         scores = np.empty((len(sales), len(numbers)), np.float32)
         for place, values in enumerate(numbers.values()):
-            scores[:, place] = NormalScores.learn(values).of(values)
+            scores[:, place] = Scores.learn(values).of(values)
         codes, filled, missing = attributes.code_matrix(sales), np.nan_to_num(scores), np.isnan(scores)
         linear: list[Array] = [
             np.ones((len(sales), 1)),

@@ -8,7 +8,7 @@ import polars as pl
 from hedona.core.arrays import Array, Floats
 from hedona.studies.green.comparison import Comparison
 from hedona.studies.green.effects import Effects, figures, holm, verdict
-from hedona.studies.green.what_if import Levels
+from hedona.studies.green.levels import Levels
 from hedona.studies.tiers import TIERS
 
 # A placebo fails on stronger evidence than a premium needs, so that few fail by chance.
