@@ -9,7 +9,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
 from hedona.core.arrays import Array, Floats
-from hedona.report.canvas import BLUE, DOWN, GREY, NAVY, PALE, UP, drawing, name_rows, shortened
+from hedona.report.canvas import BLUE, DOWN, GREY, NAVY, PALE, UP, drawing, name_rows
 from hedona.report.wording import Money
 
 MOST_DOTS = 20_000
@@ -39,7 +39,7 @@ def waterfall(axes: Axes, start: tuple[str, float], steps: Sequence[tuple[str, f
     axes.barh(range(1, last), amounts, 0.62, levels[:-1], color=[UP if amount > 0 else DOWN for amount in amounts])
     axes.vlines(levels, np.arange(last), np.arange(last) + 1, GREY, linewidth=0.7, zorder=0.9)
     # The axis does not start at 0, so the two ends are points and not bars.
-    axes.scatter(levels[[0, -1]], [0, last], 42, NAVY, "D", zorder=3)
+    axes.scatter(levels[[0, -1]], [0, last], 42, NAVY, marker="D", zorder=3)
     for row, amount in enumerate(amounts, 1):
         _write_beside(axes, money(amount, signed=True), max(levels[row - 1 : row + 1]), row)
     for row, level in ((0, levels[0]), (last, levels[-1])):
@@ -63,11 +63,11 @@ def bars(axes: Axes, names: list[str], sizes: Sequence[float], word: Callable[[f
 def grouped_bars(axes: Axes, names: list[str], shares: Mapping[str, Sequence[float]]) -> None:
     """Shares from 0 to 1, a bar for each group under each name."""
     name_rows(axes, names, 0.14 + 0.1 * len(shares))
-    height, drawn = 0.8 / len(shares), []
-    for place, sizes in enumerate(shares.values()):
+    height = 0.8 / len(shares)
+    for place, (group, sizes) in enumerate(shares.items()):
         rows = np.arange(len(names)) - 0.4 + height * (place + 0.5)
-        drawn.append(axes.barh(rows, sizes, height, color=_SERIES[place % len(_SERIES)]))
-    axes.figure.legend(drawn, map(shortened, shares), loc="outside upper right", ncols=min(len(shares), 3))
+        axes.barh(rows, sizes, height, color=_SERIES[place % len(_SERIES)], label=group)
+    axes.figure.legend(loc="outside upper right", ncols=3)
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
 
 

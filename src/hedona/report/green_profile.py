@@ -1,7 +1,5 @@
 """A home's green measures against its neighbourhood's, and what a better rating would add."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from hedona.core.arrays import Ints
@@ -70,8 +68,6 @@ def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | 
         for rung in ladder[::-1][:: (len(ladder) - 1) // MOST_RUNGS + 1][::-1]
     ]
     doubt = "" if retrofit.verdict in ("premium", "discount") else f" In these sales the effect is {retrofit.verdict}."
-    if any(higher["gain"] < lower["gain"] for lower, higher in pairwise(ladder)):
-        doubt += " Each level is estimated from its own sales, so a better one can come out lower."
     note = (
         "From the price gap between otherwise like homes with different ratings, before the cost of the work. "
         f"It overstates the gain if better-rated homes are also better in ways that the data do not show.{doubt}"

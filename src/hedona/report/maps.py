@@ -49,7 +49,9 @@ def _placed(axes: Axes, position: Floats, figures: Floats) -> tuple[Floats, Floa
 def price_map(axes: Axes, position: Floats, prices: Floats, money: Money) -> None:
     plane, prices = _placed(axes, position, prices)
     low, high = np.quantile(prices, [0.03, 0.97]) * [0.99, 1.01]
-    dots = axes.scatter(*plane.T, c=prices, cmap=_PRICES, norm=LogNorm(low, high), **dot_style(len(plane)))
+    dots = axes.scatter(
+        plane[:, 0], plane[:, 1], c=prices, cmap=_PRICES, norm=LogNorm(low, high), **dot_style(len(plane))
+    )
     bar = axes.figure.colorbar(dots, shrink=0.7, aspect=28, pad=0.02)
     ticks = [float(f"{tick:.2g}") for tick in np.geomspace(low, high, 9)[1::2]]
     bar.set_ticks(ticks, labels=[money.short(tick) for tick in ticks])
@@ -61,7 +63,9 @@ def error_map(axes: Axes, position: Floats, errors: Floats) -> None:
     """`errors` are shares of the price, above 0 where the value was too high."""
     plane, errors = _placed(axes, position, errors)
     most = max(float(np.quantile(np.abs(errors), 0.9)), 0.01)
-    dots = axes.scatter(*plane.T, c=errors, cmap=_ERRORS, vmin=-most, vmax=most, **dot_style(len(plane)))
+    dots = axes.scatter(
+        plane[:, 0], plane[:, 1], c=errors, cmap=_ERRORS, vmin=-most, vmax=most, **dot_style(len(plane))
+    )
     bar = axes.figure.colorbar(dots, shrink=0.7, aspect=28, pad=0.02)
     bar.set_ticks([-most, 0, most], labels=[percent(tick, 0, signed=True) for tick in (-most, 0, most)])
 
@@ -85,10 +89,13 @@ def comparables_map(axes: Axes, subject: Floats, comparables: Floats, numbers: S
     margin = max(0.15 * np.ptp(shown, axis=0).max(), 60)
     _frame(axes, shown.min(axis=0) - margin, shown.max(axis=0) + margin, 3.5)
     others = others[(np.abs(others) < 2 * np.ptp(axes.get_xlim())).all(axis=1)]
-    axes.scatter(*others[thinned(len(others))].T, c=PALE, **dot_style(len(others)))
+    others = others[thinned(len(others))]
+    axes.scatter(others[:, 0], others[:, 1], c=PALE, **dot_style(len(others)))
     pins = _apart(near, _PIN_RADIUS * np.ptp(axes.get_ylim()))
     for number, point, pin in zip(numbers, near, pins, strict=True):
         axes.plot(*np.transpose([point, pin]), color=GREY, linewidth=0.8, marker=".", markersize=3)
-        axes.text(*pin, str(number), color="white", fontweight="bold", ha="center", va="center_baseline", zorder=5)
-    axes.scatter(*pins.T, s=210, c=NAVY, edgecolors="white", zorder=4)
+        axes.text(
+            pin[0], pin[1], str(number), color="white", fontweight="bold", ha="center", va="center_baseline", zorder=5
+        )
+    axes.scatter(pins[:, 0], pins[:, 1], s=210, c=NAVY, edgecolors="white", zorder=4)
     axes.scatter(0, 0, s=330, c=DOWN, marker="*", edgecolors="white", zorder=6)

@@ -8,7 +8,7 @@ import numpy as np
 from hedona.core.homes import Homes
 from hedona.core.ratio_study import ratio_study
 from hedona.report import charts, maps
-from hedona.report.page import Chapter, Chart, Facts, Section, Table
+from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
 from hedona.report.wording import Money, label, number, percent, sales_period
 from hedona.tables.schema import Role
@@ -99,7 +99,7 @@ def _accuracy(model: PriceModel, money: Money) -> Section:
         ("Cheapest third", "Middle third", "Dearest third"), np.array_split(np.argsort(values), 3), strict=True
     )
     held = {name: [float(holds[some].mean()) for holds in inside.values()] for name, some in thirds}
-    blocks = [
+    blocks: list[Block] = [
         Chart("Prices against values", charts.against_prices(values, sales.prices, money)),
         Chart(
             "Calibration of the ranges",

@@ -113,7 +113,7 @@ def entry(column: Column, value: Any) -> str:
     if column.kind is not Kind.NUMBER:
         return str(value)
     if column.levels:
-        return column.levels[round(value)]
+        return column.levels[round(float(value))]
     # A year takes no separator.
     text = f"{value:.0f}" if 1000 <= abs(value) < 2200 and not column.unit else number(value)
     return f"{text}\u00a0{unit_of(column)}".rstrip()

@@ -27,8 +27,8 @@ _GUIDE = (
 
 def _with_review(frame: pl.DataFrame) -> pl.DataFrame:
     confidence = pl.col("confidence").fill_null("low")
-    rank = pl.when(confidence == "low").then(1).when(pl.col("flags") != "").then(2)
-    rank = rank.when(confidence == "medium").then(3).otherwise(4)
+    doubtful = pl.when(confidence == "low").then(1).when(pl.col("flags") != "").then(2)
+    rank = doubtful.when(confidence == "medium").then(3).otherwise(4)
     return frame.with_columns(rank.alias(REVIEW + "_rank" * (REVIEW in frame.columns)))
 
 

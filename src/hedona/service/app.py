@@ -151,5 +151,6 @@ def create_app(
 
     app.add_route("/", lambda _request: FileResponse(STATIC / "index.html"))
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.openapi_schema = openapi.describe(app, reader, picture_kinds(valuer), token is not None)
+    document = openapi.describe(app, reader, picture_kinds(valuer), token is not None)
+    app.openapi = lambda: document  # type: ignore[method-assign]
     return app

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hedona.core.homes import Column, Homes
+from hedona.core.homes import Column, Homes, Tag
 from hedona.core.inputs import Inputs
 from hedona.report.valuation import value_in_full
 from hedona.report.workbook import write_workbook
@@ -51,10 +51,11 @@ class Desk:
 
     def _refuse_faults(self, homes: Homes) -> None:
         """What a file would get a flag for, and go on, is refused in a request: its sender can put it right."""
+        faults = [(*self._faults[flag], applies) for flag, applies in homes.flags.items() if flag in self._faults]
+        faults += [([name], "cannot be below 0", area.values < 0) for name, area in homes.tagged(Tag.AREA).items()]
         problems = [
             (("homes", row, name), f"'{name}' {fault}.")
-            for flag, applies in homes.flags.items()
-            for names, fault in [self._faults.get(flag, ([], ""))]
+            for names, fault, applies in faults
             for row in np.flatnonzero(applies)[:MOST_PROBLEMS].tolist()
             for name in names
         ]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from hedona.core.certificates import SCHEMES
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Column, Kind
 from hedona.features.attributes import common_levels
 from hedona.report.wording import label, unit_of
 from hedona.tables.limits import MAX_CELL_CHARACTERS
 from hedona.tables.schema import Field, Role
+from hedona.valuer.typical import typical_home
 from hedona.valuer.valuer import Valuer
 
 MOST_CHOICES = 300
@@ -62,18 +62,15 @@ class RequestField:
         return schema | ({"examples": list(examples)} if examples else {})
 
 
-def _number(field: Field, sales: Homes, names: tuple[str, str, str]) -> RequestField:
-    column = sales.columns[field.header]
+def _number(field: Field, column: Column, names: tuple[str, str, str], typical: float | None) -> RequestField:
     if not len(known := column.values[~column.missing]):
         return RequestField(*names, "number", unit_of(column))
-    low, typical, high = (float(f"{x:.6g}") for x in np.quantile(known, [0.01, 0.5, 0.99], method="lower"))
+    low, high = (float(f"{end:.6g}") for end in np.quantile(known, [0.01, 0.99], method="lower"))
     if field.as_year:
-        return RequestField(*names, "words", typical=f"{typical:.0f}-07-01")
+        return RequestField(*names, "words")
     if np.isin(known, (0, 1)).all():
         return RequestField(*names, "yes_no", typical=typical)
-    is_area = field.role is Role.AREA and field.number is not None and known.min() > 0
-    least = min(0, *field.number.unknown, 0) if is_area and field.number else -LARGEST_NUMBER
-    return RequestField(*names, "number", unit_of(column), (), typical, low, high, (least, LARGEST_NUMBER))
+    return RequestField(*names, "number", unit_of(column), (), typical, low, high)
 
 
 def _describe(field: Field, valuer: Valuer) -> RequestField:
@@ -89,15 +86,16 @@ def _describe(field: Field, valuer: Valuer) -> RequestField:
         return RequestField(*names, "number", limits=limits)
     if column is None:
         return RequestField(*names, "words")
-    if field.role is Role.CERTIFICATE:
-        levels, ranks = SCHEMES[field.scheme].levels, np.unique(column.values[~column.missing]).astype(int)
-        middle = levels[int(np.nanmedian(column.values))] if len(ranks) else None
-        return RequestField(*names, "choice", choices=levels[::-1], typical=middle)
+    usual = typical_home(valuer.model).columns[field.header]
+    typical = None if usual.missing[0] else usual.values.tolist()[0]
+    if column.levels:
+        rating = None if typical is None else column.levels[round(typical)]
+        return RequestField(*names, "choice", choices=column.levels[::-1], typical=rating)
     if column.kind is Kind.NUMBER:
-        return _number(field, sales, names)
+        return _number(field, column, names, typical)
     if column.kind is Kind.CATEGORY:
-        levels_sold = [level for level in common_levels(column.values, MOST_CHOICES) if level is not None]
-        return RequestField(*names, "choice", choices=tuple(sorted(levels_sold)), typical=next(iter(levels_sold), None))
+        choices = tuple(sorted(filter(None, common_levels(column.values, MOST_CHOICES))))
+        return RequestField(*names, "choice", choices=choices, typical=typical)
     return RequestField(*names, "text")
 
 

@@ -32,7 +32,7 @@ def _json(description: str, schema: Any) -> dict[str, Any]:
 
 def _schemas(reader: OrderReader) -> dict[str, Any]:
     order = reader.adapter.json_schema(ref_template="#/components/schemas/{model}")
-    figures = dict.fromkeys(("value", "low", "high", "fsd", "last_sale_price"), _NUMBER)
+    figures: dict[str, Any] = dict.fromkeys(("value", "low", "high", "fsd", "last_sale_price"), _NUMBER)
     figures |= {"as_of": _DATE, "last_sale_date": _DATE}
     value = _object(**figures, confidence={"enum": ["high", "medium", "low", None]}, flags={"type": "string"})
     measures = dict.fromkeys(("price", "distance_m", "adjusted_price", "latitude", "longitude"), _NUMBER)

@@ -16,7 +16,7 @@ from hedona.service import limits
 from hedona.service.fields import RequestField
 from hedona.valuer.valuer import Valuer
 
-MOST_DOTS = 15_000
+MOST_DOTS = 25_000
 MOST_LABELS = 150
 
 

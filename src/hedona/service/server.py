@@ -53,4 +53,6 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     # The model lasts as long as the process, so the collector need not walk it again and again.
     gc.freeze()
     logger.info("Serving at http://%s:%s/ (Ctrl+C stops it).", f"[{host}]" if ":" in host else host, port)
+    # A line for every request's pictures would fill the terminal.
+    logging.getLogger("hedona").setLevel(logging.WARNING)
     server_for(app).run([listener])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-SALES = 1000
+SALES = 800
 HOMES = 120
 # Encoding takes most of the time, so only the first sales and one of the homes get pictures.
 PICTURED_SALES = 60
@@ -99,8 +99,8 @@ def demo(
     write_workbook([valuer.value(homes, comparables=3, drivers=3, **pictures)], output / "values.xlsx")
 
     studies = [output / name for name in ("evaluation", "explanation", "green")]
-    log.info("3/6 Testing it against a hedonic regression.")
-    evaluate(sales, studies[0], split="spatial", folds=4, ranges=False, **pictures, **surroundings)
+    log.info("3/6 Testing it against a hedonic regression, on all but the pictures.")
+    evaluate(sales, studies[0], split="spatial", folds=4, ranges=False, **surroundings)
     log.info("4/6 Explaining the values.")
     explain(valuer, homes, seeds=1, details=10, **pictures).write(studies[1])
     log.info("5/6 Estimating what green is worth.")

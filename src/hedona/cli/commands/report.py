@@ -1,7 +1,7 @@
 """`hedona report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -41,8 +41,10 @@ def report(
             raise HedonaError("Those flags apply to homes. Name a table of homes after the model, or leave them out.")
         write_model_report(load(model), output, studies=study or (), title=title or model.resolve().name)
     else:
-        choices = {"ids": home or (), "pages": pages, "as_of": as_of, "level": level, "comparables": comparables}
-        write_home_report(load(model), homes, output, studies=study or (), title=title, **(choices | vars(inputs)))
+        choices: dict[str, Any] = {"pages": pages, "as_of": as_of, "level": level, "comparables": comparables}
+        write_home_report(
+            load(model), homes, output, ids=home or (), studies=study or (), title=title, **choices, **vars(inputs)
+        )
     typer.echo(output)
 
 

@@ -151,8 +151,19 @@ export class SalesMap {
     pen.fillText(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, 10, this.size[1] - 19);
   }
 
-  drawMarker(pen, point, colour, words) {
-    const [x, y] = this.toScreen(point);
+  /** A marker that would cover an earlier one steps aside. */
+  drawMarkers(pen) {
+    const taken = [];
+    [this.pin, ...this.comparables].forEach((point, number) => {
+      if (!point) return;
+      let [x, y] = this.toScreen(point);
+      while (taken.some((other) => Math.hypot(other.x - x, other.y - y) < 18)) x += 3;
+      taken.push({ x, y });
+      this.drawMarker(pen, x, y, number ? "#17354d" : "#c2563f", number || "★");
+    });
+  }
+
+  drawMarker(pen, x, y, colour, words) {
     Object.assign(pen, { fillStyle: colour, strokeStyle: "#fff", lineWidth: 2, font: "bold 12px Arial, sans-serif" });
     pen.beginPath();
     pen.arc(x, y, 10, 0, 2 * Math.PI);
@@ -172,8 +183,7 @@ export class SalesMap {
     pen.fillStyle = "#3d79a670";
     for (const dot of this.dots) pen.fillRect(...this.toScreen(dot, size).map((along) => along - side / 2), side, side);
     if (!this.tileAddress) this.drawLabels(pen);
-    this.comparables.forEach((point, place) => point && this.drawMarker(pen, point, "#17354d", place + 1));
-    if (this.pin) this.drawMarker(pen, this.pin, "#c2563f", "★");
+    this.drawMarkers(pen);
     this.drawScale(pen);
   }
 }

@@ -22,7 +22,7 @@ function changesBetween(before, after) {
 /** The valuation, and how it differs from the one before. */
 export class Result {
   constructor(model) {
-    const places = model.price_decimals;
+    const places = (this.places = model.price_decimals);
     this.digits = new Intl.NumberFormat("en", { minimumFractionDigits: places, maximumFractionDigits: places });
     this.unit = /\p{L}$/u.test(model.price_unit) ? `${model.price_unit}\u00a0` : model.price_unit;
     this.last = null;
@@ -72,9 +72,11 @@ export class Result {
   }
 
   showDrivers({ drivers, typical_value: typical, value }) {
-    const steps = drivers.slice(0, MOST_DRIVERS);
-    const rest = steps.reduce((left, step) => left - step.amount, value - typical);
+    const rounded = (amount) => Number(amount.toFixed(this.places));
+    const steps = drivers.slice(0, MOST_DRIVERS).map((driver) => ({ ...driver, amount: rounded(driver.amount) }));
+    const rest = steps.reduce((left, step) => left - step.amount, rounded(value) - rounded(typical));
     if (drivers.length > steps.length) steps.push({ label: "All else", entry: "", amount: rest });
+    else if (steps.length) steps[0].amount += rest;
     const [least, most] = [Math.min, Math.max].map((end) => end(0, ...steps.map((step) => step.amount)));
     const rows = steps.map(({ label, entry, amount }) => {
       const bar = element("span", { className: amount < 0 ? "bar down" : "bar" });

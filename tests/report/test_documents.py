@@ -1,0 +1,107 @@
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+
+from hedona import HedonaError, Valuer
+from hedona.report.adjustments import adjustment_grid, adjustments
+from hedona.report.documents import money_of, write_home_report, write_model_report
+from hedona.report.green_profile import green_section
+from hedona.report.home import home_chapter
+from hedona.report.page import Table
+from hedona.report.valuation import value_in_full
+
+
+def amount(cell):
+    return float(re.sub(r"[^\d.-]", "", cell.split("\n")[0].replace("−", "-")) or 0)
+
+
+def valuation_of(valuer, homes):
+    return value_in_full(valuer, valuer.read(homes), "id", 0.9, 5)[0]
+
+
+@pytest.fixture(scope="module")
+def home(town):
+    return town.sales[900:].filter(energy_rating="D")[:1].drop("price")
+
+
+def test_the_report_shows_the_figures_that_value_gives(valuer, home, tmp_path):
+    page = write_home_report(valuer, home, tmp_path / "home.html", level=0.8, as_of="2024-06-30").read_text("utf-8")
+    row = valuer.value(home, level=0.8, as_of="2024-06-30", comparables=5).row(0, named=True)
+    for name in ("value", "low", "high", "comparable_1_adjusted_price", "comparable_5_price"):
+        assert f">{row[name]:,.0f}<" in page
+    for words in ("80% range", "30 Jun 2024", row["comparable_3_id"], "From D to C", "Where they are"):
+        assert words in page
+
+
+def test_drivers_add_up_as_printed(valuer, home):
+    chapter = home_chapter(valuer, valuation_of(valuer, home), 0.9, None, money_of(valuer))
+    [section] = [section for section in chapter.sections if section.title == "What drives the value"]
+    *steps, total = (amount(row[-1]) for row in section.blocks[1].rows)
+    assert len(steps) > 3
+    assert sum(steps) == total == round(valuer.value(home)["value"][0])
+
+
+def test_the_grid_leads_from_each_price_to_its_adjusted_price(valuer, home):
+    grid = adjustment_grid(valuer.model, valuation_of(valuer, home), money_of(valuer))
+    first, last = grid.totals
+    for column in range(2, 7):
+        assert sum(amount(row[column]) for row in grid.rows[first : last - 1]) == amount(grid.rows[last][column])
+        assert abs(amount(grid.rows[last - 2][column])) < 0.05 * amount(grid.rows[last][column])
+
+
+def test_only_differences_are_adjusted_for(valuer, home):
+    valuation = valuation_of(valuer, home)
+    amounts, sold = adjustments(valuer.model, valuation), valuer.model.sales.take(np.array(valuation.sales))
+    alike = sold.columns["type"].values == home["type"][0]
+    assert alike.any()
+    assert not amounts["type"][alike].any()
+    larger_by = home["area_m2"][0] - sold.columns["area_m2"].values
+    assert np.corrcoef(larger_by, amounts["area_m2"])[0, 1] > 0.9
+
+
+@pytest.mark.parametrize(("rating", "least", "most"), [("A", 70, 100), ("G", 0, 0)])
+def test_the_green_profile_ranks_a_home_among_its_neighbours(valuer, home, rating, least, most):
+    valuation = valuation_of(valuer, home.with_columns(energy_rating=pl.lit(rating)))
+    table = green_section(valuer.model, valuation, None, money_of(valuer)).blocks[0]
+    assert isinstance(table, Table)
+    assert table.rows[0][1] == rating
+    assert least <= amount(table.rows[0][3]) <= most
+
+
+def test_many_homes_get_a_summary_and_a_row_without_facts_keeps_its_place(valuer, town, tmp_path):
+    homes = [{"id": "empty"}, *town.sales[900:920].drop("price").to_dicts()]
+    page = write_home_report(valuer, homes, tmp_path / "homes.html", pages=2, comparables=0).read_text("utf-8")
+    assert page.count("<article>") == 3
+    assert "all 21 homes. The first 2" in page
+    assert "Nothing in this row could be read" in page
+
+
+def test_a_model_with_no_place_date_or_id_is_reported(town, tmp_path):
+    sales = town.sales[:80].select("price", "area_m2", "rooms")
+    valuer = Valuer("hedonic").fit(sales)
+    assert "so there is no map" in write_model_report(valuer, tmp_path / "model.html").read_text("utf-8")
+    assert "Home in row 3" in write_home_report(valuer, sales, tmp_path / "home.html", ids=["3"]).read_text("utf-8")
+
+
+def test_the_command_reports_a_model(cli, valuer, tmp_path):
+    valuer.save(tmp_path / "town")
+    run = cli("report", tmp_path / "town", "-o", tmp_path / "model.html")
+    page = (tmp_path / "model.html").read_text("utf-8")
+    assert (run.code, run.out.strip()) == (0, str(tmp_path / "model.html"))
+    for words in ("Market index", "Errors by place", "Calibration", "(COD)", f"{valuer.accuracy['mdape']:.1%}"):
+        assert words in page
+    [(whole, without)] = re.findall(r"<td>Location</td>.*?>(0\.\d+)<.*?>(0\.\d+)<", page)
+    assert float(without) > 1.3 * float(whole)
+    assert cli("report", tmp_path / "town", "-o", tmp_path / "town" / "model.html").code == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "message"),
+    [("a.csv", {}, "end in .html"), ("a.html", {"ids": "X"}, "the id 'X'"), ("a.html", {"pages": 501}, "1 to 500")],
+)
+def test_mistakes_are_named_and_nothing_is_written(valuer, home, tmp_path, name, choices, message):
+    with pytest.raises(HedonaError, match=message):
+        write_home_report(valuer, home, tmp_path / name, **choices)
+    assert not list(tmp_path.iterdir())
