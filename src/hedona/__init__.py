@@ -7,12 +7,46 @@ from hedona.core.errors import HedonaError
 from hedona.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
+    from hedona.report.documents import write_home_report, write_model_report
+    from hedona.service.app import create_app
+    from hedona.studies.evaluation.api import evaluate
+    from hedona.studies.explanation import explain
+    from hedona.studies.green import green_premiums
+    from hedona.valuer.enrich import enrich
+    from hedona.valuer.inspection import inspect
+    from hedona.valuer.regressor import HedonaRegressor
     from hedona.valuer.valuer import Valuer, load
 
-__all__ = ["HedonaError", "Valuer", "__version__", "load"]
+__all__ = [
+    "HedonaError",
+    "HedonaRegressor",
+    "Valuer",
+    "__version__",
+    "create_app",
+    "enrich",
+    "evaluate",
+    "explain",
+    "green_premiums",
+    "inspect",
+    "load",
+    "write_home_report",
+    "write_model_report",
+]
 
 # Imported on first use, so that `hedona --help` loads no numerical library.
-_MODULES = {"Valuer": "valuer.valuer", "load": "valuer.valuer"}
+_MODULES = {
+    "HedonaRegressor": "valuer.regressor",
+    "Valuer": "valuer.valuer",
+    "create_app": "service.app",
+    "enrich": "valuer.enrich",
+    "evaluate": "studies.evaluation.api",
+    "explain": "studies.explanation",
+    "green_premiums": "studies.green",
+    "inspect": "valuer.inspection",
+    "load": "valuer.valuer",
+    "write_home_report": "report.documents",
+    "write_model_report": "report.documents",
+}
 
 
 def __getattr__(name: str) -> Any:

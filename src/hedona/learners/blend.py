@@ -55,8 +55,8 @@ class Blend(Configurable, Learner):
     """Each member is fitted once on all the sales, and once without each fold."""
 
     DOUBTS = 2
-    defaults: ClassVar = {"kernel_steps": 60, "trees": 500, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 15}
-    search_space: ClassVar = {"learning_rate": (0.03, 0.2), "leaves": [16, 32, 64], "min_leaf_size": [5, 15, 40]}
+    defaults: ClassVar = {"kernel_steps": 60, "trees": 500, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 6}
+    search_space: ClassVar = {"learning_rate": (0.03, 0.2), "leaves": [16, 32, 64], "min_leaf_size": [3, 6, 20]}
 
     def _grow(self, matrix: Floats, targets: Floats, member: dict[str, float]) -> Trees:
         centre = float(np.median(targets))
@@ -68,7 +68,7 @@ class Blend(Configurable, Learner):
             "extra_trees": len(targets) < member["random_splits_below"],
             "num_leaves": self.settings["leaves"],
             "min_data_in_leaf": min(self.settings["min_leaf_size"], len(targets) // 6 + 1),
-            "feature_fraction": min(0.5, 4 / matrix.shape[1] ** 0.5),
+            "feature_fraction": min(0.8, 4.5 / matrix.shape[1] ** 0.5),
             "max_bin": 127,
             "seed": self.seed,
         }

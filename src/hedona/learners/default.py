@@ -1,8 +1,9 @@
-"""The default model: a blend for each mix of pictures that a home may have.
+"""The default model: a blend for each of a few mixes of pictures.
 
 Pictures take over some of what the attributes explain, so a blend that had them does badly without them.
 """
 
+import json
 from itertools import combinations
 from pathlib import Path
 from typing import Self
@@ -15,34 +16,47 @@ from hedona.features.design import PICTURE_MODALITIES
 from hedona.learners.base import Configurable, Learner, Prediction
 from hedona.learners.blend import Blend
 
+Mix = tuple[str, ...]
+# A mix of pictures gets its own blend if this share of the sales have just that mix.
+COMMON_SHARE = 0.05
 
-def _lacking(homes: Homes, modality: str) -> Bools:
-    return np.asarray(np.all([column.missing for column in homes.of_modality(modality).values()], axis=0))
+
+def _has(homes: Homes, modality: str) -> Bools:
+    return ~np.all([column.missing for column in homes.of_modality(modality).values()], axis=0)
 
 
 class Default(Configurable, Learner):
+    """A home is valued by the richest blend that needs no picture which it lacks."""
+
     defaults = Blend.defaults
     search_space = Blend.search_space
 
-    def _prepare(self, sales: Homes) -> None:
-        """Each blend is known by the kinds of picture that it does without."""
-        self._kinds = [kind for kind in PICTURE_MODALITIES if sales.of_modality(kind)]
-        mixes = (mix for size in range(len(self._kinds) + 1) for mix in combinations(self._kinds, size))
-        self._blends = {mix: Blend(self.seed, self.settings) for mix in mixes}
+    def _mixes(self, sales: Homes) -> list[Mix]:
+        """Richest first: every kind, the common mixes, the first kind alone, and none."""
+        has = {kind: _has(sales, kind) for kind in PICTURE_MODALITIES if sales.of_modality(kind)}
+        kinds = tuple(has)
+        return [
+            mix
+            for size in range(len(kinds), -1, -1)
+            for mix in combinations(kinds, size)
+            if mix in (kinds, kinds[:1], ())
+            or np.all([has[kind] == (kind in mix) for kind in kinds], axis=0).mean() >= COMMON_SHARE
+        ]
 
-    def _shares(self, homes: Homes) -> dict[tuple[str, ...], Ints]:
-        lacking = {kind: _lacking(homes, kind) for kind in self._kinds}
-        everyone = np.ones(len(homes), bool)
-        return {
-            mix: np.flatnonzero(np.all([everyone, *(lacking[kind] == (kind in mix) for kind in self._kinds)], axis=0))
-            for mix in self._blends
-        }
+    def _shares(self, homes: Homes) -> dict[Mix, Ints]:
+        has = {kind: _has(homes, kind) for kind in next(iter(self._blends))}
+        left, shares = np.ones(len(homes), bool), {}
+        for mix in self._blends:
+            shares[mix] = np.flatnonzero(np.all([left, *(has[kind] for kind in mix)], axis=0))
+            left[shares[mix]] = False
+        return shares
 
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
-        self._prepare(homes)
+        self._blends = {mix: Blend(self.seed, self.settings) for mix in self._mixes(homes)}
         held_out = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.DOUBTS)))
         for mix, rows in self._shares(homes).items():
-            part = self._blends[mix].fit(homes.without(homes.of_modality(*mix)), log_prices, folds)
+            unused = homes.of_modality(*set(PICTURE_MODALITIES) - set(mix))
+            part = self._blends[mix].fit(homes.without(unused), log_prices, folds)
             held_out.log_prices[rows], held_out.doubts[rows] = part.log_prices[rows], part.doubts[rows]
         return held_out
 
@@ -55,19 +69,17 @@ class Default(Configurable, Learner):
         return whole
 
     def unlikeness(self, homes: Homes, candidates: Ints) -> Floats:
-        return self._blends[tuple(self._kinds)].unlikeness(homes, candidates)
+        return self._blends[()].unlikeness(homes, candidates)
 
     def save(self, folder: Path) -> None:
-        for mix, blend in self._blends.items():
-            (folder / _folder_name(mix)).mkdir()
-            blend.save(folder / _folder_name(mix))
+        (folder / "mixes.json").write_text(json.dumps(list(self._blends)), encoding="utf-8")
+        for place, blend in enumerate(self._blends.values()):
+            (folder / str(place)).mkdir()
+            blend.save(folder / str(place))
 
     def load(self, folder: Path, sales: Homes) -> Self:
-        self._prepare(sales)
-        for mix, blend in self._blends.items():
-            blend.load(folder / _folder_name(mix), sales)
+        mixes = enumerate(json.loads((folder / "mixes.json").read_bytes()))
+        self._blends = {
+            tuple(mix): Blend(self.seed, self.settings).load(folder / str(place), sales) for place, mix in mixes
+        }
         return self
-
-
-def _folder_name(mix: tuple[str, ...]) -> str:
-    return "-".join(["without", *mix]) if mix else "all"

@@ -53,12 +53,15 @@ class Neighbourhoods:
                 quantities.append(log_prices - USUAL_AREA_ELASTICITY * log_areas)
         # Trees that never met a home without neighbours read its NaN as 0, so 0 has to be typical.
         self._quantities = [(values - np.median(values).round(1)).astype(np.float32) for values in quantities]
+        self._squares = [values**2 for values in self._quantities]
 
     def nearest(self, design: Design) -> Nearest:
         return self._index.nearest(design.plane, NEIGHBOURS)
 
     def features(self, nearest: Nearest, view: int) -> Floats:
-        """From the sales outside the fold `view`. The last two columns are distances to the 1st and 8th of them."""
+        """From the sales outside the fold `view`. Their mean prices, how much those vary, and how far away they are."""
         seen = nearest.without(self._folds[nearest.rows] == view)
         means = seen.averages(self._quantities, NEIGHBOUR_COUNTS)
-        return np.column_stack([means, seen.distance_to(1), seen.distance_to(8)])
+        middle = means[:, len(self._quantities) : 2 * len(self._quantities)]
+        variances = seen.averages(self._squares, NEIGHBOUR_COUNTS[1:2]) - middle**2
+        return np.column_stack([means, variances, *map(seen.distance_to, (1, 8, 28))])

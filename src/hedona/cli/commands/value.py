@@ -38,7 +38,7 @@ def value(
     from hedona.tables.writing import write_batches
     from hedona.valuer.valuer import load
 
-    refuse_overwriting(output, homes)
+    refuse_overwriting(output, homes, inputs.roles)
     if output.resolve().is_relative_to(model.resolve()):
         raise HedonaError(f"{output} is inside the model's folder. Write the values somewhere else.")
     valuer, tally, positions = load(model), Counter[str](), []
@@ -53,6 +53,10 @@ def value(
 
     if is_geo_file(output):
         write_geo_table(pl.concat(frames()), np.concatenate(positions) if positions else None, output)
+    elif output.suffix.lower() == ".xlsx":
+        from hedona.report.workbook import write_workbook
+
+        write_workbook(frames(), output)
     else:
         write_batches(frames(), output)
     log.info("Valued {valued:,} of {homes:,} homes, {flagged:,} with flags, in %s.".format_map(tally), output)

@@ -15,6 +15,7 @@ FAR_ROWS = 120
 MOST_BLOCKS = 60
 LEARNING_RATE = 0.2
 WILD_DEVIATIONS = 4.0
+FADE = 0.25
 # How far each kind of setting is expected to move from its start: in logs, but for the slopes.
 PRIOR_SPREAD = {"noise_slopes": 0.1, "scale_slopes": 0.05, "lengths_m": 1.0}
 USUAL_PRIOR_SPREAD = 1.5
@@ -89,6 +90,13 @@ def _starting_point(attributes: int, design: Design) -> dict[str, Floats]:
     }
 
 
+def _prior_gradient(name: str, moved: Floats) -> Floats:
+    """An attribute's weights fall unless the likelihood holds them up, so that a useless column fades out."""
+    if name in PER_ATTRIBUTE:
+        return np.asarray(FADE * np.exp(np.minimum(moved, 0)) + np.maximum(moved, 0) / USUAL_PRIOR_SPREAD**2)
+    return moved / PRIOR_SPREAD.get(name, USUAL_PRIOR_SPREAD) ** 2
+
+
 def _kernel_at(point: dict[str, Floats], groups: Ints) -> Kernel:
     settings = {name: values if name in SLOPES else np.exp(values) for name, values in point.items()}
     return Kernel(**settings | {name: settings[name][groups] for name in PER_ATTRIBUTE})
@@ -98,7 +106,7 @@ def learn_kernel(design: Design, targets: Floats, groups: Ints, steps: int, bloc
     """`groups` says which dense columns share their settings."""
     rng, places = np.random.default_rng(seed), np.nan_to_num(design.plane)
     whole = len(design) <= NEAR_ROWS + FAR_ROWS
-    streams = rng.spawn(1 if whole else min(MOST_BLOCKS, steps * blocks_a_step))
+    streams = rng.spawn(1 if whole else min(MOST_BLOCKS, steps * blocks_a_step, len(design) // 50))
     blocks = thread_map(lambda stream: _draw_block(design, targets, places, stream), streams)
     start = _starting_point(len(np.unique(groups)), design)
     point = {name: values.copy() for name, values in start.items()}
@@ -113,7 +121,7 @@ def learn_kernel(design: Design, targets: Floats, groups: Ints, steps: int, bloc
             gradient = np.sum([each[name] for each in gradients], axis=0) * to_all_sales
             if name in PER_ATTRIBUTE:
                 gradient = np.bincount(groups, gradient)
-            gradient = gradient + (point[name] - start[name]) / PRIOR_SPREAD.get(name, USUAL_PRIOR_SPREAD) ** 2
+            gradient = gradient + _prior_gradient(name, point[name] - start[name])
             momentum[name] = 0.8 * momentum[name] + 0.2 * gradient
             energy[name] = 0.95 * energy[name] + 0.05 * gradient**2
             move = momentum[name] / (1 - 0.8 ** (step + 1)) / np.sqrt(energy[name] / (1 - 0.95 ** (step + 1)) + 1e-12)
