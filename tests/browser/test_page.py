@@ -19,7 +19,7 @@ def expected(valuer, home):
 @pytest.mark.parametrize("width", [1200, 360])
 def test_a_home_is_valued_and_a_change_shows_its_difference(visit, serve, valuer, width):
     page = visit(serve(valuer), width)
-    page.get_by_label("Area m²").fill("120")
+    page.get_by_label("Area (m²)").fill("120")
     page.get_by_label("Energy rating").select_option("C")
     page.locator("#map").click(position={"x": 140, "y": 120})
     position = {name: page.get_by_label(name).input_value() for name in ("latitude", "longitude")}
@@ -29,13 +29,13 @@ def test_a_home_is_valued_and_a_change_shows_its_difference(visit, serve, valuer
     home = {"area_m2": 120, "energy_rating": "C", **position}
     assert shown_value(page) == expected(valuer, home)
     assert page.locator("#comparables tbody tr").count() == 5
-    assert "Area m²" in page.locator("#drivers").inner_text()
+    assert "Area (m²)" in page.locator("#drivers").inner_text()
 
-    page.get_by_label("Area m²").fill("150")
+    page.get_by_label("Area (m²)").fill("150")
     page.keyboard.press("Tab")
     change = page.locator("#change:visible").inner_text()
     assert change.startswith("+")
-    assert change.endswith("Area m² 120 → 150")
+    assert change.endswith("Area (m²) 120 → 150")
     assert shown_value(page) == expected(valuer, home | {"area_m2": 150})
 
 
@@ -116,7 +116,7 @@ def test_dropped_photos_count(visit, serve, town, tmp_path):
     photos = draw_pictures(town, tmp_path, 6, ["photos"])["photos"]
     valuer = Valuer("ridge").fit(town.sales[:60].select("id", "price", "area_m2"), photos=photos)
     page = visit(serve(valuer))
-    page.get_by_label("Area m²").fill("120")
+    page.get_by_label("Area (m²)").fill("120")
     page.keyboard.press("Enter")
     assert shown_value(page)
     assert "no photos" in page.locator("#notes").inner_text()

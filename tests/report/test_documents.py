@@ -74,7 +74,8 @@ def test_many_homes_get_a_summary_and_a_row_without_facts_keeps_its_place(valuer
     homes = [{"id": "empty"}, *town.sales[900:920].drop("price").to_dicts()]
     page = write_home_report(valuer, homes, tmp_path / "homes.html", pages=2, comparables=0).read_text("utf-8")
     assert page.count("<article>") == 3
-    assert "all 21 homes. The first 2" in page
+    assert "Full reports follow for the first 2." in page
+    assert f"<td>{homes[-1]['id']}</td>" in page
     assert "Nothing in this row could be read" in page
 
 

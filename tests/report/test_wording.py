@@ -33,7 +33,7 @@ def test_headers_become_words(header, words):
 @pytest.mark.parametrize(
     ("flag", "start"),
     [
-        ("area_m2 far outside the sales", "Area m²: this lies well outside"),
+        ("area_m2 far outside the sales", "Area (m²): this lies well outside"),
         ("date far outside the sales", "The valuation date"),
         ("unreadable photo", "One photo was left out as unreadable"),
         ("unreadable {rooms}", "{rooms}: the entry could not be read"),

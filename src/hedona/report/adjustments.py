@@ -27,7 +27,7 @@ def _steps(model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]
 
 def adjustments(model: PriceModel, valuation: Valuation) -> dict[str, Floats]:
     """By source, an amount for each comparable. The date comes first and the location second, as valuers order them."""
-    groups = group_columns(model.sales)
+    groups = group_columns(model.sales, dict.fromkeys(model.sales.of_modality("photos"), "photos"))
     sources = sorted(groups, key=lambda source: _ORDER.get(model.sales.columns[groups[source][0]].modality, 2))
     steps = [_steps(model, valuation.home, sale, [groups[source] for source in sources]) for sale in valuation.sales]
     return dict(zip(sources, np.transpose(steps), strict=True))
@@ -53,7 +53,7 @@ def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Ta
             cells = ["\n".join(filter(None, pair)) for pair in zip(gains, entries[1:], strict=True)]
             rows.append([source_label(source, subject), entries[0], *cells])
     rest = adjusted - prices - sum(shown.values())
-    rows.append(["All other differences", "", *(money(amount, signed=True) for amount in rest)])
+    rows.append(["Other features and evidence", "", *(money(amount, signed=True) for amount in rest)])
     rows.append(["Net adjustment", "", *(percent(share, signed=True) for share in adjusted / prices - 1)])
     rows.append(["Adjusted price", money(valuation.figures["value"]), *map(money, adjusted)])
     return Table(
@@ -61,7 +61,8 @@ def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Ta
         ["", "This home", *(f"Sale {number}" for number in range(1, len(sold) + 1))],
         rows,
         "Each adjustment is what the model adds to a sale's price when that one feature is changed to this home's. "
-        "The sale's own feature stands in grey.",
+        "The sale's own feature stands in grey. The last adjustment holds the features not listed, and what the "
+        "model learns from the sales that it set aside to judge that one.",
         totals=(price_row, len(rows) - 1),
         wide=True,
     )

@@ -70,5 +70,5 @@ def name_rows(axes: Axes, names: list[str], inches_a_row: float = 0.26) -> None:
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    axes.locator_params(axis="x", nbins=4)
+    axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x")

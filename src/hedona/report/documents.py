@@ -100,7 +100,9 @@ def write_home_report(
     found = [chapter for folder in folders for chapter in study_chapters(folder, money.unit)]
     frames, valuations = [], list[Valuation]()
     for batch, header in _chosen(valuer.batches(homes, as_of=as_of, **inputs), wanted):
-        frames.append(valuer.tabulate(batch, header, level).select("value", "confidence"))
+        frames.append(
+            valuer.tabulate(batch, None, level).with_columns(home=pl.Series(names_of(batch).tolist(), dtype=pl.String))
+        )
         if room := pages - len(valuations):
             valuations += value_in_full(valuer, batch.take(slice(room)), header, level, comparables)
     if not frames:
@@ -108,7 +110,7 @@ def write_home_report(
     values, retrofit = pl.concat(frames), _retrofit(valuer, folders)
     if len(values) > pages:
         logger.info("The first %s of %s homes are reported in full. See --pages and --home.", pages, f"{len(values):,}")
-    chapters = [summary_chapter(values, valuations, money)] if len(values) > 1 else []
+    chapters = [summary_chapter(values, len(valuations), money)] if len(values) > 1 else []
     chapters += [home_chapter(valuer, each, level, retrofit, money) for each in track(valuations, "Reporting")]
     if title:
         chapters[0] = replace(chapters[0], title=title)

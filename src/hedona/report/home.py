@@ -17,11 +17,11 @@ from hedona.report.page import Block, Chapter, Chart, Facts, Pictures, Points, S
 from hedona.report.valuation import Valuation
 from hedona.report.wording import BLANK, Money, day, entry, label, number, percent, sales_period
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuer.results import names_of
 from hedona.valuer.valuer import Valuer
 
 MOST_DRIVERS = 9
 MOST_CHARACTERS = 1500
+MOST_LISTED = 100
 _PICTURES = {"photos": ("Photo", 9), "aerial": ("From the air", 1), "street": ("The street", 2)}
 _THUMBNAIL = 480
 _LAYOUT_TAGS = re.compile(r"</?(?:br|p|b|i|em|strong|ul|li)\s*/?>", re.IGNORECASE)
@@ -110,6 +110,14 @@ def _comparables(valuer: Valuer, valuation: Valuation, money: Money) -> Section 
         near = sold_at[[valuation.sales[place - 1] for place in numbers]]
         chart = maps.comparables_map(subject[0], near, numbers, sold_at)
         blocks.append(Chart("Where they are", chart, "The star is this home, and pale dots are other sales."))
+    else:
+        rows = [
+            [f"Sale {n}", str(c["id"]), money(c["price"]), money(c["adjusted_price"])]
+            for n, c in enumerate(comparables, 1)
+        ]
+        blocks.append(
+            Table("The sales", ["", "Reference", "Price", "Adjusted"], rows, "There are no positions to map.", 2)
+        )
     figures, prices = valuation.figures, np.array([comparable["price"] for comparable in comparables])
     chart = charts.adjusted_prices(prices, adjusted, (figures["low"], figures["value"], figures["high"]), money)
     blocks.append(
@@ -150,21 +158,19 @@ def home_chapter(
     return Chapter("Valuation report", home_name(home), [section for section in sections if section])
 
 
-def summary_chapter(values: pl.DataFrame, valuations: list[Valuation], money: Money) -> Chapter:
-    """`values` has every home of the table, and `valuations` those that get pages."""
+def summary_chapter(values: pl.DataFrame, pages: int, money: Money) -> Chapter:
+    """`values` has a row for every home, with its name under `home`. The first `pages` are reported in full."""
     amounts, doubtful = values["value"].drop_nulls(), int((values["confidence"].fill_null("low") == "low").sum())
     facts = [("Homes valued", f"{len(amounts):,}"), ("Total value", money.short(float(amounts.sum())))]
     facts += [("Median value", money(amounts.median())), ("Low confidence or no value", f"{doubtful:,}")]
+    listed = values.head(max(MOST_LISTED, pages)).select("home", "confidence", "flags", "value", "low", "high")
     rows = [
-        [
-            str(names_of(valuation.home)[0] or BLANK),
-            (valuation.figures["confidence"] or BLANK).capitalize(),
-            valuation.figures["flags"],
-            *(money(valuation.figures[name]) for name in ("value", "low", "high")),
-        ]
-        for valuation in valuations
+        [name or BLANK, label(grade or BLANK), flags, *map(money, rest)] for name, grade, flags, *rest in listed.rows()
     ]
-    part = f"These figures cover all {len(values):,} homes. The first {len(rows)} are listed and reported in full."
+    words = f"The figures above cover all {len(values):,} homes. The list has the first {len(rows)}. " * (
+        len(rows) < len(values)
+    )
+    words += f"Full reports follow for the first {pages}." * (pages < len(values))
     table = Table("", ["Home", "Confidence", "Flags", "Value", "Low", "High"], rows, text_columns=3)
-    blocks = [Facts(facts, headline=True), Text(part) if len(rows) < len(values) else None, table]
+    blocks = [Facts(facts, headline=True), Text(words) if words else None, table]
     return Chapter("Valuation report", f"{len(values):,} homes", [Section("", blocks)])

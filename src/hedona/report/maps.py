@@ -16,7 +16,8 @@ from hedona.report.wording import Money, percent
 
 _ERRORS = LinearSegmentedColormap.from_list("errors", [BLUE, "#e9e6df", DOWN])
 _PRICES = LinearSegmentedColormap.from_list("prices", ["#e3cf7a", "#58a88f", BLUE, "#10243a"])
-_PIN_RADIUS = 0.075  # of the map's half-height
+_GROUND = "#f7f9fa"
+_PIN_GAP = 0.075  # of the map's height
 
 
 def _frame(axes: Axes, low: Floats, high: Floats, inches: float) -> None:
@@ -26,12 +27,14 @@ def _frame(axes: Axes, low: Floats, high: Floats, inches: float) -> None:
     half = np.maximum(half, [half[1] * 1.25, half[0] / 1.25])
     left, right = (low + high) / 2 - half, (low + high) / 2 + half
     axes.set(xlim=(left[0], right[0]), ylim=(left[1], right[1]), xticks=[], yticks=[], aspect="equal")
-    axes.set(facecolor="#f7f9fa", anchor="NW")
+    axes.set(facecolor=_GROUND, anchor="NW")
     axes.spines[:].set_visible(False)
     power = 10 ** np.floor(np.log10(half[0] / 2))
     metres = max(step * power for step in (1, 2, 5) if step * power <= half[0] / 2)
     words = f"{metres:g} m" if metres < 1000 else f"{metres / 1000:g} km"
-    axes.add_artist(AnchoredSizeBar(axes.transData, metres, words, "lower left", pad=0.5, frameon=False))
+    bar = AnchoredSizeBar(axes.transData, metres, words, "lower left", pad=0.4, borderpad=0.2, sep=3)
+    bar.patch.set(facecolor=_GROUND, edgecolor="none", alpha=0.85)
+    axes.add_artist(bar)
     axes.text(0.975, 0.97, "↑ N", transform=axes.transAxes, ha="right", va="top")
 
 
@@ -91,7 +94,7 @@ def comparables_map(axes: Axes, subject: Floats, comparables: Floats, numbers: S
     others = others[(np.abs(others) < 2 * np.ptp(axes.get_xlim())).all(axis=1)]
     others = others[thinned(len(others))]
     axes.scatter(others[:, 0], others[:, 1], c=PALE, **dot_style(len(others)))
-    pins = _apart(near, _PIN_RADIUS * np.ptp(axes.get_ylim()))
+    pins = _apart(near, _PIN_GAP * np.ptp(axes.get_ylim()))
     for number, point, pin in zip(numbers, near, pins, strict=True):
         axes.plot(*np.transpose([point, pin]), color=GREY, linewidth=0.8, marker=".", markersize=3)
         axes.text(

@@ -1,7 +1,6 @@
 """The report on a model: its data, how well it does out of fold, and what it is built on."""
 
 from collections import Counter, defaultdict
-from pathlib import PurePath
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from hedona.core.ratio_study import ratio_study
 from hedona.report import charts, maps
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
+from hedona.report.sources import sources_section
 from hedona.report.wording import Money, label, number, percent, sales_period
 from hedona.tables.schema import Role
 from hedona.valuer.gaps import hiding
@@ -19,24 +19,13 @@ from hedona.valuer.valuer import Valuer
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 BANDS = 5
 MOST_PROBES = 2000
-# As their model cards state them.
-LICENCES = dict.fromkeys(
-    (
-        "google/siglip2-base-patch16-224",
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "google/vit-base-patch16-224",
-        "google-bert/bert-base-multilingual-cased",
-        "google-bert/bert-base-chinese",
-    ),
-    "Apache-2.0",
-)
 
 
 def _is_mapped(sales: Homes) -> bool:
     return sales.position is not None and bool(np.isfinite(sales.position).any())
 
 
-def _columns(valuer: Valuer) -> Table:
+def _columns(valuer: Valuer, is_all: bool) -> Table:
     by_role, fields = defaultdict(list), valuer.intake.schema.fields
     for field in fields:
         if field.role is not Role.IGNORE:
@@ -44,7 +33,8 @@ def _columns(valuer: Valuer) -> Table:
     derived = valuer.model.sales.of_modality("photos", "aerial", "street", "surroundings")
     by_role["Measured"] = [label(name) for name in derived if not name.startswith("@")]
     rows = [[role, ", ".join(headers)] for role, headers in by_role.items() if headers]
-    return Table("Columns used", ["Read as", "Column"], rows, text_columns=2)
+    note = "No sale and no column was left out." if is_all else ""
+    return Table("Columns used", ["Read as", "Column"], rows, note, text_columns=2, wide=is_all)
 
 
 def _left_out(valuer: Valuer) -> Table | None:
@@ -53,7 +43,7 @@ def _left_out(valuer: Valuer) -> Table | None:
     ignored = [field for field in valuer.intake.schema.fields if field.role is Role.IGNORE]
     rows += [[f"Column {field.header}", field.note or "left out on request"] for field in ignored]
     note = "The model's excluded.csv lists each sale." if reasons else ""
-    return Table("Left out", ["What", "Why"], rows or [["Nothing", ""]], note, text_columns=2)
+    return Table("Left out", ["What", "Why"], rows, note, text_columns=2) if rows else None
 
 
 def _data(valuer: Valuer, money: Money) -> Section:
@@ -72,7 +62,8 @@ def _data(valuer: Valuer, money: Money) -> Section:
     )
     lead += "" if _is_mapped(sales) else " They have no coordinates, so there is no map."
     lead += " Their dates show no trend, so there is no market index." if period and index is None else ""
-    return Section("The data", [_columns(valuer), _left_out(valuer), *shown], lead)
+    left_out = _left_out(valuer)
+    return Section("The data", [_columns(valuer, left_out is None), left_out, *shown], lead)
 
 
 def _accuracy(model: PriceModel, money: Money) -> Section:
@@ -146,35 +137,20 @@ def _modalities(model: PriceModel) -> Section:
     )
 
 
-def _sources(valuer: Valuer) -> Section:
-    facts = {
-        name: fact for extractor in valuer.intake.extractors.values() for name, fact in extractor.describe().items()
-    }
-    settings = {**getattr(valuer.model.learner, "settings", {}), **valuer.settings}
-    rows = [["Learner", ", ".join([valuer.name, *(f"{name} = {value}" for name, value in settings.items())]), ""]]
-    for name, fact in facts.items():
-        if name.endswith(("encoder", "segmenter")):
-            weights, _, revision = fact.rpartition("@")
-            shown = PurePath(weights).name if PurePath(weights).is_absolute() else weights
-            rows.append(
-                [label(name), f"{shown}, revision {revision[:14]}", LICENCES.get(weights, "See its model card")]
-            )
-        else:
-            rows.append([label(name), fact[:20] + "…" if fact.startswith("SHA-256") else fact, ""])
-    lead = "" if any(row[2] for row in rows) else "No pretrained encoder measures its inputs."
-    return Section(
-        "Encoders and sources", [Table("", ["Part", "Source", "Licence"], rows, text_columns=3, wide=True)], lead
-    )
-
-
 def model_chapter(valuer: Valuer, title: str, money: Money) -> Chapter:
     accuracy, model = valuer.accuracy, valuer.model
     headline = [
         ("Sales", f"{accuracy['sales']:,}"),
         ("Median error", percent(accuracy["mdape"])),
         ("Within 10%", percent(accuracy["ppe10"])),
-        ("Inside the 90% range", percent(accuracy["coverage"])),
         ("Log MAE", number(accuracy["log_mae"], 4)),
+        ("Log RMSE", number(accuracy["log_rmse"], 4)),
     ]
-    sections = [_data(valuer, money), _accuracy(model, money), _ratios(model), _modalities(model), _sources(valuer)]
+    sections = [
+        _data(valuer, money),
+        _accuracy(model, money),
+        _ratios(model),
+        _modalities(model),
+        sources_section(valuer),
+    ]
     return Chapter("Model report", title, [Section("", [Facts(headline, headline=True)]), *sections])

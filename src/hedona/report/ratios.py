@@ -8,10 +8,10 @@ from hedona.report.page import Section, Table
 from hedona.report.wording import BLANK, number
 
 _STATISTICS = {
-    "median_ratio": ("Median ratio", "Level", 3),
-    "cod": ("Coefficient of dispersion (COD)", "Uniformity", 1),
-    "prd": ("Price-related differential (PRD)", "Cheap against dear", 3),
-    "prb": ("Price-related bias (PRB)", "Cheap against dear", 3),
+    "median_ratio": ("Median ratio", 3),
+    "cod": ("Coefficient of dispersion (COD)", 1),
+    "prd": ("Price-related differential (PRD)", 3),
+    "prb": ("Price-related bias (PRB)", 3),
 }
 _RESULTS = {True: "Within", False: "Outside", None: BLANK}
 
@@ -21,14 +21,18 @@ def ratio_section(study: Mapping[str, Any]) -> Section:
     rows = [
         [
             name,
-            meaning,
+            _RESULTS[study[f"{key}_pass"]],
             number(study[key], places),
             f"{number(study[f'{key}_low'], places)} to {number(study[f'{key}_high'], places)}",
             " to ".join(number(end, places - 1) for end in ACCEPTED[key]),
-            _RESULTS[study[f"{key}_pass"]],
         ]
-        for key, (name, meaning, places) in _STATISTICS.items()
+        for key, (name, places) in _STATISTICS.items()
     ]
-    header = ["Measure", "Tests", "Figure", "95% interval", "Accepted", "Result"]
-    table = Table("", header, rows, "Accepted ranges follow the IAAO Standard on Ratio Studies (2013).", text_columns=2)
-    return Section("Ratio study", [table], "Each ratio is a value divided by the price that was paid.")
+    header = ["Measure", "Result", "Figure", "95% interval", "Accepted"]
+    table = Table(
+        "", header, rows, "Accepted ranges follow the IAAO Standard on Ratio Studies (2013).", text_columns=2, wide=True
+    )
+    lead = (
+        "A ratio is a value over its price. COD tests uniformity. PRD and PRB test if dear and cheap homes fare alike."
+    )
+    return Section("Ratio study", [table], lead)

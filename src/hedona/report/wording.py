@@ -62,10 +62,10 @@ def label(name: str) -> str:
     if name in _NAMES:
         return _NAMES[name]
     if around := _AROUND.fullmatch(name):
-        return f"{'Greenery (NDVI)' if around[1] == 'ndvi' else 'Surface heat'}, {around[2]} m"
+        return f"{'NDVI' if around[1] == 'ndvi' else 'Heat'} within {around[2]}\u00a0m"
     spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda capital: " " + capital[0].lower(), name.replace("_", " "))
     words = " ".join(_WORDS.get(word, word) for word in spaced.split())
-    return words[:1].upper() + words[1:]
+    return words[:1].upper() + re.sub(r"(?<!per) m²$", " (m²)", words[1:])
 
 
 def number(value: Any, places: int | None = None, signed: bool = False) -> str:

@@ -52,7 +52,7 @@ def _refused(_request: Request, error: Exception) -> Response:
 
 
 class _Lanes:
-    """Each lane does one request at a time, in a thread. Memory is then that of four requests, however many wait."""
+    """Each lane works on one request at a time, in a thread, and the others of its kind wait their turn."""
 
     def __init__(self, valuer: Valuer, desk: Desk, reader: OrderReader) -> None:
         self._desk, self._reader, self._kinds = desk, reader, picture_kinds(valuer)

@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 SALES = 800
 HOMES = 120
 # Encoding takes most of the time, so only the first sales and one of the homes get pictures.
-PICTURED_SALES = 60
+PICTURED_SALES = 40
+GREEN_ATTRIBUTES = ("energy_rating", "ndvi_100m")
 MARK = "GENERATED.txt"
 NOTICE = "Generated data: this town, its homes, its prices and its pictures were made by a program, and are not real."
 
@@ -100,11 +101,11 @@ def demo(
 
     studies = [output / name for name in ("evaluation", "explanation", "green")]
     log.info("3/6 Testing it against a hedonic regression, on all but the pictures.")
-    evaluate(sales, studies[0], split="spatial", folds=4, ranges=False, **surroundings)
+    evaluate(sales, studies[0], split="spatial", folds=3, ranges=False, **surroundings)
     log.info("4/6 Explaining the values.")
     explain(valuer, homes, seeds=1, details=10, **pictures).write(studies[1])
     log.info("5/6 Estimating what green is worth.")
-    green_premiums(sales, **pictures, **surroundings).write(studies[2])
+    green_premiums(sales, GREEN_ATTRIBUTES if surroundings else GREEN_ATTRIBUTES[:1], **surroundings).write(studies[2])
 
     log.info("6/6 Writing the reports.")
     for folder in studies:

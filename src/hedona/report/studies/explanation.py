@@ -43,7 +43,7 @@ def _overall(folder: StudyFolder) -> Section:
 def _segments(folder: StudyFolder) -> Section:
     blocks: list[Block] = []
     for key, title in (("tier", "By value tier"), ("phase", "By market phase")):
-        if groups := grouped(folder.rows(f"shares_by_{key}"), key):
+        if len(groups := grouped(folder.rows(f"shares_by_{key}"), key)) > 1:
             modalities = [row["modality"] for row in folder.rows("modalities")]
             shares = {name: {row["modality"]: row["share_pct"] / 100 for row in rows} for name, rows in groups.items()}
             series = {

@@ -3,7 +3,7 @@
 from hedona.report import charts
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
 from hedona.report.studies.folder import MOST_LISTED, Row, StudyFolder, figures, first_rows, grouped, interval
-from hedona.report.wording import BLANK, Money, is_known, label, number, percent
+from hedona.report.wording import BLANK, MINUS, Money, is_known, label, number, percent
 
 MOST_PANELS = 6
 _ESTIMATE = ("premium_pct", "low_pct", "high_pct")
@@ -18,7 +18,7 @@ def _premiums(premiums: list[Row], money: Money) -> Section:
     rows = [
         [
             label(row["attribute"]),
-            row["per"],
+            row["per"].replace("-", MINUS),
             row["verdict"].capitalize(),
             _points(row["premium_pct"], 2),
             interval(row["low_pct"], row["high_pct"], 2, "%", signed=True),
@@ -44,7 +44,9 @@ def _charts(folder: StudyFolder, premiums: list[Row]) -> Section:
         blocks.append(
             Chart("Three ways to measure it", charts.intervals(list(map(label, told)), series, "Premium"), note)
         )
-    for name, rows in grouped(folder.rows("levels"), "attribute").items():
+    for name, rows in grouped(
+        (row for row in folder.rows("levels") if is_known(row["premium_pct"])), "attribute"
+    ).items():
         chart = charts.intervals([row["level"] for row in rows[::-1]], {"": figures(rows[::-1], *_ESTIMATE)}, "Premium")
         blocks.append(Chart(f"{label(name)}, by level", chart, "Against the level that is set at 0."))
     for name, rows in list(grouped(folder.rows("tiers"), "attribute").items())[:MOST_PANELS]:

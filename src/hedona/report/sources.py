@@ -1,0 +1,50 @@
+"""What a model is built on: its learner, its pretrained encoders with their licences, and its geographic files."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import PurePath
+
+from hedona.pictures.weights import Weights
+from hedona.report.page import Section, Table
+from hedona.report.wording import label
+from hedona.valuer.valuer import Valuer
+
+# As their model cards state them.
+LICENCES = dict.fromkeys(
+    (
+        "google/siglip2-base-patch16-224",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "google/vit-base-patch16-224",
+        "google-bert/bert-base-multilingual-cased",
+        "google-bert/bert-base-chinese",
+    ),
+    "Apache-2.0",
+)
+
+
+def _weights_in(state: object) -> Iterator[Weights]:
+    if isinstance(state, Weights):
+        yield state
+    elif is_dataclass(state):
+        for field in fields(state):
+            yield from _weights_in(getattr(state, field.name))
+
+
+def _row(name: str, fact: str) -> list[str]:
+    """A folder's place on the author's disk is not for the client."""
+    if not name.endswith(("encoder", "segmenter")):
+        return [label(name), fact[:20] + "…" if fact.startswith("SHA-256") else fact, ""]
+    weights, _, revision = fact.rpartition("@")
+    shown = PurePath(weights).name if PurePath(weights).is_absolute() else weights
+    return [label(name), f"{shown}, revision {revision[:14]}", LICENCES.get(weights, "See its model card")]
+
+
+def sources_section(valuer: Valuer) -> Section:
+    settings = [f"{name} = {PurePath(str(value)).name}" for name, value in valuer.settings.items()]
+    facts = [fact for extractor in valuer.intake.extractors.values() for fact in extractor.describe().items()]
+    # A network keeps its own encoders in its layout.
+    layout = getattr(getattr(valuer.model.learner, "whole", None), "layout", None)
+    facts += [("network encoder", str(weights)) for weights in _weights_in(layout)]
+    rows = [["Learner", ", ".join([valuer.name, *settings]), ""], *(_row(*fact) for fact in facts)]
+    lead = "" if any(row[2] for row in rows) else "It uses no pretrained encoder."
+    return Section("Encoders and sources", [Table("", ["Part", "Source", "Licence"], rows, "", 2, wide=True)], lead)
