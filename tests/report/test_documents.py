@@ -1,15 +1,20 @@
+import base64
+import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
+from PIL import ExifTags, Image
 
 from hedona import HedonaError, Valuer
+from hedona.core.homes import Column, Kind
 from hedona.report.adjustments import adjustment_grid, adjustments
 from hedona.report.documents import money_of, write_home_report, write_model_report
 from hedona.report.green_profile import green_section
 from hedona.report.home import home_chapter
-from hedona.report.page import Table
+from hedona.report.page import Table, write_page
 from hedona.report.valuation import value_in_full
 
 
@@ -106,3 +111,16 @@ def test_mistakes_are_named_and_nothing_is_written(valuer, home, tmp_path, name,
     with pytest.raises(HedonaError, match=message):
         write_home_report(valuer, home, tmp_path / name, **choices)
     assert not list(tmp_path.iterdir())
+
+
+def test_photos_are_shrunk_and_lose_their_metadata(valuer, home, tmp_path):
+    metadata = Image.Exif()
+    metadata[ExifTags.Base.Artist] = "the owner's name"
+    Image.new("RGB", (2000, 1500), "red").save(tmp_path / "front.jpg", exif=metadata, comment="the owner's name")
+    valuation = valuation_of(valuer, home)
+    photos = Column(Kind.PICTURES, np.fromiter([(str(tmp_path / "front.jpg"),)], object), "photos")
+    pictured = replace(valuation, home=valuation.home.with_columns({"@photos": photos}))
+    page = write_page([home_chapter(valuer, pictured, 0.9, None, money_of(valuer))], tmp_path / "home.html")
+    [jpeg] = map(base64.b64decode, re.findall(r'image/jpeg;base64,([^"]+)', page.read_text("utf-8")))
+    assert Image.open(io.BytesIO(jpeg)).size == (480, 360)
+    assert b"owner" not in jpeg

@@ -4,6 +4,7 @@ import json
 import polars as pl
 import pytest
 
+pytest.importorskip("fastapi")
 from hedona.service import limits
 
 

@@ -1,6 +1,8 @@
 import pytest
 
 from hedona import HedonaError
+
+pytest.importorskip("fastapi")
 from hedona.service import limits
 
 TOKEN = "a-token-for-these-tests"
@@ -45,7 +47,6 @@ def test_a_token_guards_all_that_tells_of_the_sales(client_of, valuer):
 
 
 def test_listening_beyond_loopback_needs_a_token(cli, monkeypatch, tmp_path):
-    pytest.importorskip("fastapi")
     monkeypatch.delenv("HEDONA_TOKEN", raising=False)
     monkeypatch.setattr("socket.create_server", lambda *_, **__: pytest.fail("It listened."))
     run = cli("serve", tmp_path, "--host", "0.0.0.0")

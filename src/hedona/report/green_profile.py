@@ -4,7 +4,7 @@ import numpy as np
 
 from hedona.core.arrays import Ints
 from hedona.core.coordinates import distance_m
-from hedona.core.homes import Homes, Tag
+from hedona.core.homes import POSITION, Homes
 from hedona.core.properties import UNKNOWN
 from hedona.report import charts
 from hedona.report.page import Block, Chart, Section, Table, Text
@@ -20,7 +20,7 @@ MOST_RUNGS = 8
 
 
 def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
-    """The nearest other sales, or those of the postcode, or all of them, with words that say which."""
+    """The nearest other sales, or those of its district, or all of them, with words that say which."""
     sales, home, properties = model.sales, valuation.home, model.fitted.properties
     own = UNKNOWN if valuation.own_sale == UNKNOWN else properties[valuation.own_sale]
     others = np.flatnonzero(properties != own)
@@ -29,7 +29,7 @@ def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
         nearest = np.argsort(metres)[: min(NEIGHBOURS, np.isfinite(metres).sum())]
         if len(nearest) >= FEWEST_NEIGHBOURS:
             return others[nearest], f"the {len(nearest)} nearest sales, all within {distance(metres[nearest[-1]])}"
-    for name, column in home.tagged(Tag.POSTCODE).items():
+    for name, column in home.without([POSITION]).of_modality("location").items():
         same = others[sales.columns[name].values[others] == column.values[0]]
         if column.values[0] is not None and len(same) >= FEWEST_NEIGHBOURS:
             return same, f"the {len(same):,} sales in {column.values[0]}"
@@ -50,7 +50,7 @@ def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block
         rows.append([names[-1], entry(column, own), entry(column, middle), percent(behind.mean(), 0)])
     if not rows:
         return []
-    header = ["", "This home", "Nearby median", "Greener than"]
+    header = ["", "This home", "Their median", "Greener than"]
     return [Table("Measures", header, rows), Chart("Standing among its neighbours", charts.standing(names, shares))]
 
 

@@ -63,15 +63,16 @@ def _particulars(home: Homes) -> Iterator[Block]:
     ]
     if pictures:
         yield Pictures(pictures)
-    stated = home.of_modality("attributes", "location")
+    # The wording of a compound cell is only its words, with the numbers taken out.
+    stated = {n: c for n, c in home.of_modality("attributes", "location").items() if not n.endswith("(wording)")}
     plain = {name: c for name, c in stated.items() if c.kind in (Kind.NUMBER, Kind.CATEGORY) and not c.missing[0]}
     pairs = [(label(name), entry(column, column.values[0])) for name, column in plain.items()]
     if home.position is not None and np.isfinite(home.position).all():
         pairs.append(("Position", ", ".join(number(angle, 5) for angle in home.position[0])))
     yield Facts(pairs)
-    for column in home.of_kind(Kind.TEXT).values():
+    for name, column in home.of_kind(Kind.TEXT).items():
         if text := _LAYOUT_TAGS.sub(" ", column.values[0] or "").strip():
-            yield Text(text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…", "quote")
+            yield Text(f"{label(name)}: {text[:MOST_CHARACTERS]}{'…' * (len(text) > MOST_CHARACTERS)}", "quote")
 
 
 def _reasons(valuation: Valuation, money: Money) -> Section:

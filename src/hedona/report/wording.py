@@ -115,7 +115,7 @@ def entry(column: Column, value: Any) -> str:
     if column.levels:
         return column.levels[round(float(value))]
     # A year takes no separator.
-    text = f"{value:.0f}" if 1000 <= abs(value) < 2200 and not column.unit else number(value)
+    text = f"{value:.0f}" if 1000 <= abs(value) < 2200 and column.unit in ("", "年") else number(value)
     return f"{text}\u00a0{unit_of(column)}".rstrip()
 
 
@@ -141,7 +141,7 @@ class Money:
 
     @classmethod
     def of(cls, prices: Any, unit: str = "") -> Self:
-        return cls(unit, max(2 - math.floor(math.log10(np.nanmedian(prices))), 0))
+        return cls(unit.replace("yuan", "¥"), max(2 - math.floor(math.log10(np.nanmedian(prices))), 0))
 
     def __call__(self, amount: Any, signed: bool = False) -> str:
         text = number(amount, self.places, signed)

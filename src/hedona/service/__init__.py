@@ -1,1 +1,5 @@
 """The HTTP service and its page."""
+
+from hedona.core.errors import require_extra
+
+require_extra("serve", "The service", "fastapi", "uvicorn", "python_multipart")

@@ -24,13 +24,14 @@ from hedona.tables.schema import PLACE_ROLES, TIME_ROLES, Role
 from hedona.valuer.valuer import Valuer
 
 EXPLAINED_COMPARABLES = 5
+_LONGEST_EXCEL_CELL = 32_767
 _PLAIN_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d{1,2}|\.\d{4,})?$"
 
 
 def _with_numbers(table: pl.DataFrame) -> pl.DataFrame:
     """Cells were read as text. Columns that can only be numbers become numbers again."""
     plain = (c.cast(pl.Float64) for c in table if c.dtype == pl.String and c.str.contains(_PLAIN_NUMBER).all())
-    return table.with_columns(plain)
+    return table.with_columns(plain).with_columns(pl.col(pl.String).str.head(_LONGEST_EXCEL_CELL))
 
 
 class Desk:

@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from hedona.core.errors import require_extra
-
 _MOVED = "Files that have moved since the fit"
 
 
@@ -27,7 +25,6 @@ def serve(
     text_encoder: Annotated[str | None, typer.Option(metavar="NAME", rich_help_panel=_MOVED)] = None,
 ) -> None:
     """Value homes in a web page and over HTTP."""
-    require_extra("serve", "The service", "fastapi", "uvicorn", "python_multipart")
     from hedona.service import server
     from hedona.service.app import create_app
     from hedona.valuer.valuer import load
