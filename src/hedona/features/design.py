@@ -100,6 +100,7 @@ class Designer:
     whitenings: dict[str, Whitening]
     picture_scales: dict[str, dict[str, Scores]]
     centre: Floats | None
+    dated: bool
 
     @classmethod
     def learn(cls, homes: Homes) -> tuple[Self, Design]:
@@ -136,6 +137,7 @@ class Designer:
             {name: Whitening.learn(vectors) for name, vectors in embeddings.items() if len(vectors) > 1},
             {modality: scales for modality, scales in of_pictures.items() if scales},
             centre,
+            homes.days is not None,
         )
         return designer, designer._design(homes, ngrams, numbers)
 
@@ -154,6 +156,11 @@ class Designer:
         widths = [1] * (len(self.scales) + len(self.sometimes_missing))
         widths += map(len, self._small_categories.levels.values())
         return np.repeat(np.arange(len(widths)), widths)
+
+    @property
+    def date_columns(self) -> list[int]:
+        """Where the date is among the dense columns: after the numbers, if there is one."""
+        return [len(self.attributes.numbers)] if self.dated else []
 
     def design(self, homes: Homes) -> Design:
         ngrams = _ngrams(homes, self.vocabularies)

@@ -21,7 +21,7 @@ from hedona.learners.tree_inputs import Neighbourhoods, OwnFeatures
 HOMES_A_TASK = 1024
 # Multiples of the settings, and of the targets' median deviation for the Huber loss. Random splits tame noise.
 PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5, "random_splits_below": 10_000}
-RESIDUAL_TREES = {"trees": 0.5, "learning_rate": 0.6, "huber": 0.7, "random_splits_below": np.inf}
+RESIDUAL_TREES = {"trees": 0.4, "learning_rate": 0.6, "huber": 0.7, "random_splits_below": np.inf}
 # Weights start from these, as strongly as this many sales would hold them.
 USUAL_WEIGHTS = np.array([0.35, 0.25, 0.4])
 USUAL_WEIGHTS_SALES = 30
@@ -35,6 +35,7 @@ class BlendState:
     own_features: OwnFeatures
     log_prices: Floats
     folds: Ints
+    properties: Ints
     process: ProcessState
     price_trees: list[Trees]
     residual_trees: list[Trees]
@@ -55,7 +56,7 @@ class Blend(Configurable, Learner):
     """Each member is fitted once on all the sales, and once without each fold."""
 
     DOUBTS = 2
-    defaults: ClassVar = {"kernel_steps": 60, "trees": 500, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 6}
+    defaults: ClassVar = {"kernel_steps": 70, "trees": 600, "learning_rate": 0.1, "leaves": 32, "min_leaf_size": 6}
     search_space: ClassVar = {"learning_rate": (0.03, 0.2), "leaves": [16, 32, 64], "min_leaf_size": [3, 6, 20]}
 
     def _grow(self, matrix: Floats, targets: Floats, member: dict[str, float]) -> Trees:
@@ -77,15 +78,12 @@ class Blend(Configurable, Learner):
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
         (designer, design), properties = Designer.learn(homes), property_keys(homes)
         steps = self.settings["kernel_steps"]
-        process, fitted = fit_process(
-            Sales(design, log_prices, folds, properties), designer.dense_groups, steps, self.seed
-        )
+        process, fitted = fit_process(Sales(design, log_prices, folds, properties), designer, steps, self.seed)
         own_features, around = (
             OwnFeatures.learn(designer, design),
-            Neighbourhoods(homes, design.plane, log_prices, folds),
+            Neighbourhoods(homes, design.plane, log_prices, folds, properties),
         )
-        own, nearest = own_features.of(design), around.nearest(design)
-        nearest = nearest.without(properties[nearest.rows] == properties[:, None])
+        own, nearest = own_features.of(design), around.around_sales
         members = np.empty((len(homes), 3))
 
         def grow(view: int) -> tuple[Trees, Trees]:
@@ -99,7 +97,9 @@ class Blend(Configurable, Learner):
 
         price_trees, residual_trees = map(list, zip(*thread_map(grow, range(len(fitted))), strict=True))
         weights = _blend_weights(members, log_prices)
-        state = BlendState(designer, own_features, log_prices, folds, process, price_trees, residual_trees, weights)
+        state = BlendState(
+            designer, own_features, log_prices, folds, properties, process, price_trees, residual_trees, weights
+        )
         self._adopt(state, homes)
         noise = np.stack([self._process.noise(design, view) for view in range(len(fitted))])
         return self._blended(members, noise[folds, np.arange(len(folds))])
@@ -107,7 +107,7 @@ class Blend(Configurable, Learner):
     def _adopt(self, state: BlendState, sales: Homes) -> None:
         self._state = state
         self._process = Process(state.process)
-        self._around = Neighbourhoods(sales, state.process.plane, state.log_prices, state.folds)
+        self._around = Neighbourhoods(sales, state.process.plane, state.log_prices, state.folds, state.properties)
 
     def _blended(self, members: Floats, noise: Floats) -> Prediction:
         doubts = np.column_stack([np.log(noise), np.sqrt(np.ptp(members, axis=1))])

@@ -42,9 +42,9 @@ class OwnFeatures:
 class Neighbourhoods:
     """Prices and sizes of the sales around a home."""
 
-    def __init__(self, sales: Homes, plane: Floats, log_prices: Floats, folds: Ints) -> None:
+    def __init__(self, sales: Homes, plane: Floats, log_prices: Floats, folds: Ints, properties: Ints) -> None:
         self._index = NeighbourIndex(plane)
-        self._folds = folds
+        self._plane, self._folds, self._properties = plane, folds, properties
         quantities = [log_prices]
         for column in sales.tagged(Tag.AREA).values():
             known = column.values > 0
@@ -54,6 +54,12 @@ class Neighbourhoods:
         # Trees that never met a home without neighbours read its NaN as 0, so 0 has to be typical.
         self._quantities = [(values - np.median(values).round(1)).astype(np.float32) for values in quantities]
         self._squares = [values**2 for values in self._quantities]
+
+    @property
+    def around_sales(self) -> Nearest:
+        """Each sale's neighbours, but for the sales of its own property."""
+        nearest = self._index.nearest(self._plane, NEIGHBOURS)
+        return nearest.without(self._properties[nearest.rows] == self._properties[:, None])
 
     def nearest(self, design: Design) -> Nearest:
         return self._index.nearest(design.plane, NEIGHBOURS)

@@ -41,7 +41,9 @@ class Calibration:
     def bounds(self, level: float) -> tuple[float, float]:
         """Multiples of a home's spread that hold its price at `level`, on either side of 0."""
         check_level(level)
-        return min(self._quantile((1 - level) / 2), 0), max(self._quantile((1 + level) / 2), 0)
+        # A user has one set of sales, not the average of many, so the level gains its own standard error.
+        miss = (1 - level) * np.exp(-np.sqrt(level / (1 - level) * self.chances[0]))
+        return min(self._quantile(miss / 2), 0), max(self._quantile(1 - miss / 2), 0)
 
     @cached_property
     def deviation(self) -> float:

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from hedona.core.arrays import Bools, Floats, Ints
+from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.coordinates import to_cartesian
-from hedona.core.homes import Homes
-from hedona.features.attributes import Attributes
+from hedona.core.homes import Homes, Kind
+from hedona.features.attributes import Attributes, category_codes, common_levels
 from hedona.features.neighbours import NeighbourIndex
 from hedona.learners.base import Learner, Prediction
 from hedona.valuer.gaps import Gaps
@@ -17,6 +17,7 @@ from hedona.valuer.spread import Spread, cross_fit_spread
 from hedona.valuer.support import FAR_FROM_SALES, Support
 
 NEIGHBOURS = 12
+DISTRICT_PRIOR = 8
 # Errors outside the sales cannot be measured, so these stand in: added variance, as a share of the usual.
 OUTSIDE_EXCESS = 3.0
 UNSEEN_EXCESS = 0.3
@@ -25,6 +26,23 @@ WORTH_A_FLAG = 0.1
 
 def _points(homes: Homes) -> Floats:
     return np.full((len(homes), 3), np.nan) if homes.position is None else to_cartesian(homes.position)
+
+
+class _Districts:
+    """How large the errors are in each postcode or district, and how many sales say so, without any one fold."""
+
+    def __init__(self, districts: Array, folds: Ints, sizes: Floats) -> None:
+        self._levels = common_levels(districts)
+        # The last row is for an unseen district, and the last column for no fold.
+        totals, counts = np.zeros((2, len(self._levels) + 1, folds.max() + 2))
+        places = category_codes(districts, self._levels), folds
+        np.add.at(totals, places, sizes)
+        np.add.at(counts, places, 1)
+        totals, counts = (table.sum(axis=1, keepdims=True) - table for table in (totals, counts))
+        self._signs = np.stack([(totals + DISTRICT_PRIOR * sizes.mean()) / (counts + DISTRICT_PRIOR), counts + 1])
+
+    def signs(self, districts: Array, without: Ints) -> Floats:
+        return self._signs[:, category_codes(districts, self._levels), without]
 
 
 class Evidence:
@@ -36,6 +54,8 @@ class Evidence:
         self._sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.98)).astype(np.float32) + 1e-3
         self._typical_log_price = float(np.median(sales.log_prices))
         self.attributes = Attributes.learn(sales, most_levels=0)
+        located = sales.of_modality("location").items() if sales.position is None else ()
+        self._districts = {n: _Districts(c.values, folds, self._sizes) for n, c in located if c.kind is Kind.CATEGORY}
 
     def signs(self, homes: Homes, prediction: Prediction, without: Ints) -> tuple[Floats, Floats]:
         """A column a sign, and the metres to the nearest sale."""
@@ -43,6 +63,8 @@ class Evidence:
         seen = nearest.without(self.folds[nearest.rows] == without[:, None])
         nearest_m, tier = seen.distance_to(1), prediction.log_prices - self._typical_log_price
         local = [nearest_m + 30, seen.distance_to(5) + 30, seen.averages([self._sizes], (NEIGHBOURS,))[:, 0]]
+        for name, districts in self._districts.items():
+            local += [*districts.signs(homes.columns[name].values, without)]
         return np.column_stack([*np.log(local), tier, np.abs(tier), prediction.doubts]), nearest_m
 
 

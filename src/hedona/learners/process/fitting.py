@@ -7,7 +7,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import slices, thread_map
 from hedona.core.progress import track
-from hedona.features.design import Design
+from hedona.features.design import Design, Designer
 from hedona.learners.process.kernel import Kernel
 from hedona.learners.process.model import ProcessState, Solution, Tile, tiling_places
 from hedona.learners.process.solving import Precision, invert, residuals_without_own, robust_weights
@@ -84,7 +84,7 @@ def _can_share_kernel(design: Design) -> bool:
     return len(design) > min(1000 + 40 * design.dense.shape[1], 5000)
 
 
-def fit_process(sales: Sales, groups: Ints, steps: int, seed: int) -> tuple[ProcessState, Floats]:
+def fit_process(sales: Sales, designer: Designer, steps: int, seed: int) -> tuple[ProcessState, Floats]:
     """The process, and each view's two predictions of every sale: the shape is (views, sales, 2)."""
     design, mean, spread = sales.design, float(sales.targets.mean()), max(float(sales.targets.std()), 1e-3)
     sales = Sales(design, (sales.targets - mean) / spread, sales.folds, sales.properties)
@@ -92,7 +92,7 @@ def fit_process(sales: Sales, groups: Ints, steps: int, seed: int) -> tuple[Proc
 
     def fit(served: list[int]) -> tuple[Solution, Floats]:
         seen = sales.take(np.flatnonzero(sales.folds != served[-1]))
-        kernel = learn_kernel(seen.design, seen.targets, groups, steps, 1 + (served[-1] == views[-1]), seed)
+        kernel = learn_kernel(seen.design, seen.targets, designer, steps, 1 + (served[-1] == views[-1]), seed)
         return _solve(kernel, sales, served, seed)
 
     solutions, fitted = zip(

@@ -6,7 +6,7 @@ import numpy as np
 
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import thread_map
-from hedona.features.design import Design
+from hedona.features.design import Design, Designer
 from hedona.learners.process.kernel import NOISE_FLOOR, Kernel, gram
 from hedona.learners.process.solving import Precision, invert, robust_weights
 
@@ -102,8 +102,10 @@ def _kernel_at(point: dict[str, Floats], groups: Ints) -> Kernel:
     return Kernel(**settings | {name: settings[name][groups] for name in PER_ATTRIBUTE})
 
 
-def learn_kernel(design: Design, targets: Floats, groups: Ints, steps: int, blocks_a_step: int, seed: int) -> Kernel:
-    """`groups` says which dense columns share their settings."""
+def learn_kernel(
+    design: Design, targets: Floats, designer: Designer, steps: int, blocks_a_step: int, seed: int
+) -> Kernel:
+    groups = designer.dense_groups
     rng, places = np.random.default_rng(seed), np.nan_to_num(design.plane)
     whole = len(design) <= NEAR_ROWS + FAR_ROWS
     streams = rng.spawn(1 if whole else min(MOST_BLOCKS, steps * blocks_a_step, len(design) // 50))
@@ -121,6 +123,9 @@ def learn_kernel(design: Design, targets: Floats, groups: Ints, steps: int, bloc
             gradient = np.sum([each[name] for each in gradients], axis=0) * to_all_sales
             if name in PER_ATTRIBUTE:
                 gradient = np.bincount(groups, gradient)
+            if name in SLOPES:
+                # The last months' noise would be carried into every future date, whose doubt the index accounts for.
+                gradient[designer.date_columns] = 0
             gradient = gradient + _prior_gradient(name, point[name] - start[name])
             momentum[name] = 0.8 * momentum[name] + 0.2 * gradient
             energy[name] = 0.95 * energy[name] + 0.05 * gradient**2
