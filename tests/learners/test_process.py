@@ -69,7 +69,7 @@ def test_a_sales_own_price_never_reaches_its_own_features(learned, valuer):
 def test_tiles_come_close_to_the_exact_solve(learned, monkeypatch):
     sales, settings = learned
     exact = fitting._solve(settings, sales, [5], 0)[1]
-    for name, value in {"TILE_ROWS": 200, "MARGIN_ROWS": 150, "PLAIN_REACH": (100, 300)}.items():
+    for name, value in {"TILE_ROWS": 200, "MARGIN_ROWS": (150, 150), "PLAIN_REACH": (100, 300)}.items():
         monkeypatch.setattr(fitting, name, value)
     solution, tiled = fitting._solve(settings, sales, [0, 5], 0)
     assert len(solution.tiles) == 4

@@ -16,7 +16,9 @@ from hedona.learners.process.tuning import learn_kernel
 
 HUBER_DEVIATIONS = 1.0
 TILE_ROWS = 1000
-MARGIN_ROWS = 600
+# Margins are as wide as this many sales in all allow, within these bounds.
+MARGIN_ROWS = (600, 1400)
+MARGINS_IN_ALL = 11_000
 # The sales from elsewhere in each tile, and the most sales that are solved as one tile. Words and embeddings
 # mean the same everywhere and take many sales to learn, so their tiles see further.
 PLAIN_REACH = (400, 3000)
@@ -61,7 +63,8 @@ def _solve(kernel: Kernel, sales: Sales, views: list[int], seed: int) -> tuple[S
     is_wide = any(block.shape[1] > WIDE_BLOCK for block in design.blocks.values())
     far_rows, one_tile = WIDE_REACH if is_wide else PLAIN_REACH
     most = TILE_ROWS if len(design) > one_tile else one_tile
-    cuts, parts = cut_into_tiles(tiling_places(design, leading), most, MARGIN_ROWS)
+    margin = int(np.clip(MARGINS_IN_ALL * TILE_ROWS / len(design), *MARGIN_ROWS))
+    cuts, parts = cut_into_tiles(tiling_places(design, leading), most, margin)
     # Every tile gets the same far sales, which keeps neighbouring tiles in step.
     far = np.random.default_rng(seed).choice(len(design), min(far_rows, len(design)), replace=False)
     fitted = np.empty((len(views), 2, len(design)), np.float32)

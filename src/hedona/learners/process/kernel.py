@@ -1,6 +1,6 @@
 """How alike two homes' prices are expected to be.
 
-k = a0 Matérn(attributes) + a1 exp(-d / l0) + s s' (a2 exp(-d / l1) + a3 exp(-d / l2) Gauss(attributes))
+k = a0 Matérn(attributes) + a1 exp(-d / l0) + s s' (a2 exp(-d / l1) Matérn(attributes) + a3 exp(-d / l2) Gauss(attributes))
     + linear terms in the attributes and in each block + a constant
 where d is the distance on the ground, and s says how much the near surroundings matter to a kind of home.
 A home without a position drops the terms in d.
@@ -75,7 +75,7 @@ class Terms:
     """The non-linear terms for some pairs of homes, before their amplitudes."""
 
     matern: Floats
-    decay: Floats
+    one_plus_apart: Floats
     metres: Floats
     wide: Floats
     close: Floats
@@ -113,6 +113,7 @@ class Kernel:
 
     def terms(self, rows: Points, opposite: Points) -> Terms:
         apart = np.sqrt(_squared_distances(rows.broad, opposite.broad))
+        np.minimum(apart, 18, out=apart)
         decay = np.exp(-apart)
         apart += 1
         metres = np.sqrt(_squared_distances(rows.ground, opposite.ground))
@@ -124,7 +125,9 @@ class Kernel:
         for exponent in (wide, close, mixed):
             # Smaller values would become denormal, and slow every product that follows.
             np.exp(np.maximum(exponent, -18, out=exponent), out=exponent)
-        return Terms(np.multiply(apart, decay, out=apart), decay, metres, wide, close, mixed)
+        matern = np.multiply(apart, decay, out=decay)
+        close *= matern
+        return Terms(matern, apart, metres, wide, close, mixed)
 
     def between(self, rows: Points, opposite: Points) -> Floats:
         return self.terms(rows, opposite).total(self.amplitudes)

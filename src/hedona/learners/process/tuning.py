@@ -62,11 +62,12 @@ def likelihood_gradient(kernel: Kernel, design: Design, targets: Floats, grams: 
         np.vdot(term, np.minimum(terms.metres, float(18 * length)))
         for term, length in zip((wide, close, mixed), kernel.lengths_m, strict=True)
     ]
+    with_matern = by_entry * terms.matern * float(kernel.amplitudes[0]) + close * float(kernel.amplitudes[2])
     by_noise = by_entry.diagonal() * (kernel.noise(design) - NOISE_FLOOR)
     return {
         "amplitudes": kernel.amplitudes * by_amplitude,
         "lengths_m": kernel.amplitudes[1:] / kernel.lengths_m * by_length,
-        "broad_weights": -kernel.amplitudes[0] / 2 * _distance_gradient(by_entry * terms.decay, points.broad),
+        "broad_weights": -_distance_gradient(with_matern / terms.one_plus_apart, points.broad) / 2,
         "local_weights": -kernel.amplitudes[3] * _distance_gradient(mixed, points.local),
         "linear_variances": kernel.linear_variances * np.einsum("ij,ij->j", by_entry @ design.dense, design.dense),
         "block_variances": kernel.block_variances * [np.vdot(by_entry, products) for products in grams],
