@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from hedona import HedonaError, Valuer
+from hedona.demo.town import generate_town
 from hedona.valuer.coalitions import plan_for
 from hedona.valuer.shapley import driver_columns, explain_homes
 from hedona.valuer.typical import made_typical, typical_home
@@ -31,12 +32,12 @@ def test_even_the_least_budget_finds_effects_that_add(players):
 
 
 @pytest.fixture(scope="module")
-def small(town):
-    """Three columns of noise, since any one may by chance go with these few prices."""
-    table = town.sales.select("id", "price", "latitude", "longitude", "area_m2", "year_built")
+def small():
+    """Enough sales that noise does not go with the prices by chance."""
+    table = generate_town(3060, seed=1).sales.select("id", "price", "latitude", "longitude", "area_m2", "year_built")
     noise = np.random.default_rng(0).normal(size=(3, len(table)))
     table = table.with_columns(noise_a=noise[0], noise_b=noise[1], noise_c=noise[2])
-    return Valuer().fit(table[:700]), table[700:760]
+    return Valuer().fit(table[:3000]), table[3000:]
 
 
 def test_values_match_the_mean_over_every_order(small):
@@ -57,7 +58,7 @@ def test_a_column_of_noise_gets_about_nothing(small):
     valuer, table = small
     drivers = explain_homes(valuer.model, valuer.read(table))
     sizes = dict(zip(drivers.sources, np.abs(drivers.log).mean(axis=0), strict=True))
-    assert np.mean([sizes[f"noise_{letter}"] for letter in "abc"]) < 0.02 * sum(sizes.values())
+    assert max(sizes[f"noise_{letter}"] for letter in "abc") < 0.02 * sum(sizes.values())
 
 
 def test_drivers_add_up_to_the_delivered_value_of_sold_and_unsold_homes(valuer, town):

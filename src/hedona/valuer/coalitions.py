@@ -71,7 +71,7 @@ def _every_pair(players: int) -> Bools:
 def _exact_weights(half: Bools) -> Floats:
     players, sizes = half.shape[1], half.sum(axis=1, keepdims=True)
     by_others = np.array([1 / (players * comb(players - 1, others)) for others in range(players)])
-    return np.where(half, by_others[sizes - 1], -by_others[sizes])
+    return np.asarray(np.where(half, by_others[sizes - 1], -by_others[sizes]))
 
 
 def _most_telling(candidates: Bools, count: int, strengths: Floats) -> Bools:

@@ -82,7 +82,8 @@ def describe(name: str, column: Column) -> Attribute:
     if column.modality != "attributes" or says(name, r"\b(?:ndvi|gvi)\b"):
         size = {"°C": 1.0, "m": 100.0}.get(column.unit, 0.1 if np.abs(known).max() <= 1 else size)
     unit = -size if says(name, _LESS_IS_GREENER) or (scale_m and column.unit in ("m", "km")) else size
-    return Attribute(name, unit, f"{unit:+g} {column.unit}".strip(), (), scale_m)
+    amount = f"{size:g} {column.unit}".strip()
+    return Attribute(name, unit, f"{amount} {'more' if unit > 0 else 'less'}", (), scale_m)
 
 
 def _ordered(column: Column, levels: tuple[str, ...]) -> Column:
