@@ -87,8 +87,12 @@ def main() -> None:
     command = [sys.executable, "-m", "hedona", "serve", arguments.model, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            if not (line := server.stderr.readline()).startswith("Serving at"):
-                sys.exit(line)
+            for line in server.stderr:
+                if line.startswith("Serving at"):
+                    break
+                print(line, end="", file=sys.stderr)
+            else:
+                sys.exit("The service did not start.")
             port = urlsplit(line.split()[2]).port
             faults = measure(psutil.Process(server.pid), port, homes, arguments.requests, arguments.clients)
         finally:

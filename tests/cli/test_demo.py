@@ -1,3 +1,4 @@
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +19,8 @@ def test_on_the_base_install_it_names_the_extras_and_ends_in_a_report(cli, monke
     pages = list(report.parent.rglob("*.html"))
     assert len(pages) == 5
     assert all("Generated data" in page.read_text("utf-8") for page in pages)
+    monkeypatch.setattr(demo, "_generate", lambda: sys.exit(7))
+    assert cli("demo").code == 7, "A second run may use the folder."
 
 
 def test_it_leaves_a_folder_that_is_not_its_own(cli, tmp_path):

@@ -40,7 +40,8 @@ class Valuation:
 
     @property
     def notes(self) -> list[str]:
-        return [flag_sentence(flag) for flag in self.figures["flags"].split(FLAG_SEPARATOR) if flag]
+        flags = filter(None, self.figures["flags"].split(FLAG_SEPARATOR))
+        return list(dict.fromkeys(map(flag_sentence, flags)))
 
 
 def entry_under(source: str, home: Homes) -> str:

@@ -29,7 +29,8 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise HedonaError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from error
+        cause = str(error.strerror).partition(" (")[0]
+        raise HedonaError(f"Cannot listen on {host}, port {port}: {cause}. Check --host and --port.") from error
     # Otherwise a response's body can wait 40 ms for its header to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
