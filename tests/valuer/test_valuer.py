@@ -145,6 +145,14 @@ def test_ranges_hold_for_homes_that_lack_columns(valuer, homes, hidden):
     assert homes["price"].is_between(values["low"], values["high"]).mean() > 0.85
 
 
+def test_ranges_hold_without_any_of_several_signs_of_place(town):
+    district = pl.format("{}-{}", (pl.col("latitude") * 150).floor(), (pl.col("longitude") * 100).floor())
+    sales = town.sales.with_columns(district=district)
+    valuer = Valuer(settings={"kernel_steps": 30, "trees": 60}).fit(sales[:600], category="district")
+    values = valuer.value(sales[600:].with_columns(latitude=None, longitude=None, district=None))
+    assert sales["price"][600:].is_between(values["low"], values["high"]).mean() > 0.85
+
+
 def test_an_empty_row_keeps_its_place(valuer, homes):
     values = valuer.value([homes.row(0, named=True), {"id": "blank"}, homes.row(1, named=True)])
     assert values["value"].is_null().to_list() == [False, True, False]

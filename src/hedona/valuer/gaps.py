@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 from hedona.core.arrays import Bools, Floats, Ints
 from hedona.core.homes import POSITION, Homes, Tag
 
+# Coordinates, districts and surroundings stand in for each other, so lacking them all is a gap of its own.
+WHEREABOUTS = "location"
 FEWEST_PROBES = 100
 MOST_PROBES = 1500
 # A blank in an attribute that many sales leave blank is a fact about the home, not a gap.
@@ -18,7 +20,7 @@ USUALLY_KNOWN = 0.95
 
 @dataclass(frozen=True)
 class Gap:
-    """`excess` is the growth in error variance when all of `columns` are missing."""
+    """`excess` is the growth in error variance when all of `columns` are missing, beyond that of smaller gaps."""
 
     name: str
     columns: list[str]
@@ -35,7 +37,10 @@ def _possible_gaps(sales: Homes) -> list[Gap]:
             others[column.modality].append(name)
         elif column.modality != "time" and Tag.DEAL not in column.tags and column.missing.mean() < 1 - USUALLY_KNOWN:
             attributes[sales.source_of(name)].append(name)
-    return [Gap(name, names, kind is attributes, 0) for kind in (attributes, others) for name, names in kind.items()]
+    gaps = [Gap(name, names, kind is attributes, 0) for kind in (attributes, others) for name, names in kind.items()]
+    if len(whereabouts := list(sales.of_modality("location", "surroundings"))) > 1:
+        gaps.append(Gap(WHEREABOUTS, whereabouts, False, 0))
+    return gaps
 
 
 def _lacking(homes: Homes, gap: Gap) -> Bools:
@@ -81,7 +86,10 @@ class Gaps:
             had = ~_lacking(sales.take(sample), gap) if gap.columns else np.zeros(len(sample), bool)
             hidden, whole = scores[trial == number][had], scores[: len(sample)][had]
             excesses.append(max((hidden.sum() / max(whole.sum(), 1e-9)) ** 2 - 1, 0))
-        measured = [Gap(g.name, g.columns, g.is_attribute, e) for g, e in zip(gaps[:-1], excesses, strict=False)]
+        measured: list[Gap] = []
+        for gap, excess in zip(gaps[:-1], excesses, strict=False):
+            counted = sum(part.excess for part in measured if set(part.columns) <= set(gap.columns))
+            measured.append(replace(gap, excess=max(excess - counted, 0)))
         return cls(measured, max(excesses[-1] - sum(gap.excess for gap in measured if gap.is_attribute), 0))
 
     def found_in(self, homes: Homes) -> list[tuple[Gap, Bools]]:

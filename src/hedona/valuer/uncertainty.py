@@ -7,8 +7,9 @@ import numpy as np
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.coordinates import to_cartesian
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import POSITION, Homes, Kind
 from hedona.features.attributes import Attributes, category_codes, common_levels
+from hedona.features.design import PICTURE_MODALITIES
 from hedona.features.neighbours import NeighbourIndex
 from hedona.learners.base import Learner, Prediction
 from hedona.valuer.gaps import Gaps
@@ -104,7 +105,7 @@ class Uncertainty:
     def about(self, evidence: Evidence, homes: Homes, prediction: Prediction, without: Ints) -> Doubt:
         signs, nearest_m = evidence.signs(homes, prediction, without)
         found, outside, unseen = self.gaps.found_in(homes), self.support.outside(homes), self.support.unseen(homes)
-        unplaced = max([gap.excess for gap in self.gaps.gaps if gap.name == "coordinates"] + [OUTSIDE_EXCESS])
+        unplaced = max(sum(gap.excess for gap in self.gaps.gaps if POSITION in gap.columns), OUTSIDE_EXCESS)
         is_outside, far = np.any([np.zeros(len(homes), bool), *outside.values()], axis=0), self.support.far(nearest_m)
         excess = (
             self.gaps.excess(found)
@@ -113,5 +114,7 @@ class Uncertainty:
             + UNSEEN_EXCESS * np.any(list(unseen.values()), axis=0)
         )
         spread = self.spread.of(signs, evidence.attributes.number_matrix(homes)) * np.sqrt(1 + excess)
-        lacks = {f"no {gap.name}": lacking for gap, lacking in found if gap.excess > WORTH_A_FLAG}
+        # Missing pictures are flagged where they are read.
+        costly = [pair for pair in found if pair[0].excess > WORTH_A_FLAG and pair[0].name not in PICTURE_MODALITIES]
+        lacks = {f"no {gap.name}": lacking for gap, lacking in costly}
         return Doubt(spread, {FAR_FROM_SALES: far, **outside, **unseen, **lacks}, far | is_outside)
