@@ -3,12 +3,11 @@
 import argparse
 import resource
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from timing import best_of
 
 from hedona.core.inputs import Inputs
 from hedona.demo.town import generate_town
@@ -18,15 +17,6 @@ from hedona.tables.roles import infer_schema
 from hedona.valuer.screening import screen
 
 BLOCK = 100_000
-
-
-def best_of(repeats: int, work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def main() -> None:

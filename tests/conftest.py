@@ -1,4 +1,7 @@
+import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -48,3 +51,12 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HEDONA_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """Tiny random models, and what Transformers makes of some pixels. PyTorch stays out of this process."""
+    pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("tiny")
+    subprocess.run([sys.executable, Path(__file__).parent / "pictures" / "tiny_models.py", folder], check=True)
+    return folder

@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -40,12 +36,3 @@ def encoded(monkeypatch):
 
     monkeypatch.setattr(WORKER, "call", counting)
     return sizes
-
-
-@pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
-    """Tiny random models, and what Transformers makes of some pixels. PyTorch stays out of this process."""
-    pytest.importorskip("transformers")
-    folder = tmp_path_factory.mktemp("tiny")
-    subprocess.run([sys.executable, Path(__file__).with_name("tiny_models.py"), folder], check=True)
-    return folder

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hedona.core.errors import HedonaError
+from hedona.core.errors import HedonaError, require_extra
 
 
 @contextmanager
@@ -21,10 +21,26 @@ def atomic_file(target: Path) -> Iterator[Path]:
         draft.replace(target)
 
 
-def refuse_overwriting(output: Path, *sources: Path | None) -> None:
-    """Stop before an output replaces one of the command's own inputs."""
-    for source in sources:
-        if source is not None and source.exists() and output.exists() and output.samefile(source):
+@contextmanager
+def local_stand_in(location: str) -> Iterator[Path]:
+    """A path to write to. For a URI it is a scratch file, which is uploaded if the block ends well."""
+    if "://" not in location:
+        yield Path(location)
+        return
+    require_extra("ray", "Writing to a URI", "pyarrow")
+    from pyarrow.fs import copy_files
+
+    with tempfile.TemporaryDirectory(prefix="hedona-") as scratch:
+        draft = Path(scratch, location.partition("?")[0].rpartition("/")[2])
+        yield draft
+        copy_files(str(draft), location)
+
+
+def refuse_overwriting(output: Path | str, *sources: Path | str | None) -> None:
+    """Stop before an output replaces one of the command's own inputs. Either may be a URI."""
+    for source in filter(None, sources):
+        both_exist = Path(source).exists() and Path(output).exists()
+        if Path(output).samefile(source) if both_exist else "://" in str(source) and output == source:
             raise HedonaError(f"{output} is also an input. Choose another name for the output.")
 
 

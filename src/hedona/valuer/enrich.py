@@ -3,7 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -12,15 +12,13 @@ from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.inputs import Inputs
-from hedona.features.green_text import GreenText, claims_of, column_name
-from hedona.features.pictures import PictureFeatures
-from hedona.features.series import Series
-from hedona.features.surroundings import Surroundings
+from hedona.features.green_text import claims_of, column_name
 from hedona.tables.homes import to_homes
 from hedona.tables.numbers import read_numbers
 from hedona.tables.positions import SWAPPED
 from hedona.tables.roles import infer_schema
-from hedona.valuer.intake import in_degrees, open_table
+from hedona.tables.schema import Schema
+from hedona.valuer.intake import Intake, in_degrees, learn_extractors, open_table
 from hedona.valuer.results import in_kind, joined_flags
 
 log = logging.getLogger(__name__)
@@ -54,14 +52,16 @@ def enrich(table: Any, **inputs: Any) -> Any:
 
 
 def measure(source: Any, inputs: Inputs) -> Enriched:
-    table = open_table(source, inputs)
-    located = in_degrees(table, inputs, source)
-    homes = to_homes(located, infer_schema(located, inputs, priced=False), inputs, priced=False, source=source)
+    return Enricher.learn(open_table(source, inputs), source, inputs)[1]
+
+
+def _bare_homes(located: pl.DataFrame, schema: Schema, source: Any, inputs: Inputs, first_row: int = 0) -> Homes:
+    homes = to_homes(located, schema, inputs, priced=False, first_row=first_row, source=source)
     needed = {name: c for name, c in homes.columns.items() if c.kind in (Kind.POSITION, Kind.DATE, Kind.TEXT)}
-    homes = replace(homes, columns=needed, flags={flag: rows for flag, rows in homes.flags.items() if flag == SWAPPED})
-    for extractor in (PictureFeatures, Surroundings, GreenText, Series):
-        if learned := extractor.learn(homes, replace(inputs, photos=None, aerial=None)):
-            homes = learned[1]
+    return replace(homes, columns=needed, flags={flag: rows for flag, rows in homes.flags.items() if flag == SWAPPED})
+
+
+def _measures(homes: Homes) -> dict[str, pl.Series]:
     measures = [_cells(name, column) for name, column in homes.of_kind(Kind.NUMBER).items()]
     if not measures:
         raise HedonaError(
@@ -71,7 +71,41 @@ def measure(source: Any, inputs: Inputs) -> Enriched:
     if homes.position is not None:
         homes = homes.flagged("no usable position", np.isnan(homes.position[:, 0]))
     flags = pl.Series("enrich_flags", joined_flags(homes.flags, len(homes)).tolist(), pl.String)
-    return Enriched(table, _beside(table, [*measures, *_phrases(homes), flags]), homes.position)
+    return {column.name: column for column in (*measures, *_phrases(homes), flags)}
+
+
+@dataclass(frozen=True)
+class Enricher:
+    """What to measure, and the header of each measure, so that every part of a long table gets the same columns."""
+
+    intake: Intake
+    headers: dict[str, str]
+
+    @classmethod
+    def learn(cls, table: pl.DataFrame, source: Any, inputs: Inputs) -> tuple[Self, Enriched]:
+        located = in_degrees(table, inputs, source)
+        schema = infer_schema(located, inputs, priced=False)
+        homes = _bare_homes(located, schema, source, inputs)
+        extractors, homes = learn_extractors(homes, _outdoors(inputs))
+        measures = _measures(homes)
+        enricher = cls(Intake(schema, inputs.crs, None, extractors), _headers_beside(table, measures))
+        return enricher, enricher._beside(table, homes, measures)
+
+    def apply(self, table: pl.DataFrame, source: Any, inputs: Inputs, first_row: int) -> Enriched:
+        homes = _bare_homes(in_degrees(table, inputs, source), self.intake.schema, source, inputs, first_row)
+        for extractor in self.intake.extractors.values():
+            homes = extractor.add(homes, _outdoors(inputs))
+        return self._beside(table, homes, _measures(homes))
+
+    def _beside(self, table: pl.DataFrame, homes: Homes, measures: dict[str, pl.Series]) -> Enriched:
+        no_phrases = pl.repeat(None, len(homes), dtype=pl.String, eager=True)
+        added = pl.DataFrame({header: measures.get(name, no_phrases) for name, header in self.headers.items()})
+        return Enriched(table, added, homes.position)
+
+
+def _outdoors(inputs: Inputs) -> Inputs:
+    """Only street pictures give a measure that fits in a column."""
+    return replace(inputs, photos=None, aerial=None, text_encoder=None)
 
 
 def _as_numbers(column: pl.Series) -> pl.Series:
@@ -105,18 +139,18 @@ def _phrases(homes: Homes) -> list[pl.Series]:
     return [pl.Series(f"{column_name(topic)}_phrase", phrases[topic], pl.String) for topic in sorted(phrases)]
 
 
-def _beside(table: pl.DataFrame, columns: list[pl.Series]) -> pl.DataFrame:
+def _headers_beside(table: pl.DataFrame, measures: dict[str, pl.Series]) -> dict[str, str]:
     """The table's own columns are never replaced. One that an earlier run added is not repeated."""
-    added = []
-    for column in columns:
-        name = column.name
-        while name in table.columns and not _same(table[name], column):
-            name += "_new"
-        if name not in table.columns:
-            added.append(column.alias(name))
-            if name != column.name:
-                log.warning("The table has a column '%s' already, so the measured one is '%s'.", column.name, name)
-    return pl.DataFrame(added)
+    headers = {}
+    for name, column in measures.items():
+        header = name
+        while header in table.columns and not _same(table[header], column):
+            header += "_new"
+        if header not in table.columns:
+            headers[name] = header
+            if header != name:
+                log.warning("The table has a column '%s' already, so the measured one is '%s'.", name, header)
+    return headers
 
 
 def _same(theirs: pl.Series, ours: pl.Series) -> bool:

@@ -36,6 +36,15 @@ def _extractor_class(name: str) -> type[Extractor]:
     return found
 
 
+def learn_extractors(homes: Homes, inputs: Inputs) -> tuple[dict[str, Extractor], Homes]:
+    """Those that have something to measure, and the homes with their columns."""
+    extractors = {}
+    for name in EXTRACTORS:
+        if learned := _extractor_class(name).learn(homes, inputs):
+            extractors[name], homes = learned
+    return extractors, homes
+
+
 def _is_map(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and geo_frames.is_geo_file(Path(source))
 
@@ -96,10 +105,7 @@ class Intake:
         table = in_degrees(open_table(source, inputs), inputs, source)
         schema = infer_schema(table, inputs, priced=priced)
         homes = to_homes(table, schema, inputs, priced=priced, source=source)
-        extractors = {}
-        for name in EXTRACTORS:
-            if learned := _extractor_class(name).learn(homes, inputs):
-                extractors[name], homes = learned
+        extractors, homes = learn_extractors(homes, inputs)
         return cls(schema, inputs.crs, None, extractors).dated_by(homes), homes
 
     def dated_by(self, sales: Homes) -> Self:

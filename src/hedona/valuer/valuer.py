@@ -28,7 +28,7 @@ BATCH_ROWS = 50_000
 AsOf = str | date | None
 
 
-def _day(as_of: AsOf) -> float | None:
+def day_of(as_of: AsOf) -> float | None:
     return None if as_of is None else float(parse_day(as_of if isinstance(as_of, str) else f"{as_of:%Y-%m-%d}"))
 
 
@@ -90,7 +90,7 @@ class Valuer:
 
     def read(self, homes: Any, *, as_of: AsOf = None, **inputs: Any) -> Homes:
         """The homes as the model sees them."""
-        return self.intake.read(homes, Inputs.of(**inputs), as_of=_day(as_of))
+        return self.intake.read(homes, Inputs.of(**inputs), as_of=day_of(as_of))
 
     def value(
         self,
@@ -109,7 +109,7 @@ class Valuer:
 
     def batches(self, homes: Any, *, as_of: AsOf = None, **inputs: Any) -> Iterator[tuple[Homes, str | None]]:
         """The homes a part at a time, so that memory stays flat, each with the header of their id column."""
-        given, day, first_row = Inputs.of(**inputs), _day(as_of), 0
+        given, day, first_row = Inputs.of(**inputs), day_of(as_of), 0
         for table in open_batches(homes, given, BATCH_ROWS):
             batch = self.intake.homes_in(table, homes, given, as_of=day, first_row=first_row)
             yield batch, id_header(self.intake.schema, table.columns, given)

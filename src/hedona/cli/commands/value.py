@@ -2,63 +2,87 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hedona.cli.options import Level, with_inputs
+from hedona.cli.options import Level, Ray, with_inputs
 from hedona.core.errors import HedonaError
-from hedona.core.files import refuse_overwriting
+from hedona.core.files import local_stand_in, refuse_overwriting
 from hedona.core.inputs import Inputs
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from hedona.core.arrays import Floats
+
 log = logging.getLogger(__name__)
 
 
-@with_inputs
-def value(
-    model: Annotated[Path, typer.Argument(help="A folder that `hedona fit` wrote.")],
-    homes: Annotated[Path, typer.Argument(help="A table of homes.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="CSV, Excel, Parquet, GeoJSON…")],
-    inputs: Inputs,
-    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Value every home at this date.")] = None,
-    level: Level = 0.9,
-    comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Add each home's best comparables.")] = 0,
-    drivers: Annotated[int, typer.Option(min=0, metavar="N", help="Add what moved each value most.")] = 0,
-) -> None:
-    """Give each home a value and a range."""
+def _counted(frames: Iterable["pl.DataFrame"], tally: Counter[str]) -> Iterator["pl.DataFrame"]:
+    for frame in frames:
+        tally.update(homes=len(frame), valued=frame["value"].count(), flagged=int((frame["flags"] != "").sum()))
+        yield frame
+
+
+def _write(frames: Iterable["pl.DataFrame"], positions: list["Floats"], path: Path) -> None:
+    """`positions` fills as the frames are made, if the output is a map."""
     import numpy as np
     import polars as pl
 
     from hedona.geo.frames import is_geo_file, write_geo_table
     from hedona.tables.writing import write_batches
+
+    if is_geo_file(path):
+        write_geo_table(pl.concat(frames), np.concatenate(positions) if positions else None, path)
+    elif path.suffix.lower() == ".xlsx":
+        from hedona.report.workbook import write_workbook
+
+        write_workbook(frames, path)
+    else:
+        write_batches(frames, path)
+
+
+@with_inputs
+def value(
+    model: Annotated[Path, typer.Argument(help="A folder that `hedona fit` wrote.")],
+    homes: Annotated[str, typer.Argument(help="A table of homes.")],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="OUT", help="CSV, Excel, Parquet, GeoJSON…")],
+    inputs: Inputs,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Value every home at this date.")] = None,
+    level: Level = 0.9,
+    comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Add each home's best comparables.")] = 0,
+    drivers: Annotated[int, typer.Option(min=0, metavar="N", help="Add what moved each value most.")] = 0,
+    ray: Ray = None,
+) -> None:
+    """Give each home a value and a range."""
+    from hedona.geo.frames import is_geo_file
     from hedona.valuer.valuer import load
 
     refuse_overwriting(output, homes, inputs.roles)
-    if output.resolve().is_relative_to(model.resolve()):
+    if Path(output).resolve().is_relative_to(model.resolve()):
         raise HedonaError(f"{output} is inside the model's folder. Write the values somewhere else.")
-    valuer, tally, positions = load(model), Counter[str](), []
+    is_map, tally, positions = is_geo_file(Path(output)), Counter[str](), []
 
-    def frames() -> Iterator["pl.DataFrame"]:
+    def on_this_machine() -> Iterator["pl.DataFrame"]:
+        valuer = load(model)
         for batch, id_column in valuer.batches(homes, as_of=as_of, **vars(inputs)):
-            frame = valuer.tabulate(batch, id_column, level, comparables, drivers)
-            tally.update(homes=len(frame), valued=frame["value"].count(), flagged=int((frame["flags"] != "").sum()))
-            if is_geo_file(output) and batch.position is not None:
+            if is_map and batch.position is not None:
                 positions.append(batch.position)
-            yield frame
+            yield valuer.tabulate(batch, id_column, level, comparables, drivers)
 
-    if is_geo_file(output):
-        write_geo_table(pl.concat(frames()), np.concatenate(positions) if positions else None, output)
-    elif output.suffix.lower() == ".xlsx":
-        from hedona.report.workbook import write_workbook
-
-        write_workbook(frames(), output)
+    if ray is None:
+        frames = on_this_machine()
+    elif is_map:
+        raise HedonaError("--ray writes a plain table, such as Parquet or CSV.")
     else:
-        write_batches(frames(), output)
+        from hedona.cluster.runs import value_on_ray
+
+        frames = value_on_ray(ray, model, homes, inputs, as_of, level, comparables, drivers)
+    with local_stand_in(output) as path:
+        _write(_counted(frames, tally), positions, path)
     log.info("Valued {valued:,} of {homes:,} homes, {flagged:,} with flags, in %s.".format_map(tally), output)
 
 

@@ -1,0 +1,91 @@
+"""What a worker does with one part of a table. A job carries its model as files, so workers need no shared disk."""
+
+import tempfile
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from hedona.core.inputs import Inputs
+from hedona.tables.matching import id_header
+from hedona.valuer.enrich import Enricher
+from hedona.valuer.intake import Intake
+from hedona.valuer.valuer import Valuer, load
+
+
+def packed(folder: Path) -> dict[str, bytes]:
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def _absolute(inputs: Inputs) -> Inputs:
+    """Workers start in another folder."""
+    values: dict[str, Any] = {field.name: getattr(inputs, field.name) for field in fields(inputs)}
+    paths: dict[str, Any] = {name: value.resolve() for name, value in values.items() if isinstance(value, Path)}
+    return replace(inputs, **paths)
+
+
+@dataclass
+class Job(ABC):
+    """`source` is the table's own path if it is local, which is where paths of pictures in it start."""
+
+    files: dict[str, bytes]
+    source: Path | None
+    inputs: Inputs
+
+    def __post_init__(self) -> None:
+        self.inputs = _absolute(self.inputs)
+
+    @cached_property
+    def _scratch(self) -> "tempfile.TemporaryDirectory[str]":
+        return tempfile.TemporaryDirectory(prefix="hedona-")
+
+    def _unpacked(self) -> Path:
+        for name, content in self.files.items():
+            (path := Path(self._scratch.name, name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return Path(self._scratch.name)
+
+    @abstractmethod
+    def run(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame: ...
+
+
+@dataclass
+class Valuing(Job):
+    as_of: float | None
+    level: float
+    comparables: int
+    drivers: int
+
+    @cached_property
+    def _valuer(self) -> Valuer:
+        return load(self._unpacked())
+
+    def run(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame:
+        intake = self._valuer.intake
+        homes = intake.homes_in(table, self.source, self.inputs, as_of=self.as_of, first_row=first_row)
+        id_column = id_header(intake.schema, table.columns, self.inputs)
+        return self._valuer.tabulate(homes, id_column, self.level, self.comparables, self.drivers)
+
+
+@dataclass
+class Enriching(Job):
+    headers: dict[str, str]
+
+    @classmethod
+    def learn(cls, sample: pl.DataFrame, source: Path | None, inputs: Inputs) -> "Enriching":
+        enricher, _ = Enricher.learn(sample, source, inputs)
+        with tempfile.TemporaryDirectory() as folder:
+            enricher.intake.save(Path(folder))
+            # The saved recipe holds the places and series, and knows where the rasters are.
+            rest = replace(inputs, osm=None, places=(), raster=(), series=())
+            return cls(packed(Path(folder)), source, rest, enricher.headers)
+
+    @cached_property
+    def _enricher(self) -> Enricher:
+        return Enricher(Intake.load(self._unpacked()), self.headers)
+
+    def run(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame:
+        return self._enricher.apply(table, self.source, self.inputs, first_row).joined(with_numbers=False)

@@ -1,0 +1,112 @@
+"""On a real local cluster: a head that does no work, and two worker nodes."""
+
+import os
+import secrets
+import signal
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from hedona import Valuer, enrich
+from hedona.cluster import parquet
+from hedona.cluster.jobs import Valuing, packed
+from hedona.core.inputs import Inputs
+from hedona.demo.pictures import draw_pictures
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    # Without this file Ray asks cloud metadata services where it runs, even with usage statistics off.
+    (home / "ray_bootstrap_config.yaml").write_text("max_workers: 2\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps Ray on loopback
+        patch.setenv("RAY_AUTH_MODE", "token")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        ray = pytest.importorskip("ray")
+        from ray.cluster_utils import Cluster
+
+        small = {"object_store_memory": 200_000_000}
+        with patch.context() as head:
+            head.setenv("HOME", str(home))
+            cluster = Cluster(True, head_node_args={"num_cpus": 0, "include_dashboard": False, **small})
+        try:
+            for _ in range(2):
+                cluster.add_node(num_cpus=2, **small)
+            yield cluster.address
+        finally:
+            ray.shutdown()
+            cluster.shutdown()
+
+
+@pytest.fixture
+def files(town, valuer, tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "ROWS_A_BATCH", 100)
+    valuer.save(tmp_path / "model")
+    (tmp_path / "homes").mkdir()
+    for number, part in enumerate(town.sales.iter_slices(450)):
+        part.write_parquet(tmp_path / "homes" / f"part-{number}.parquet")
+    return tmp_path
+
+
+def test_values_equal_those_without_ray(cli, address, files, valuer, town):
+    homes, output = (files / "homes").as_uri(), (files / "values.parquet").as_uri()
+    run = cli("value", files / "model", homes, "-o", output, "--ray", address, "--comparables", 1)
+    assert run.code == 0, run.err
+    assert_frame_equal(pl.read_parquet(files / "values.parquet"), valuer.value(town.sales, comparables=1), rel_tol=1e-5)
+
+
+def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(address, files, valuer, town):
+    killed = files / "killed"
+
+    class Doomed(Valuing):
+        def run(self, table, first_row):
+            if "G00650" in table["id"] and not killed.exists():
+                killed.touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return super().run(table, first_row)
+
+    with parquet.connected(address):
+        job = Doomed(packed(files / "model"), None, Inputs(), None, 0.9, 0, 0)
+        values = pl.concat(parquet.ParquetData(str(files / "homes")).mapped(job))
+    assert killed.exists()
+    assert_frame_equal(values, valuer.value(town.sales), rel_tol=1e-5)
+
+
+def test_enriched_columns_equal_those_without_ray(cli, address, files, town):
+    pytest.importorskip("rasterio")
+    from hedona.demo.surroundings import write_surroundings
+
+    inputs = Inputs.of(**write_surroundings(town, files / "around"))
+    flags = [word for name in ("raster", "places") for given in getattr(inputs, name) for word in (f"--{name}", given)]
+    run = cli("enrich", files / "homes", "-o", files / "enriched.parquet", "--ray", address, *flags)
+    assert run.code == 0, run.err
+    expected = enrich(town.sales, raster=inputs.raster, places=inputs.places)
+    assert {"ndvi_100m", "park_m", "green_energy_phrase"} <= set(expected.columns)
+    assert_frame_equal(pl.read_parquet(files / "enriched.parquet"), expected)
+
+
+def test_workers_encode_pictures(cli, address, town, tiny, tmp_path):
+    homes = town.sales[:70]
+    aerial = draw_pictures(town, tmp_path, 70, kinds=("aerial",))["aerial"]
+    valuer = Valuer(settings={"kernel_steps": 5, "trees": 10}).fit(
+        homes[:50], aerial=aerial, encoder=str(tiny / "siglip")
+    )
+    valuer.save(tmp_path / "model")
+    homes[50:].write_parquet(tmp_path / "homes.parquet")
+    arguments = [tmp_path / "model", tmp_path / "homes.parquet", "--aerial", aerial, "-o", tmp_path / "values.parquet"]
+    run = cli("value", *arguments, "--ray", address)
+    assert run.code == 0, run.err
+    values = pl.read_parquet(tmp_path / "values.parquet")
+    assert_frame_equal(values, valuer.value(homes[50:], aerial=aerial), rel_tol=1e-3)
+    assert not values["value"].equals(valuer.value(homes[50:])["value"])
+
+
+def test_a_missing_column_is_named_and_nothing_is_written(cli, address, files, town):
+    town.sales.drop("area_m2").write_parquet(files / "short.parquet")
+    run = cli("value", files / "model", files / "short.parquet", "-o", files / "values.csv", "--ray", address)
+    assert run.code == 2
+    assert "area_m2" in run.err
+    assert not (files / "values.csv").exists()
