@@ -1,4 +1,4 @@
-"""Which rows are the same property. An id is not enough: homes are relisted under new ones, and many files have none."""
+"""Which rows are the same property. Ids are not enough: homes are relisted, and many files have none."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

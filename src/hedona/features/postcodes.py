@@ -2,8 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
 from typing import Self
 
 import numpy as np
@@ -17,7 +16,8 @@ MOST_DIFFERING = 5
 
 
 def _gap(first: str, second: str) -> float:
-    differing = max(len(first), len(second)) - len(commonprefix([first, second]))
+    shared = sum(takewhile(bool, map(str.__eq__, first, second)))
+    differing = max(len(first), len(second)) - shared
     return STEP_M * GROWTH ** (min(differing, MOST_DIFFERING) - 1) if differing else 0
 
 

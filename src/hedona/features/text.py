@@ -29,7 +29,8 @@ _MONEY = re.compile(
     rf"(?:{_CURRENCY}|(?:{_PRICE_WORD})\W{{0,3}})\s?{_DIGITS}(?:\s?(?:{_AFTER}|m\b))?"
     rf"|(?<![\d.,'’]){_DIGITS}\s?(?:[.,]-+\s?)?(?:{_AFTER})"
     # A long bare number may be the price too. Years and areas are not.
-    rf"|(?<![\d.,'’])(?!(?:1[89]|20)\d\d(?![\d.,'’]\d|\d))(?=\d{{3}}|\d+[.,'’ ]\d{{3}})(?>{_DIGITS})(?!\s?(?:m[2²]|㎡|平|qm|sq))",
+    rf"|(?<![\d.,'’])(?!(?:1[89]|20)\d\d(?![\d.,'’]\d|\d))(?=\d{{3}}|\d+[.,'’ ]\d{{3}})"
+    rf"(?>{_DIGITS})(?!\s?(?:m[2²]|㎡|平|qm|sq))",
     re.IGNORECASE,
 )
 # Scripts that are written without spaces give a token a character, so their bigrams stand in for words.

@@ -18,7 +18,7 @@ from hedona.learners.process.fitting import Sales, fit_process
 from hedona.learners.process.model import Process, ProcessState
 from hedona.learners.tree_inputs import Neighbourhoods, OwnFeatures
 
-HOMES_A_TASK = 1024
+HOMES_A_TASK = 4096
 # Multiples of the settings, and of the targets' median deviation for the Huber loss. Random splits tame noise.
 PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5, "random_splits_below": 10_000}
 RESIDUAL_TREES = {"trees": 0.4, "learning_rate": 0.6, "huber": 0.7, "random_splits_below": np.inf}

@@ -16,7 +16,7 @@ from hedona.core.parallel import slices
 
 MOST_LEAVES = 64
 _QUIET_AND_REPEATABLE = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
-_BYTES_AT_ONCE = 2 << 20
+_BYTES_AT_ONCE = 3 << 20
 _ZERO_LEAF = -1
 _NAN_KEY = 0xFFFFFFFF
 

@@ -14,6 +14,7 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
 from hedona.core.inputs import Inputs
+from hedona.core.parallel import core_count, slices, thread_map
 from hedona.tables.dates import parse_day
 from hedona.tables.matching import id_header
 from hedona.tables.writing import write_table
@@ -25,6 +26,7 @@ from hedona.valuer.ranges import check_level
 from hedona.valuer.results import Results, dates_of, excluded_sales, in_kind, with_ids
 
 BATCH_ROWS = 50_000
+FEWEST_ROWS_A_THREAD = 2000
 AsOf = str | date | None
 
 
@@ -120,6 +122,14 @@ class Valuer:
     ) -> pl.DataFrame:
         """What `value` returns, for homes that have been read."""
         check_level(level)
+        step = max(-(-len(homes) // core_count()), FEWEST_ROWS_A_THREAD)
+        parts = [homes] if len(homes) <= step else [homes.take(rows) for rows in slices(len(homes), step)]
+        frames = thread_map(lambda part: self._tabulate(part, id_column, level, comparables, drivers), parts)
+        return frames[0] if len(frames) == 1 else pl.concat(frames)
+
+    def _tabulate(
+        self, homes: Homes, id_column: str | None, level: float, comparables: int, drivers: int
+    ) -> pl.DataFrame:
         appraisal = self.model.appraise(homes, level)
         columns = self._results.values(homes, appraisal)
         if comparables:

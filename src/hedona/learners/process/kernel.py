@@ -1,6 +1,7 @@
 """How alike two homes' prices are expected to be.
 
-k = a0 Matérn(attributes) + a1 exp(-d / l0) + s s' (a2 exp(-d / l1) Matérn(attributes) + a3 exp(-d / l2) Gauss(attributes))
+k = a0 Matérn(attributes) + a1 exp(-d / l0)
+    + s s' (a2 exp(-d / l1) Matérn(attributes) + a3 exp(-d / l2) Gauss(attributes))
     + linear terms in the attributes and in each block + a constant
 where d is the distance on the ground, and s says how much the near surroundings matter to a kind of home.
 A home without a position drops the terms in d.
@@ -21,7 +22,9 @@ NOISE_FLOOR = 2e-3
 # On this grid every sum of products is exact in float32, so a home's value cannot depend on its batch.
 GRID = 256
 UNPLACED_M = 1e9
-ROWS_IN_CACHE = 32
+# Exponents stop here: smaller results would become denormal, and slow every product that follows.
+FADED = 18
+ROWS_IN_CACHE = 112
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ class Kernel:
 
     def terms(self, rows: Points, opposite: Points) -> Terms:
         apart = np.sqrt(_squared_distances(rows.broad, opposite.broad))
-        np.minimum(apart, 18, out=apart)
+        apart.clip(0, FADED, out=apart)
         decay = np.exp(-apart)
         apart += 1
         metres = np.sqrt(_squared_distances(rows.ground, opposite.ground))
@@ -123,8 +126,7 @@ class Kernel:
         close += scales
         mixed += scales
         for exponent in (wide, close, mixed):
-            # Smaller values would become denormal, and slow every product that follows.
-            np.exp(np.maximum(exponent, -18, out=exponent), out=exponent)
+            np.exp(exponent.clip(-FADED, FADED, out=exponent), out=exponent)
         matern = np.multiply(apart, decay, out=decay)
         close *= matern
         return Terms(matern, apart, metres, wide, close, mixed)

@@ -7,7 +7,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import thread_map
 from hedona.features.design import Design, Designer
-from hedona.learners.process.kernel import NOISE_FLOOR, Kernel, gram
+from hedona.learners.process.kernel import FADED, NOISE_FLOOR, Kernel, gram
 from hedona.learners.process.solving import Precision, invert, robust_weights
 
 NEAR_ROWS = 330
@@ -59,7 +59,7 @@ def likelihood_gradient(kernel: Kernel, design: Design, targets: Floats, grams: 
     by_amplitude = [np.vdot(by_entry, terms.matern), *(term.sum() + by_unplaced for term in (wide, close, mixed))]
     # Past this distance the terms are clamped, and do not vary.
     by_length = [
-        np.vdot(term, np.minimum(terms.metres, float(18 * length)))
+        np.vdot(term, np.minimum(terms.metres, float(FADED * length)))
         for term, length in zip((wide, close, mixed), kernel.lengths_m, strict=True)
     ]
     with_matern = by_entry * terms.matern * float(kernel.amplitudes[0]) + close * float(kernel.amplitudes[2])
