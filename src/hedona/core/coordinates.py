@@ -11,7 +11,8 @@ def to_cartesian(position: Floats) -> Floats:
     """Latitudes and longitudes as points in space, where straight lines are true distances at any latitude."""
     latitude, longitude = np.radians(position[..., 0]), np.radians(position[..., 1])
     ring = np.cos(latitude)
-    return EARTH_RADIUS_M * np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=-1)
+    directions = np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=-1)
+    return np.asarray(EARTH_RADIUS_M * directions)
 
 
 def distance_m(first: Floats, second: Floats) -> Floats:

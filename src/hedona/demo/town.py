@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Floats
+from hedona.core.arrays import Array, Floats
 from hedona.core.coordinates import EARTH_RADIUS_M
 
 CENTRE = (47.0, 8.0)
@@ -65,7 +65,8 @@ class Landscape:
 
     def ndvi(self, east: Floats, north: Floats) -> Floats:
         """Better districts are greener too, which confounds a naive estimate of the premium."""
-        return np.clip(0.42 + 0.07 * self.districts.at(east, north) + 0.12 * self.greenery.at(east, north), 0, 0.9)
+        greenness = 0.42 + 0.07 * self.districts.at(east, north) + 0.12 * self.greenery.at(east, north)
+        return np.asarray(np.clip(greenness, 0, 0.9))
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _describe(rng: np.random.Generator, lake_view: Floats, rating: Floats) -> pl
     def one_of(*phrases: str) -> pl.Series:
         return pl.Series(phrases).gather(rng.integers(len(phrases), size=len(rating)))
 
-    def where(applies: Floats, phrase: str) -> pl.Series:
+    def where(applies: Array, phrase: str) -> pl.Series:
         return pl.Series(["", phrase]).gather(applies.astype(int))
 
     claims_green = rng.random(len(rating)) < np.where(rating >= 5, 0.6, 0.05)

@@ -19,6 +19,8 @@ from hedona.learners.process.model import Process, ProcessState
 from hedona.learners.tree_inputs import Neighbourhoods, OwnFeatures
 
 HOMES_A_TASK = 4096
+# The rest still reach the trees, as neighbours and through the process.
+MOST_SALES_FOR_TREES = 200_000
 # Multiples of the settings, and of the targets' median deviation for the Huber loss. Random splits tame noise.
 PRICE_TREES = {"trees": 1.0, "learning_rate": 1.0, "huber": 0.5, "random_splits_below": 10_000}
 RESIDUAL_TREES = {"trees": 0.4, "learning_rate": 0.6, "huber": 0.7, "random_splits_below": np.inf}
@@ -79,20 +81,22 @@ class Blend(Configurable, Learner):
         (designer, design), properties = Designer.learn(homes), property_keys(homes)
         steps = self.settings["kernel_steps"]
         process, fitted = fit_process(Sales(design, log_prices, folds, properties), designer, steps, self.seed)
-        own_features, around = (
-            OwnFeatures.learn(designer, design),
-            Neighbourhoods(homes, design.plane, log_prices, folds, properties),
-        )
+        own_features = OwnFeatures.learn(designer, design)
+        around = Neighbourhoods(homes, design.plane, log_prices, folds, properties)
         own, nearest = own_features.of(design), around.around_sales
         members = np.empty((len(homes), 3))
 
         def grow(view: int) -> tuple[Trees, Trees]:
-            seen, unseen = folds != view, folds == view
-            matrix = np.column_stack([own, around.features(nearest, view), fitted[view, :, 0]])
-            price_trees = self._grow(matrix[seen, :-1], log_prices[seen], PRICE_TREES)
-            residual_trees = self._grow(matrix[seen], (log_prices - matrix[:, -1])[seen], RESIDUAL_TREES)
-            if unseen.any():
-                members[unseen] = _members(matrix[unseen], fitted[view, unseen, 1], price_trees, residual_trees)
+            def matrix(rows: Ints) -> Floats:
+                return np.column_stack([own[rows], around.features(nearest.take(rows), view), fitted[view, rows, 0]])
+
+            seen, unseen = np.flatnonzero(folds != view), np.flatnonzero(folds == view)
+            seen = np.sort(np.random.default_rng(self.seed).permutation(seen)[:MOST_SALES_FOR_TREES])
+            known = matrix(seen)
+            price_trees = self._grow(known[:, :-1], log_prices[seen], PRICE_TREES)
+            residual_trees = self._grow(known, log_prices[seen] - known[:, -1], RESIDUAL_TREES)
+            if len(unseen):
+                members[unseen] = _members(matrix(unseen), fitted[view, unseen, 1], price_trees, residual_trees)
             return price_trees, residual_trees
 
         price_trees, residual_trees = map(list, zip(*thread_map(grow, range(len(fitted))), strict=True))

@@ -90,7 +90,8 @@ class Trees:
         def joined(field: str, kind: type) -> Array:
             return np.array(" ".join(tree[field] for tree in trees).split(), kind)
 
-        rows, splits, left_leaves, first_split = [], [], [], 0
+        left_leaves: list[int] = []
+        rows, splits, first_split = [], [], 0
         for tree in trees:
             lefts, rights = (map(int, tree[side].split()) for side in ("left_child", "right_child"))
             children, values = list(zip(lefts, rights, strict=True)), np.array([*tree["leaf_value"].split(), 0], float)

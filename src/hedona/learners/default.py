@@ -22,7 +22,7 @@ COMMON_SHARE = 0.05
 
 
 def _has(homes: Homes, modality: str) -> Bools:
-    return ~np.all([column.missing for column in homes.of_modality(modality).values()], axis=0)
+    return np.asarray(~np.all([column.missing for column in homes.of_modality(modality).values()], axis=0))
 
 
 class Default(Configurable, Learner):
@@ -45,7 +45,8 @@ class Default(Configurable, Learner):
 
     def _shares(self, homes: Homes) -> dict[Mix, Ints]:
         has = {kind: _has(homes, kind) for kind in next(iter(self._blends))}
-        left, shares = np.ones(len(homes), bool), {}
+        left = np.ones(len(homes), bool)
+        shares: dict[Mix, Ints] = {}
         for mix in self._blends:
             shares[mix] = np.flatnonzero(np.all([left, *(has[kind] for kind in mix)], axis=0))
             left[shares[mix]] = False

@@ -27,10 +27,15 @@ class OwnFeatures:
     def learn(cls, designer: Designer, design: Design) -> "OwnFeatures":
         """Keeps the n-grams that split the sales most evenly. Prices play no part."""
         most = min(MOST_NGRAMS, MOST_NGRAM_CELLS // len(design)) // max(len(designer.vocabularies), 1)
-        ngrams = {}
+        ngrams: dict[str, Ints] = {}
         for name in designer.vocabularies:
-            shares = np.bincount(design.blocks[name].indices) / len(design)
-            ngrams[name] = np.sort(np.argsort(np.abs(shares - 0.5), kind="stable")[:most])
+            present = design.blocks[name] > 0
+            # The words of a stock phrase always come together, and one stands for them all.
+            distinct = np.unique(
+                np.random.default_rng(0).integers(2**40, size=len(design)) @ present, return_index=True
+            )[1]
+            shares = np.bincount(present.indices)[distinct] / len(design)
+            ngrams[name] = np.sort(distinct[np.lexsort((distinct, np.abs(shares - 0.5)))[:most]])
         return cls(ngrams)
 
     def of(self, design: Design) -> Floats:

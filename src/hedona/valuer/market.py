@@ -41,7 +41,7 @@ def _like_for_like(sales: Homes) -> Floats:
     penalty = np.diag([1e-3] * time.shape[1] + [2.0] * design.dense.shape[1])
     nearest = NeighbourIndex(design.plane).nearest(design.plane, 13)
     nearest = nearest.without(nearest.rows == np.arange(len(sales))[:, None])
-    local = np.zeros(len(sales))
+    local: Floats = np.zeros(len(sales))
     for _ in range(2):
         slopes = np.linalg.solve(matrix.T @ matrix + penalty, matrix.T @ (log_prices - local))
         residuals = log_prices - matrix @ slopes
@@ -88,11 +88,11 @@ class MarketIndex:
     def at(self, days: Floats) -> Floats:
         """A sale without a date is put in the middle of the others."""
         middle = np.median(self.days[: -len(HORIZON_YEARS)]) if np.isnan(days).any() else 0
-        return np.interp(np.where(np.isnan(days), middle, days), self.days, self.levels)
+        return np.asarray(np.interp(np.where(np.isnan(days), middle, days), self.days, self.levels))
 
     def days_outside(self, days: Floats) -> Floats:
-        return np.fmax(np.fmax(days - self.last_day, self.first_day - days), 0)
+        return np.asarray(np.fmax(np.fmax(days - self.last_day, self.first_day - days), 0))
 
     def error_at(self, days: Floats) -> Floats:
         """The standard error that valuing outside the sales' dates adds."""
-        return np.interp(self.last_day + self.days_outside(days), self.days, self.errors)
+        return np.asarray(np.interp(self.last_day + self.days_outside(days), self.days, self.errors))

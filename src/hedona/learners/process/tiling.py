@@ -20,7 +20,7 @@ class Cuts:
         while len(moving := np.flatnonzero(nodes >= 0)):
             at = nodes[moving]
             nodes[moving] = self.children[at, (places[moving, self.axes[at]] > self.thresholds[at]).astype(int)]
-        return -nodes - 1
+        return np.asarray(-nodes - 1)
 
 
 def _best_cut(places: Floats, share: float) -> tuple[int, float] | None:

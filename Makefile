@@ -1,0 +1,26 @@
+# Each target makes the virtual environment first, from the pinned versions in requirements.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint wheel-check
+
+demo: $(READY)
+	$(BIN)/hedona demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-check: $(READY)
+	PYTHON=$(BIN)/python .ci/check-wheel
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[all,dev]"
+	touch $@
