@@ -29,6 +29,15 @@ def test_a_home_without_a_date_is_valued_at_the_latest_sale(valuer, town):
     assert undated.equals(valuer.value(homes, as_of=latest))
 
 
+def test_a_mistyped_year_does_not_become_the_date_of_every_home(town):
+    sales = town.sales[:100].with_columns(
+        date=pl.when(pl.col("id") == "G00003").then(date(2042, 1, 1)).otherwise("date")
+    )
+    valuer = Valuer("ridge").fit(sales)
+    assert valuer.excluded.select("id", "reason").rows() == [("G00003", "a date long after the other sales")]
+    assert valuer.value(town.sales[100].drop("date"))["as_of"][0].year == 2024
+
+
 def test_later_dates_get_a_damped_trend_wider_ranges_and_at_last_a_flag(valuer, town):
     latest = town.sales["date"][:800].max()
     values = [valuer.value(town.sales[800:820], as_of=latest + timedelta(360 * years)) for years in range(4)]

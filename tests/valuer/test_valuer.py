@@ -195,6 +195,8 @@ def test_mistakes_are_named(valuer, homes):
         valuer.value(homes, level=90)
     with pytest.raises(HedonaError, match="Did you mean 'photos'"):
         valuer.value(homes, fotos="x")
+    with pytest.raises(HedonaError, match="nothing else"):
+        Valuer().fit(homes.select("id", "price"))
     with pytest.raises(HedonaError, match="no model yet"):
         Valuer().value(homes)
 

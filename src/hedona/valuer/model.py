@@ -107,6 +107,8 @@ class PriceModel:
         sales = offered.take(usable)
         if len(sales) < FEWEST_SALES:
             raise HedonaError(f"A model needs at least {FEWEST_SALES} usable sales, and there are {len(sales)}.")
+        if not sales.columns:
+            raise HedonaError("The sales have prices and nothing else to value a home by, such as an area or a place.")
         properties = property_keys(sales)
         if (count := int(properties.max()) + 1) < learner.fold_count:
             raise HedonaError(f"These sales are of only {count} different properties, too few to check a model on.")

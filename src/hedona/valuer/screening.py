@@ -11,7 +11,10 @@ from hedona.valuer.rough_prices import robust_spread, rough_log_prices
 REPEATED = "the same sale twice"
 NOMINAL = "a nominal price"
 BLOCK = "one price for several homes"
+LATE = "a date long after the other sales"
 _SAME_SALE_DAYS = 14
+_LATE_SHARE = 0.005
+_LATE_GAP_DAYS = 365
 _NOMINAL_SHARE = 0.002  # of the median price
 _SAME_BLOCK_M = 250.0
 _LEAST_SALES = 20
@@ -38,9 +41,23 @@ def screen(sales: Homes, seed: int) -> Array:
         for power in np.unique(slips[(slips != 0) & ~nominal]):
             reasons[slips == power] = f"a price about {10 ** abs(power):,} times too {'high' if power > 0 else 'low'}"
         reasons[_blocks(sales, deals, ~repeated & ~nominal, residuals, spread)] = BLOCK
+    reasons[_stragglers(sales)] = LATE
     reasons[nominal] = NOMINAL
     reasons[repeated] = REPEATED
     return reasons
+
+
+def _stragglers(sales: Homes) -> Bools:
+    """A few sales after a long silence. One mistyped year would otherwise set the date of every undated home."""
+    if sales.days is not None:
+        days = np.sort(sales.days[~np.isnan(sales.days)])
+        few = max(int(_LATE_SHARE * len(days)), 2)
+        if len(days) > _LEAST_SALES:
+            last = days[-few - 1 :]
+            usual_gap = (last[0] - days[len(days) // 2]) / (len(days) // 2 - few)
+            if len(silences := np.flatnonzero(np.diff(last) > max(_LATE_GAP_DAYS, 20 * usual_gap))):
+                return np.asarray(sales.days > last[silences[0]])
+    return np.zeros(len(sales), bool)
 
 
 def _first_alike(*keys: Array) -> Ints:
