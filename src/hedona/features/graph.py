@@ -35,7 +35,7 @@ class SpatialGraph:
         return vstack(parts, format="csr")
 
     def _degrees(self, edges: csr_array) -> Floats:
-        return np.maximum(np.diff(edges.indptr) + self._counts_self, 1).astype(np.float32)
+        return np.asarray(np.maximum(np.diff(edges.indptr) + self._counts_self, 1), np.float32)
 
     def normalised(self, edges: csr_array) -> tuple[csr_array, Floats]:
         """Rows of D^-1/2 A D^-1/2, and the weight of a self-loop in each. No home changes the degree of a node."""

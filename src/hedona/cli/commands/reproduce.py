@@ -26,7 +26,7 @@ def _cell(row: dict[str, Any], name: str) -> Any:
         return "yes" if own else ""
     if not isinstance(own, float) and published is None:
         return own
-    shown = "" if own is None else f"{own:.4f}" if abs(own) < 1 else f"{own:.2f}"
+    shown = "" if own is None else f"{own:.4f}" if abs(own) < 1 and "pct" not in name else f"{own:.2f}"
     return shown + (f" ± {deviation:.4f}" if deviation else "") + ("" if published is None else f" [{published:g}]")
 
 

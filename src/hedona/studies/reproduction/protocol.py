@@ -48,12 +48,12 @@ class Models:
     """Makes a protocol's rows with the user's settings, less the rows and tables that are to be skipped."""
 
     def __init__(self, learners: Sequence[str], settings: Mapping[str, Any], skip: Collection[str]) -> None:
-        self.named_candidates = {candidate.learner: candidate for candidate in named_candidates(learners, settings)}
+        self._candidates = {candidate.learner: candidate for candidate in named_candidates(learners, settings)}
         self.skip, self.changed = set(skip), bool(settings)
 
     def row(self, label: str, learner: str | None = None, **settings: Any) -> Candidate:
         """As in both papers, the classical models get only the table."""
-        base = self.named_candidates[learner or label]
+        base = self._candidates[learner or label]
         change = _table_only if base.learner in CLASSICAL else None
         return replace(base, label=label, settings={**base.settings, **settings}, change=change)
 
