@@ -6,7 +6,7 @@ import pytest
 from hedona.core.certificates import SCHEMES
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.inputs import Inputs
-from hedona.features.green_claims import find_claims, without_certificates, without_claims
+from hedona.features.green_claims import find_claims, without_claims
 from hedona.features.green_text import GreenText
 
 
@@ -106,11 +106,10 @@ def test_what_is_denied_or_held_out_is_no_claim(text):
 def test_a_certificate_is_found_and_can_be_cut_out(text, scheme, level):
     ((claim,),) = find_claims([text])
     assert (claim.topic, SCHEMES[scheme].levels[int(claim.rank)]) == (scheme, level)
-    assert without_certificates([text])[0] == text.replace(claim.phrase, " ")
+    assert without_claims([text])[0] == text.replace(claim.phrase, " ")
 
 
-def test_only_without_claims_cuts_themes():
-    assert list(without_certificates(["A heat pump", None])) == ["A heat pump", None]
+def test_themes_can_be_cut_out():
     assert list(without_claims(["A heat pump", None])) == ["A  ", None]
 
 

@@ -49,22 +49,12 @@ def find_claims(texts: Iterable[str | None]) -> list[list[Claim]]:
     ]
 
 
-def without_certificates(texts: Iterable[str | None]) -> Array:
-    """The texts with every mention of a certificate cut out, claimed or denied."""
-    return _without(list(texts), themes_too=False)
-
-
 def without_claims(texts: Iterable[str | None]) -> Array:
-    """The texts with neither certificates nor the phrases of green themes."""
-    return _without(list(texts), themes_too=True)
-
-
-def _without(texts: list[str | None], *, themes_too: bool) -> Array:
-    kept = np.array(texts, object)
-    for row, (text, mentions) in enumerate(_mentions(texts)):
-        for start, end, claim in reversed(mentions):
-            if themes_too or claim.rank is not None:
-                kept[row] = text = f"{text[:start]} {text[end:]}"
+    """The texts with every mention of a certificate or a green theme cut out, claimed or denied."""
+    kept = np.array(list(texts), object)
+    for row, (text, mentions) in enumerate(_mentions(kept.tolist())):
+        for start, end, _ in reversed(mentions):
+            kept[row] = text = f"{text[:start]} {text[end:]}"
     return kept
 
 
