@@ -25,20 +25,29 @@ def _root(
     """Value homes from a file of sales or rents."""
 
 
-def build_app() -> typer.Typer:
-    app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+def build_app(first_word: str = "") -> typer.Typer:
+    """Only the command that `first_word` names, if it names one. The plain list of them all starts faster than Rich."""
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="rich" if first_word in names else None,
+    )
+    for name in [first_word] if first_word in names else names:
+        import_module(f"{commands.__name__}.{name}").register(app)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    words = sys.argv[1:] if arguments is None else arguments
     logger = logging.getLogger("hedona")
     handler = logging.StreamHandler(sys.stderr)
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        build_app()(arguments, prog_name="hedona")
+        build_app(*words[:1])(words, prog_name="hedona")
     except (HedonaError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

@@ -60,11 +60,11 @@ def open_batches(source: Any, inputs: Inputs, rows: int) -> Iterator[pl.DataFram
 
 def in_degrees(table: pl.DataFrame, inputs: Inputs, source: Any, remembered_crs: str | None = None) -> pl.DataFrame:
     """The table with projected coordinates turned into degrees. Under a remembered system, degrees stay as they are."""
-    from hedona.tables.roles import coordinate_headers
-
     crs = inputs.crs or remembered_crs
     if crs is None or _is_map(source):
         return table
+    from hedona.tables.roles import coordinate_headers
+
     if (headers := coordinate_headers(table.columns, inputs)) is None:
         if inputs.crs:
             raise HedonaError("--crs needs two columns of coordinates. Name them with --latitude and --longitude.")
