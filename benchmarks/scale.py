@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--sales", type=int, default=1_000_000)
     parser.add_argument("--homes", type=int, default=5_000_000)
     parser.add_argument("--formats", nargs="*", default=["csv", "parquet"])
+    parser.add_argument("--ray", metavar="ADDRESS", help="value on this cluster, from Parquet")
     arguments = parser.parse_args()
     town = generate_town(arguments.sales + TEST_HOMES, seed=11).sales
     test = town.tail(TEST_HOMES)
@@ -37,12 +38,13 @@ def main() -> None:
             )
         # The smaller model values the homes that it has not seen, over and over under new ids.
         unsold, count = town.slice(arguments.sales // 10).drop("price"), arguments.homes
-        for suffix in arguments.formats:
+        flags = ["--ray", arguments.ray] if arguments.ray else []
+        for suffix in ["parquet"] if arguments.ray else arguments.formats:
             starts = range(0, count, len(unsold))
             parts = (unsold.head(count - start).with_columns(pl.col("id") + f"-{start}") for start in starts)
             write_batches(parts, homes := folder / f"homes.{suffix}")
             model, output = folder / str(arguments.sales // 10), folder / f"values.{suffix}"
-            elapsed, gigabytes = run_command(HEDONA, "value", model, homes, "-o", output)
+            elapsed, gigabytes = run_command(HEDONA, "value", model, homes, "-o", output, *flags)
             print(
                 f"value {count:,} from {suffix}: {elapsed:.0f} s, {gigabytes:.2f} GB, {count / elapsed:,.0f} a second",
                 flush=True,

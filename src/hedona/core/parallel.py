@@ -18,8 +18,10 @@ _PREFIX = "hedona-task"
 
 
 def core_count() -> int:
+    """Ray, joblib and cluster schedulers say through OMP_NUM_THREADS how many cores a process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_THREADS)
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    return max(min(cores, MOST_THREADS, int(allowed) if allowed.isdecimal() else cores), 1)
 
 
 @cache

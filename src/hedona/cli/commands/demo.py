@@ -75,7 +75,7 @@ def _draw(town: "Town", folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 def demo(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Its folder.")] = Path("demo-output"),
 ) -> None:
-    """Generate a town, then fit, value, evaluate, explain and report on it."""
+    """Value a generated town end to end, and write a report."""
     _claim(output)
     import polars as pl
 

@@ -19,7 +19,7 @@ def enrich(
     inputs: Inputs,
     ray: Ray = None,
 ) -> None:
-    """Add greenery, surface temperature, distances, green claims and series to a table."""
+    """Add greenery, heat, distances and green claims to a table."""
     from hedona.geo.frames import is_geo_file, write_geo_table
     from hedona.geo.specs import Spec
     from hedona.tables.writing import write_batches, write_table

@@ -81,7 +81,7 @@ def green(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Estimate what certificates, greenery and green claims are worth."""
+    """Estimate what certificates, greenery and claims are worth."""
     from hedona.report.studies import write_study_report
     from hedona.studies.green import ASSUMPTIONS, GreenStudy, green_premiums
 

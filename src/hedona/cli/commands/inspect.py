@@ -36,7 +36,7 @@ def inspect(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show each column's role and statistics, and what is wrong with the file."""
+    """Show each column's role, and what is wrong with the file."""
     from hedona.tables.overrides import write_roles
     from hedona.valuer import inspection
 

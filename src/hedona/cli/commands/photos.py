@@ -18,7 +18,7 @@ def photos(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Sort listing photos, pick the best of each room, and make montages."""
+    """Sort photos, pick the best of each room, and make montages."""
     from hedona.pictures.album import sort_photos, write_montages
     from hedona.pictures.contact_sheet import write_contact_sheet
     from hedona.pictures.encoder import Encoder

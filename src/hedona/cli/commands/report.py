@@ -29,7 +29,7 @@ def report(
     comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Comparables a home.")] = 5,
     title: Annotated[str, typer.Option(help="The heading, such as an address or a market.")] = "",
 ) -> None:
-    """Write a report on some homes, or on the model, as one HTML file."""
+    """Write an HTML report on some homes, or on the model."""
     from hedona.report.documents import write_home_report, write_model_report
     from hedona.valuer.valuer import load
 
