@@ -14,6 +14,7 @@ from hedona.core.homes import POSITION, Homes, Tag
 WHEREABOUTS = "location"
 FEWEST_PROBES = 100
 MOST_PROBES = 1500
+FEWEST_FOR_COMMON = 30
 # A blank in an attribute that many sales leave blank is a fact about the home, not a gap.
 USUALLY_KNOWN = 0.95
 
@@ -43,11 +44,20 @@ def _possible_gaps(sales: Homes) -> list[Gap]:
     return gaps
 
 
-def _lacking(homes: Homes, gap: Gap) -> Bools:
+def lacking_in(homes: Homes, gap: Gap) -> Bools:
     lacking = homes.columns[gap.columns[0]].missing
     for name in gap.columns[1:]:
         lacking = lacking & homes.columns[name].missing
     return lacking
+
+
+def _is_common(sales: Homes, gap: Gap) -> bool:
+    return bool(lacking_in(sales, gap).sum() >= max(FEWEST_FOR_COMMON, (1 - USUALLY_KNOWN) * len(sales)))
+
+
+def common_gaps(sales: Homes) -> list[Gap]:
+    """So many sales have these gaps that their own errors show the cost. Hiding columns would count it again."""
+    return [gap for gap in _possible_gaps(sales) if _is_common(sales, gap)]
 
 
 def hiding(homes: Homes, names: list[str], rows: Bools) -> Homes:
@@ -70,7 +80,7 @@ class Gaps:
     @classmethod
     def measure(cls, sales: Homes, score: Callable[[Homes, Ints], Floats], budget: int, seed: int) -> Self:
         """`score` gives the held-out errors, over their expected size, of altered copies of some rows of the sales."""
-        gaps = _possible_gaps(sales)
+        gaps = [gap for gap in _possible_gaps(sales) if not _is_common(sales, gap)]
         gaps.append(Gap("attributes", [name for gap in gaps if gap.is_attribute for name in gap.columns], False, 0))
         order = np.random.default_rng(seed).permutation(len(sales))[:MOST_PROBES]
         few = max(budget // (2 * len(gaps)), FEWEST_PROBES)
@@ -83,7 +93,7 @@ class Gaps:
         scores = np.abs(score(probes, rows))
         excesses = []
         for number, (gap, sample) in enumerate(zip(gaps, samples, strict=True)):
-            had = ~_lacking(sales.take(sample), gap) if gap.columns else np.zeros(len(sample), bool)
+            had = ~lacking_in(sales.take(sample), gap) if gap.columns else np.zeros(len(sample), bool)
             hidden, whole = scores[trial == number][had], scores[: len(sample)][had]
             excesses.append(max((hidden.sum() / max(whole.sum(), 1e-9)) ** 2 - 1, 0))
         measured: list[Gap] = []
@@ -93,7 +103,7 @@ class Gaps:
         return cls(measured, max(excesses[-1] - sum(gap.excess for gap in measured if gap.is_attribute), 0))
 
     def found_in(self, homes: Homes) -> list[tuple[Gap, Bools]]:
-        return [(gap, lacking) for gap in self.gaps if (lacking := _lacking(homes, gap)).any()]
+        return [(gap, lacking) for gap in self.gaps if (lacking := lacking_in(homes, gap)).any()]
 
     def excess(self, found: list[tuple[Gap, Bools]]) -> Floats | float:
         total = sum(gap.excess + 0.02 for gap in self.gaps if gap.is_attribute) or 1

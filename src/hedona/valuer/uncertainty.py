@@ -12,7 +12,7 @@ from hedona.features.attributes import Attributes, category_codes, common_levels
 from hedona.features.design import PICTURE_MODALITIES
 from hedona.features.neighbours import NeighbourIndex
 from hedona.learners.base import Learner, Prediction
-from hedona.valuer.gaps import Gaps
+from hedona.valuer.gaps import Gaps, common_gaps, lacking_in
 from hedona.valuer.ranges import Calibration
 from hedona.valuer.spread import Spread, cross_fit_spread
 from hedona.valuer.support import FAR_FROM_SALES, Support
@@ -55,6 +55,7 @@ class Evidence:
         self._sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.98)).astype(np.float32) + 1e-3
         self._typical_log_price = float(np.median(sales.log_prices))
         self.attributes = Attributes.learn(sales, most_levels=0)
+        self.common_gaps = common_gaps(sales)
         located = sales.of_modality("location").items() if sales.position is None else ()
         self._districts = {n: _Districts(c.values, folds, self._sizes) for n, c in located if c.kind is Kind.CATEGORY}
 
@@ -66,7 +67,8 @@ class Evidence:
         local = [nearest_m + 30, seen.distance_to(5) + 30, seen.averages([self._sizes], (NEIGHBOURS,))[:, 0]]
         for name, districts in self._districts.items():
             local += [*districts.signs(homes.columns[name].values, without)]
-        return np.column_stack([*np.log(local), tier, np.abs(tier), prediction.doubts]), nearest_m
+        lacking = (lacking_in(homes, gap) for gap in self.common_gaps)
+        return np.column_stack([*np.log(local), tier, np.abs(tier), prediction.doubts, *lacking]), nearest_m
 
 
 @dataclass(frozen=True)
@@ -117,4 +119,6 @@ class Uncertainty:
         # Missing pictures are flagged where they are read.
         costly = [pair for pair in found if pair[0].excess > WORTH_A_FLAG and pair[0].name not in PICTURE_MODALITIES]
         lacks = {f"no {gap.name}": lacking for gap, lacking in costly}
+        if homes.position is not None:
+            lacks["no coordinates"] = np.isnan(homes.position[:, 0])
         return Doubt(spread, {FAR_FROM_SALES: far, **outside, **unseen, **lacks}, far | is_outside)
