@@ -118,6 +118,13 @@ class Homes:
     def of_modality(self, *modalities: str) -> dict[str, Column]:
         return {name: column for name, column in self.columns.items() if column.modality in modalities}
 
+    def lacking(self, names: Iterable[str]) -> Bools:
+        """The homes that have none of these columns."""
+        lacking = np.ones(len(self), bool)
+        for name in names:
+            lacking &= self.columns[name].missing
+        return lacking
+
     def take(self, rows: Array | slice) -> Self:
         return type(self)(
             self.rows[rows],
@@ -138,3 +145,8 @@ class Homes:
         if not applies.any():
             return self
         return replace(self, flags={**self.flags, flag: applies | self.flags.get(flag, False)})
+
+
+def names_of(homes: Homes) -> Array:
+    """Ids, or else row numbers from 1."""
+    return (homes.rows + 1).astype(str).astype(object) if homes.ids is None else homes.ids

@@ -57,7 +57,7 @@ class GreenText(Extractor):
         return self._with_columns(homes, claims_of(homes, self.texts))
 
     def _with_columns(self, homes: Homes, found: dict[str, list[list[Claim]]]) -> Homes:
-        silent = np.all([homes.columns[name].missing for name in self.texts], axis=0)
+        silent = homes.lacking(self.texts)
         values = {topic: np.where(silent | (topic in SCHEMES), np.nan, 0.0) for topic in self.topics}
         for rows in reversed(found.values()):
             for row, claims in enumerate(rows):

@@ -129,10 +129,8 @@ class Blend(Configurable, Learner):
         return np.concatenate(thread_map(predict_some, slices(len(design), HOMES_A_TASK)))
 
     def predict(self, homes: Homes, without: Ints) -> Prediction:
-        design, views = (
-            self._state.designer.design(homes),
-            np.where(without == NO_FOLD, len(self._state.price_trees) - 1, without),
-        )
+        design = self._state.designer.design(homes)
+        views = np.where(without == NO_FOLD, len(self._state.price_trees) - 1, without)
         members, noise = np.empty((len(homes), 3)), np.empty(len(homes))
         for view in np.unique(views).tolist():
             rows = views == view
@@ -148,10 +146,7 @@ class Blend(Configurable, Learner):
 
     def load(self, folder: Path, sales: Homes) -> Self:
         state = load_state(BlendState, folder / "blend")
-        self._adopt(
-            state,
-            sales,
-        )
+        self._adopt(state, sales)
         return self
 
 

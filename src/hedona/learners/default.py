@@ -22,7 +22,7 @@ COMMON_SHARE = 0.05
 
 
 def _has(homes: Homes, modality: str) -> Bools:
-    return np.asarray(~np.all([column.missing for column in homes.of_modality(modality).values()], axis=0))
+    return ~homes.lacking(homes.of_modality(modality))
 
 
 class Default(Configurable, Learner):

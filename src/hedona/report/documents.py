@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes
+from hedona.core.homes import Homes, names_of
 from hedona.core.progress import track
 from hedona.report.home import home_chapter, summary_chapter
 from hedona.report.model import model_chapter
@@ -20,7 +20,6 @@ from hedona.report.studies import study_chapters
 from hedona.report.valuation import Valuation, value_in_full
 from hedona.report.wording import Money
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuer.results import names_of
 from hedona.valuer.valuer import AsOf, Valuer
 
 logger = logging.getLogger(__name__)

@@ -116,7 +116,7 @@ def _modalities(model: PriceModel) -> Section:
     order = np.random.default_rng(model.fitted.seed).permutation(len(sales))
     for modality in sales.modalities:
         columns = sales.of_modality(modality)
-        has = np.any([~column.missing for column in columns.values()], axis=0)
+        has = ~sales.lacking(columns)
         if not len(some := order[has[order]][:MOST_PROBES]):
             continue
         hidden = hiding(sales.take(some), list(columns), np.ones(len(some), bool))

@@ -44,15 +44,8 @@ def _possible_gaps(sales: Homes) -> list[Gap]:
     return gaps
 
 
-def lacking_in(homes: Homes, gap: Gap) -> Bools:
-    lacking = homes.columns[gap.columns[0]].missing
-    for name in gap.columns[1:]:
-        lacking = lacking & homes.columns[name].missing
-    return lacking
-
-
 def _is_common(sales: Homes, gap: Gap) -> bool:
-    return bool(lacking_in(sales, gap).sum() >= max(FEWEST_FOR_COMMON, (1 - USUALLY_KNOWN) * len(sales)))
+    return bool(sales.lacking(gap.columns).sum() >= max(FEWEST_FOR_COMMON, (1 - USUALLY_KNOWN) * len(sales)))
 
 
 def common_gaps(sales: Homes) -> list[Gap]:
@@ -93,7 +86,7 @@ class Gaps:
         scores = np.abs(score(probes, rows))
         excesses = []
         for number, (gap, sample) in enumerate(zip(gaps, samples, strict=True)):
-            had = ~lacking_in(sales.take(sample), gap) if gap.columns else np.zeros(len(sample), bool)
+            had = ~sales.take(sample).lacking(gap.columns)
             hidden, whole = scores[trial == number][had], scores[: len(sample)][had]
             excesses.append(max((hidden.sum() / max(whole.sum(), 1e-9)) ** 2 - 1, 0))
         measured: list[Gap] = []
@@ -103,7 +96,7 @@ class Gaps:
         return cls(measured, max(excesses[-1] - sum(gap.excess for gap in measured if gap.is_attribute), 0))
 
     def found_in(self, homes: Homes) -> list[tuple[Gap, Bools]]:
-        return [(gap, lacking) for gap in self.gaps if (lacking := lacking_in(homes, gap)).any()]
+        return [(gap, lacking) for gap in self.gaps if (lacking := homes.lacking(gap.columns)).any()]
 
     def excess(self, found: list[tuple[Gap, Bools]]) -> Floats | float:
         total = sum(gap.excess + 0.02 for gap in self.gaps if gap.is_attribute) or 1

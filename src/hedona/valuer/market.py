@@ -90,6 +90,12 @@ class MarketIndex:
         middle = np.median(self.days[: -len(HORIZON_YEARS)]) if np.isnan(days).any() else 0
         return np.asarray(np.interp(np.where(np.isnan(days), middle, days), self.days, self.levels))
 
+    def yearly_growth(self, days: Floats) -> Floats:
+        """Over the year around each day, as far as the sales reach. NaN without a date."""
+        span = min(YEAR, self.last_day - self.first_day)
+        start = np.clip(days - span / 2, self.first_day, self.last_day - span)
+        return np.asarray(np.expm1((self.at(start + span) - self.at(start)) * YEAR / span) + 0 * days)
+
     def days_outside(self, days: Floats) -> Floats:
         return np.asarray(np.fmax(np.fmax(days - self.last_day, self.first_day - days), 0))
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes, Kind, names_of
 from hedona.core.properties import UNKNOWN, SoldHomes, deal_folds, property_keys
 from hedona.core.storage import load_state, save_state
 from hedona.learners import create_learner
@@ -65,8 +65,7 @@ def reasons_to_exclude(sales: Homes, seed: int, screen: bool = True, keep: Colle
     reasons = np.full(len(sales), NO_PRICE, object)
     reasons[priced] = screening.screen(sales.take(priced), seed) if screen and priced.sum() >= FEWEST_SALES else None
     if keep:
-        # Without ids, a sale is known by its row, as in the list of excluded sales.
-        names = (sales.rows + 1).astype(str) if sales.ids is None else sales.ids
+        names = names_of(sales)
         for unknown in sorted(set(keep) - set(names)):
             raise HedonaError(f"--keep names '{unknown}', which is not among the sales.")
         reasons[priced & np.isin(names, list(keep))] = None

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
-from hedona.core.homes import Homes
+from hedona.core.homes import Homes, names_of
 from hedona.core.properties import UNKNOWN
 from hedona.tables.homes import UNREADABLE
 from hedona.valuer.comparables import Comparables
@@ -37,11 +37,6 @@ def _texts(values: Array) -> pl.Series:
 
 def dates_of(days: Floats) -> pl.Series:
     return pl.Series(values=np.floor(days).astype("datetime64[D]"))
-
-
-def names_of(homes: Homes) -> Array:
-    """Ids, or else row numbers from 1."""
-    return (homes.rows + 1).astype(str).astype(object) if homes.ids is None else homes.ids
 
 
 def _days(homes: Homes) -> Floats:

@@ -12,7 +12,7 @@ from hedona.features.attributes import Attributes, category_codes, common_levels
 from hedona.features.design import PICTURE_MODALITIES
 from hedona.features.neighbours import NeighbourIndex
 from hedona.learners.base import Learner, Prediction
-from hedona.valuer.gaps import Gaps, common_gaps, lacking_in
+from hedona.valuer.gaps import Gaps, common_gaps
 from hedona.valuer.ranges import Calibration
 from hedona.valuer.spread import Spread, cross_fit_spread
 from hedona.valuer.support import FAR_FROM_SALES, Support
@@ -67,7 +67,7 @@ class Evidence:
         local = [nearest_m + 30, seen.distance_to(5) + 30, seen.averages([self._sizes], (NEIGHBOURS,))[:, 0]]
         for name, districts in self._districts.items():
             local += [*districts.signs(homes.columns[name].values, without)]
-        lacking = (lacking_in(homes, gap) for gap in self.common_gaps)
+        lacking = (homes.lacking(gap.columns) for gap in self.common_gaps)
         return np.column_stack([*np.log(local), tier, np.abs(tier), prediction.doubts, *lacking]), nearest_m
 
 

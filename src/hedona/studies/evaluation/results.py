@@ -13,10 +13,10 @@ import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.files import atomic_file
-from hedona.core.homes import Homes
+from hedona.core.homes import Homes, names_of
 from hedona.studies.evaluation.fitting import Run
 from hedona.tables.writing import write_table
-from hedona.valuer.results import dates_of, money, names_of
+from hedona.valuer.results import dates_of, money
 
 FACTS_FILE = "evaluation.json"
 FILES = {

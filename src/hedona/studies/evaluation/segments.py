@@ -10,7 +10,7 @@ from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.coordinates import centre_of
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.splits import coarsest_cells
-from hedona.valuer.market import YEAR, MarketIndex
+from hedona.valuer.market import MarketIndex
 
 MISSING = "(missing)"
 OTHERS = "(others)"
@@ -82,9 +82,7 @@ def market_phases(homes: Homes) -> Segments | None:
     index = MarketIndex.learn(homes)
     if index is None or not index.exists or homes.days is None:
         return None
-    window = min(YEAR, index.last_day - index.first_day)
-    start = np.clip(homes.days - window / 2, index.first_day, index.last_day - window)
-    growth = np.expm1((index.at(start + window) - index.at(start)) * YEAR / window) + 0 * homes.days
+    growth = index.yearly_growth(homes.days)
     return Segments.cut(growth, np.array([-FLAT_GROWTH, FLAT_GROWTH]), ["falling", "flat", "rising"])
 
 

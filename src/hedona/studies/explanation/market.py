@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Column, Homes, Kind
+from hedona.core.homes import Column, Homes, Kind, names_of
 from hedona.core.inputs import Inputs
 from hedona.core.progress import track
 from hedona.learners import LEARNERS
@@ -19,7 +19,7 @@ from hedona.studies.findings import Findings
 from hedona.studies.tiers import TIERS, value_tiers
 from hedona.valuer.intake import Intake
 from hedona.valuer.model import PriceModel
-from hedona.valuer.results import dates_of, money, names_of, unvalued
+from hedona.valuer.results import dates_of, money, unvalued
 from hedona.valuer.shapley import Drivers, explain_homes, group_columns
 from hedona.valuer.valuer import AsOf, Valuer
 

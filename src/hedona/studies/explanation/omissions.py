@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes, Kind, names_of
 from hedona.core.inputs import Inputs
 from hedona.core.parallel import slices
 from hedona.core.progress import track
@@ -15,7 +15,7 @@ from hedona.features.text import clean_text
 from hedona.tables.homes import PHOTOS
 from hedona.valuer.intake import Intake
 from hedona.valuer.model import PriceModel
-from hedona.valuer.results import money, names_of
+from hedona.valuer.results import money
 from hedona.valuer.shapley import delivering_folds
 
 HOMES_AT_ONCE = 50

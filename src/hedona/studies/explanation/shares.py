@@ -8,7 +8,7 @@ import polars as pl
 from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Column, Homes, Kind
 from hedona.features.scores import Scores
-from hedona.valuer.market import YEAR, MarketIndex
+from hedona.valuer.market import MarketIndex
 from hedona.valuer.shapley import Drivers
 
 PHASES = ("rising", "stable", "falling")
@@ -70,9 +70,7 @@ def market_phases(index: MarketIndex | None, homes: Homes) -> Array:
     """How prices moved in the year around each home's date, as far as the sales reach. None without an index."""
     if index is None or not index.exists or homes.days is None:
         return np.full(len(homes), None)
-    span = min(YEAR, index.last_day - index.first_day)
-    start = np.clip(homes.days - span / 2, index.first_day, index.last_day - span)
-    growth = np.expm1((index.at(start + span) - index.at(start)) * YEAR / span)
+    growth = index.yearly_growth(homes.days)
     phases = np.array(PHASES, object)[np.where(np.abs(growth) <= STABLE_YEARLY_GROWTH, 1, np.where(growth > 0, 0, 2))]
     phases[np.isnan(homes.days)] = None
     return phases

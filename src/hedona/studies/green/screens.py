@@ -5,11 +5,11 @@ import polars as pl
 
 from hedona.core.arrays import Floats
 from hedona.core.certificates import SCHEMES, UNCERTIFIED
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes, Kind, names_of
 from hedona.features.green_claims import Claim, find_claims
 from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of
 from hedona.valuer.model import PriceModel
-from hedona.valuer.results import money, names_of, unvalued
+from hedona.valuer.results import money, unvalued
 
 POOR_PERCENTILE = 100 / 3
 GREEN_PERCENTILE = 75

@@ -10,14 +10,14 @@ import polars as pl
 
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes
+from hedona.core.homes import Homes, names_of
 from hedona.core.storage import load_state, save_state
 from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of, with_ordered
 from hedona.studies.green.comparison import Comparison
 from hedona.studies.green.controls import with_topics
 from hedona.studies.green.effects import Effects, figures, verdict
 from hedona.studies.green.levels import Levels, steps_below
-from hedona.valuer.results import money, names_of
+from hedona.valuer.results import money
 
 STEM = "retrofit"
 
