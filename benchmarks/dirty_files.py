@@ -13,8 +13,8 @@ import polars as pl
 
 import hedona
 from hedona.core.homes import Homes
-from hedona.core.inputs import Inputs
-from hedona.valuer.intake import Intake
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
 
 Writer = Callable[[pl.DataFrame, Path], object]
 GERMAN = {"date": "Verkaufsdatum", "price": "Kaufpreis", "bedrooms": "Schlafzimmer", "sqft_living": "Wohnfläche (ft²)"}
@@ -93,14 +93,14 @@ def are_same(homes: Homes, clean: Homes) -> bool:
 
 
 def check_forms(market: Path, valuer: hedona.Valuer) -> bool:
-    clean = Intake.learn(market / "train.csv", Inputs())[1]
+    clean = InputPipeline.fit(market / "train.csv", Inputs())[1]
     values = valuer.value(market / "test.csv")["value"].to_numpy()
     passed = True
     with tempfile.TemporaryDirectory() as folder:
         for name, write in FORMS.items():
             write(typed(market / "train.csv"), train := Path(folder, "train"))
             write(typed(market / "test.csv"), test := Path(folder, "test"))
-            same = are_same(Intake.learn(train, Inputs())[1], clean)
+            same = are_same(InputPipeline.fit(train, Inputs())[1], clean)
             gap = np.abs(valuer.value(test)["value"].to_numpy() / values - 1).max()
             print(f"{name:36} same sales: {same}, largest change in a value: {gap:.2%}")
             passed &= bool(same and gap < 1e-4)
@@ -154,7 +154,7 @@ def check_shanghai(path: Path) -> bool:
     settings = {"categorical_feature": list(range(features.shape[1]))[-5:]}
     folds = KFold(5, shuffle=True, random_state=0)
     floor = cross_val_predict(lightgbm.LGBMRegressor(verbose=-1), features, prices, cv=folds, params=settings)
-    error, schema = valuer.accuracy["log_mae"], valuer.intake.schema
+    error, schema = valuer.accuracy["log_mae"], valuer.pipeline.schema
     print(f"Shanghai: price {schema.price_column} in {schema.price_unit}, 单价 is {schema.roles['单价']}")
     print(
         f"out-of-fold log MAE {error:.4f} on {valuer.accuracy['sales']}, LightGBM {np.abs(floor - prices).mean():.4f}"

@@ -15,9 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from hedona.encoders.worker.client import WORKER
 from hedona.pictures.encoder import Encoder
 from hedona.pictures.library import Library
-from hedona.pictures.worker.client import WORKER
 
 BATCH = 16
 

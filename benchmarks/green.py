@@ -11,13 +11,13 @@ import time
 import numpy as np
 import polars as pl
 
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.town import RATINGS, Effects, generate_town
+from hedona.extractors.pipeline import InputPipeline
 from hedona.studies.green.nuisance import expect
 from hedona.studies.green.study import choose_attributes, compare
 from hedona.studies.green.tables import adjusted_p_values
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import reasons_to_exclude
+from hedona.valuation.price_model import reasons_to_exclude
 
 STEP = np.log(1.02)
 # The estimator's settings were chosen on seeds below these.
@@ -26,7 +26,7 @@ PLANTED_SEEDS, ZERO_SEEDS = 1000, 2000
 
 def comparisons_of(source):
     """As the command makes them: roles inferred, sales screened, every green attribute found."""
-    offered = Intake.learn(source, Inputs())[1]
+    offered = InputPipeline.fit(source, Inputs())[1]
     sales = offered.take(np.equal(reasons_to_exclude(offered, 0), None))
     return compare(sales, choose_attributes(sales))
 

@@ -15,15 +15,15 @@ import torch
 from transformers import AutoModel
 
 from hedona.core.homes import Column, Homes, Kind
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.pictures import draw_pictures
 from hedona.demo.town import Effects, Town, generate_town
+from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import learner_class
 from hedona.learners.networks.encoders import Encoder
 from hedona.pictures.matching import match_files
 from hedona.studies.evaluation.ablation import shuffled, without
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import PriceModel
+from hedona.valuation.price_model import PriceModel
 
 TRAINING, TESTING = 600, 200
 STRONG = Effects(yearly_growth=0, lake_view=0.4, condition=0.2, plot=0.2, street_trees=0.2, noise=0.03)
@@ -76,7 +76,7 @@ def planted(*names: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         # The rating is left out, because it rises with the location.
         homes = with_pictures(
-            Intake.learn(town.sales.drop("energy_rating"), Inputs())[1], draw_pictures(town, Path(folder))
+            InputPipeline.fit(town.sales.drop("energy_rating"), Inputs())[1], draw_pictures(town, Path(folder))
         )
         print("Share of the planted effect found: with the modality / without it / with it shuffled")
         for name in names or NETWORKS:
@@ -95,8 +95,8 @@ def planted(*names: str) -> None:
 
 
 def plain(market: str) -> None:
-    intake, sales = Intake.learn(Path(market, "train.csv"), Inputs())
-    test = intake.read(Path(market, "test.csv"), Inputs(), priced=True)
+    pipeline, sales = InputPipeline.fit(Path(market, "train.csv"), Inputs())
+    test = pipeline.read(Path(market, "test.csv"), Inputs(), priced=True)
     for name in NETWORKS:
         started = time.process_time()
         model = PriceModel.fit(sales, name, screen=False, ranges=False)
@@ -114,7 +114,7 @@ def _layers(model: torch.nn.Module) -> torch.nn.ModuleList:
 
 
 def tuning(sales: str, aerial: str = "") -> None:
-    homes = Intake.learn(Path(sales), Inputs())[1].take(slice(0, 100))
+    homes = InputPipeline.fit(Path(sales), Inputs())[1].take(slice(0, 100))
     homes = with_pictures(homes, {"aerial": Path(aerial)} if aerial else {})
     settings = {"tuned_layers": 4, "augment": True, "accumulation": 2, "epochs": 1, "side": 112, "tokens": 64}
     network = learner_class("green-net")(0, settings)

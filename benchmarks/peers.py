@@ -19,9 +19,9 @@ import pandas as pd
 from timing import HEDONA, best_of, run_command, seconds
 
 import hedona
-from hedona.core.inputs import Inputs
-from hedona.features.design import Designer
-from hedona.valuer.intake import Intake
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
+from hedona.preprocessing.design_matrix import DesignEncoder
 
 BATCH_ROWS = 50_000
 
@@ -46,9 +46,11 @@ def measure_hedona(market: Path) -> dict[str, float]:
 
 def measure_lightgbm(market: Path) -> dict[str, float]:
     """On the numbers, categories, date and coordinates as Hedona reads them."""
-    intake, sales = Intake.learn(market / "train.csv", Inputs())
-    test, (designer, design) = intake.read(market / "test.csv", Inputs(), priced=True), Designer.learn(sales)
-    known, unknown = (np.hstack([part.scores, part.codes, part.plane]) for part in (design, designer.design(test)))
+    pipeline, sales = InputPipeline.fit(market / "train.csv", Inputs())
+    test, (design_encoder, design) = pipeline.read(market / "test.csv", Inputs(), priced=True), DesignEncoder.fit(sales)
+    known, unknown = (
+        np.hstack([part.scores, part.codes, part.plane]) for part in (design, design_encoder.design(test))
+    )
     model = lightgbm.LGBMRegressor(verbosity=-1)
     fit = seconds(lambda: model.fit(known, sales.log_prices))
     return {"fit_s": fit, "log_mae": np.abs(model.booster_.predict(unknown) - test.log_prices).mean()}

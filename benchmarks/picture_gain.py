@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hedona.core.comparison import block_interval
-from hedona.core.inputs import Inputs
-from hedona.core.splits import Split, make_folds, spatial_blocks
-from hedona.valuer.gaps import hiding
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import PriceModel
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
+from hedona.metrics.significance import block_interval
+from hedona.metrics.splits import Split, make_folds, spatial_blocks
+from hedona.valuation.intervals.missing_data import hiding
+from hedona.valuation.price_model import PriceModel
 
 MARKETS = {
     "houses": ("photos", ["random"]),
@@ -50,7 +50,7 @@ def main(folder, markets):
     )
     for market in markets:
         (modality, splits), root = MARKETS[market], folder / market
-        sales = Intake.learn(root / "train.csv", Inputs.of(**{modality: root / modality}))[1]
+        sales = InputPipeline.fit(root / "train.csv", Inputs.of(**{modality: root / modality}))[1]
         names = list(sales.of_modality(modality))
         for split in splits:
             errors, covered = compare(sales, names, split)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from hedona.core.ratio_study import ratio_statistics
+from hedona.metrics.ratio_study import ratio_statistics
 
 PUBLISHED = {
     "1_1": {"cod": 29.8, "prd": 0.98, "prb": 0.232},

@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 from timing import best_of
 
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.town import generate_town
 from hedona.tables.homes import to_homes
-from hedona.tables.reading import read_batches, read_table
-from hedona.tables.roles import infer_schema
-from hedona.valuer.screening import screen
+from hedona.tables.io.reading import read_batches, read_table
+from hedona.tables.roles.inference import infer_schema
+from hedona.valuation.screening.rules import screen
 
 BLOCK = 100_000
 

@@ -10,7 +10,7 @@ from timing import HEDONA, run_command
 
 import hedona
 from hedona.demo.town import generate_town
-from hedona.tables.writing import write_batches
+from hedona.tables.io.writing import write_batches
 
 TEST_HOMES = 20_000
 

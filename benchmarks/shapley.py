@@ -17,10 +17,10 @@ import shap
 
 import hedona
 from hedona.learners.base import NO_FOLD
-from hedona.valuer.shapley import explain_homes, group_columns, mixed_homes, players
-from hedona.valuer.typical import typical_home
+from hedona.valuation.shapley.drivers import explain_homes, group_columns, mixed_homes, players
+from hedona.valuation.shapley.typical import typical_home
 
-MOST_ENUMERATED = 16
+MAX_ENUMERATED = 16
 LONG_RUN = 1000
 
 
@@ -70,7 +70,7 @@ def main(market, count):
             cells[:, plays] = np.where(members, row, -1)
             return game(cells)
 
-        truth[row, plays] = (enumerated if plays.sum() <= MOST_ENUMERATED else permuted)(worth_of, plays.sum())
+        truth[row, plays] = (enumerated if plays.sum() <= MAX_ENUMERATED else permuted)(worth_of, plays.sum())
 
     def error_of(values):
         return np.sqrt(np.square(values - truth)[playing].mean())

@@ -22,11 +22,11 @@ import shapely
 from rasterio.windows import Window
 from rasterstats import zonal_stats
 
-import hedona.features.places
+import hedona.extractors.place_layers
 import hedona.geo.rasters  # noqa: F401  (imports are not timed, for Hedona or its peers)
 from hedona.core.homes import POSITION, Column, Homes, Kind
-from hedona.core.inputs import Inputs
-from hedona.features.surroundings import Surroundings
+from hedona.core.options import Inputs
+from hedona.extractors.surroundings import Surroundings
 
 CRS, SIDE, PIXEL = "EPSG:32632", 7800, 30
 WEST, NORTH = 383_000, 5_320_000
@@ -76,7 +76,7 @@ def one_home_ms(surroundings, homes):
 def compare_rasters(folder, rng, size, sample):
     write_raster(path := folder / "ndvi.tif", rng)
     homes = as_homes(points := scatter(rng, size, SIDE * PIXEL - 2000))
-    (surroundings, measured), ours = timed(lambda: Surroundings.learn(homes, Inputs.of(raster=path)))
+    (surroundings, measured), ours = timed(lambda: Surroundings.fit(homes, Inputs.of(raster=path)))
     theirs, gaps = 0.0, []
     for radius in (100, 500):
         buffers = points[:sample].buffer(radius * grid_scale(homes)[:sample], 64)
@@ -97,7 +97,7 @@ def compare_distances(folder, rng, size):
     for kind, shapes in layers.items():
         shapes.to_file(path := folder / f"{kind}.gpkg")
         inputs, places = Inputs.of(places=f"{kind}={path}"), shapes.to_frame("geometry")
-        runs = [timed(lambda inputs=inputs: Surroundings.learn(homes, inputs)) for _ in range(3)]
+        runs = [timed(lambda inputs=inputs: Surroundings.fit(homes, inputs)) for _ in range(3)]
         (surroundings, measured), ours = min(runs, key=lambda run: run[1])
         left = points.to_frame("geometry")
         runs = [timed(lambda a=left, b=places: a.sjoin_nearest(b, distance_col="metres")) for _ in range(3)]

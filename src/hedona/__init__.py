@@ -7,15 +7,15 @@ from hedona.core.errors import HedonaError
 from hedona.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
+    from hedona.extractors.enrich import enrich
     from hedona.report.documents import write_home_report, write_model_report
     from hedona.service.app import create_app
     from hedona.studies.evaluation.api import evaluate
     from hedona.studies.explanation import explain
     from hedona.studies.green import green_premiums
-    from hedona.valuer.enrich import enrich
-    from hedona.valuer.inspection import inspect
-    from hedona.valuer.regressor import HedonaRegressor
-    from hedona.valuer.valuer import Valuer, load
+    from hedona.valuation.inspection import inspect
+    from hedona.valuation.regressor import HedonaRegressor
+    from hedona.valuation.valuer import Valuer, load
 
 __all__ = [
     "HedonaError",
@@ -35,15 +35,15 @@ __all__ = [
 
 # Imported on first use, so that `hedona --help` loads no numerical library.
 _MODULES = {
-    "HedonaRegressor": "valuer.regressor",
-    "Valuer": "valuer.valuer",
+    "HedonaRegressor": "valuation.regressor",
+    "Valuer": "valuation.valuer",
     "create_app": "service.app",
-    "enrich": "valuer.enrich",
+    "enrich": "extractors.enrich",
     "evaluate": "studies.evaluation.api",
     "explain": "studies.explanation",
     "green_premiums": "studies.green",
-    "inspect": "valuer.inspection",
-    "load": "valuer.valuer",
+    "inspect": "valuation.inspection",
+    "load": "valuation.valuer",
     "write_home_report": "report.documents",
     "write_model_report": "report.documents",
 }

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 from hedona import Valuer, enrich
 from hedona.cluster import parquet
 from hedona.cluster.jobs import Valuing, packed
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.pictures import draw_pictures
 
 

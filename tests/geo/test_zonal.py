@@ -32,7 +32,7 @@ def positions(columns, rows, transform=UTM, crs="EPSG:32632"):
     ],
 )
 def test_means_equal_a_count_of_pixels_by_geodesic_distance(write_raster, monkeypatch, crs, transform):
-    monkeypatch.setattr(zonal, "_MOST_CELLS", 1500)
+    monkeypatch.setattr(zonal, "_MAX_CELLS", 1500)
     rng = np.random.default_rng(0)
     values = rng.uniform(-1, 1, (80, 80)).astype(np.float32)
     rasters = Rasters.find([write_raster("ndvi.tif", values, crs=crs, transform=transform)])

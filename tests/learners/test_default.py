@@ -1,13 +1,13 @@
 import numpy as np
 
 from hedona.core.homes import DATE, Column, Kind
-from hedona.core.inputs import Inputs
-from hedona.valuer.gaps import hiding
-from hedona.valuer.model import PriceModel
+from hedona.core.options import Inputs
+from hedona.valuation.intervals.missing_data import hiding
+from hedona.valuation.price_model import PriceModel
 
 
 def test_pictures_help_and_a_home_without_them_does_as_well_as_in_a_model_without_them(valuer, town):
-    table = valuer.intake.read(town.sales[:700], Inputs(), priced=True)
+    table = valuer.pipeline.read(town.sales[:700], Inputs(), priced=True)
     shown = np.column_stack(
         [town.truth["condition"][:700], town.truth["plot"][:700], np.log(town.sales["area_m2"][:700])]
     )
@@ -26,7 +26,7 @@ def test_pictures_help_and_a_home_without_them_does_as_well_as_in_a_model_withou
 
 
 def test_ranges_hold_with_and_without_pictures_when_few_sales_have_them(valuer, town):
-    homes, rng = valuer.intake.read(town.sales, Inputs(), priced=True), np.random.default_rng(0)
+    homes, rng = valuer.pipeline.read(town.sales, Inputs(), priced=True), np.random.default_rng(0)
     for kind, shown in {"photos": "condition", "aerial": "plot", "street": "street_trees"}.items():
         embedding = np.column_stack([town.truth[shown], rng.normal(size=(1200, 2))]).astype(np.float32)
         embedding[40:600] = np.nan

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from hedona.demo.pictures import draw_pictures
-from hedona.pictures.worker.client import WORKER
+from hedona.encoders.worker.client import WORKER
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hedona.encoders.faults import PictureError
 from hedona.pictures import decoding
-from hedona.pictures.decoding import PictureError, open_picture, read_pixels
+from hedona.pictures.decoding import open_picture, read_pixels
 from hedona.pictures.montage import make_montage
 
 ORANGE = (230, 120, 20)

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from hedona.core.errors import HedonaError
+from hedona.encoders.weights import Weights
+from hedona.encoders.worker.client import WORKER
 from hedona.pictures.encoder import Encoder
 from hedona.pictures.library import Library, embeddings_of
-from hedona.pictures.weights import Weights
-from hedona.pictures.worker.client import WORKER
 
 
 @pytest.fixture

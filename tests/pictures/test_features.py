@@ -6,10 +6,11 @@ import pytest
 from PIL import Image, ImageFilter
 
 from hedona.core.errors import HedonaError
+from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import POSITION, Column, Homes, Kind
-from hedona.core.inputs import Inputs
-from hedona.features.pictures import PictureFeatures
-from hedona.features.text_embeddings import TextEmbeddings
+from hedona.core.options import Inputs
+from hedona.extractors.pictures import PictureFeatures
+from hedona.extractors.text_embeddings import TextEmbeddings
 from hedona.pictures.green_view import cut_views
 
 COLUMN = "@text_embedding:advert"
@@ -23,16 +24,16 @@ def homes(town):
 
 @pytest.fixture(scope="module")
 def learned(homes, drawn):
-    return PictureFeatures.learn(homes, Inputs(**drawn))
+    return PictureFeatures.fit(homes, Inputs(**drawn))
 
 
 def flags_of(homes, row):
-    return {flag for flag, applies in homes.flags.items() if applies[row]}
+    return {flag.phrase for flag, applies in homes.flags.items() if applies[row]}
 
 
 def test_nothing_is_learned_without_pictures(homes):
-    assert PictureFeatures.learn(homes, Inputs()) is None
-    assert TextEmbeddings.learn(homes, Inputs()) is None
+    assert PictureFeatures.fit(homes, Inputs()) is None
+    assert TextEmbeddings.fit(homes, Inputs()) is None
 
 
 def test_scores_and_the_green_view_follow_what_was_drawn(learned, town):
@@ -76,26 +77,26 @@ def test_paths_in_a_column_work_and_a_photo_can_be_left_out(learned, homes):
     listed = features.add(homes.take([0]).with_columns({"pics": Column(Kind.PICTURES, cells, "photos")}), Inputs())
     whole, fewer = features.photo_columns([paths, paths[1:]])["photo_light"].values
     assert listed.columns["photo_light"].values[0] == whole != fewer
-    assert "missing photo" in listed.flags
+    assert Flag(FlagCode.PICTURE_MISSING, "photos") in listed.flags
 
 
 def test_a_picture_is_a_placeholder_only_across_distant_homes(homes, drawn, tmp_path):
     shutil.copy(drawn["photos"] / "G00001_1.jpg", tmp_path)
     for home in homes.ids:
         shutil.copy(drawn["photos"] / "G00001_4.jpg", tmp_path / f"{home}.jpg")
-    features, measured = PictureFeatures.learn(homes, Inputs(photos=tmp_path))
+    features, measured = PictureFeatures.fit(homes, Inputs(photos=tmp_path))
     assert measured.columns["@photos"].missing.tolist() == [False] + 6 * [True]
     assert flags_of(features.add(homes.take([3]), Inputs(photos=tmp_path)), 0) == {"placeholder photo", "no photos"}
     one_block = homes.with_columns({POSITION: homes.columns[POSITION].take([0] * 7)})
-    assert not PictureFeatures.learn(one_block, Inputs(photos=tmp_path))[1].flags
+    assert not PictureFeatures.fit(one_block, Inputs(photos=tmp_path))[1].flags
 
 
 def test_a_folder_that_matches_nobody_is_an_error(homes, noise, tmp_path):
     noise("other.jpg")
     with pytest.raises(HedonaError, match=r"G00001.*other\.jpg"):
-        PictureFeatures.learn(homes, Inputs(photos=tmp_path))
+        PictureFeatures.fit(homes, Inputs(photos=tmp_path))
     with pytest.raises(HedonaError, match="--id"):
-        PictureFeatures.learn(replace(homes, ids=None), Inputs(photos=tmp_path))
+        PictureFeatures.fit(replace(homes, ids=None), Inputs(photos=tmp_path))
 
 
 def test_street_pictures_are_screened_and_panoramas_measured(learned, homes, drawn, tmp_path):
@@ -116,7 +117,7 @@ def test_street_pictures_are_screened_and_panoramas_measured(learned, homes, dra
 def test_a_named_segmenter_counts_its_vegetation_classes(homes, drawn, tiny):
     def index(name):
         inputs = Inputs(street=drawn["street"], segmenter=str(tiny / name))
-        return PictureFeatures.learn(homes.take([0]), inputs)[1].columns["gvi"].values[0]
+        return PictureFeatures.fit(homes.take([0]), inputs)[1].columns["gvi"].values[0]
 
     assert (index("trees"), index("lamps")) == (1, 0)
     with pytest.raises(HedonaError, match="none of its classes is vegetation"):
@@ -126,7 +127,7 @@ def test_a_named_segmenter_counts_its_vegetation_classes(homes, drawn, tiny):
 def test_text_is_embedded_clean_and_once(tiny, tmp_path, encoded):
     texts = np.array(["lake view", "<b>lake view</b>", "dark flat " * 99, None], object)
     homes = Homes(np.arange(4), {"advert": Column(Kind.TEXT, texts, "text")})
-    embeddings, measured = TextEmbeddings.learn(homes, Inputs(text_encoder=str(tiny / "bert")))
+    embeddings, measured = TextEmbeddings.fit(homes, Inputs(text_encoder=str(tiny / "bert")))
     values = measured.columns[COLUMN].values
     assert measured.columns[COLUMN].missing.tolist() == [False, False, False, True]
     assert (values[0] == values[1]).all()

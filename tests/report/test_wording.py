@@ -1,7 +1,7 @@
 import pytest
 
 from hedona.report.canvas import shortened
-from hedona.report.wording import Money, flag_sentence, label
+from hedona.report.formatting import Money, flag_sentence, label
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from hedona import Valuer
 from hedona.demo.pictures import draw_pictures
-from hedona.features.pictures import PictureFeatures
+from hedona.extractors.pictures import PictureFeatures
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.tables.homes import to_homes
-from hedona.tables.reading import read_table
-from hedona.tables.roles import infer_schema
+from hedona.tables.io.reading import read_table
+from hedona.tables.roles.inference import infer_schema
 
 
 @pytest.fixture
@@ -13,22 +13,22 @@ def sales(town):
 
 
 @pytest.fixture
-def learn():
-    def learn(source, **given):
+def fit():
+    def fit(source, **given):
         inputs = Inputs.of(**given)
         return infer_schema(read_table(source, inputs), inputs)
 
-    return learn
+    return fit
 
 
 @pytest.fixture
-def read(learn):
+def read(fit):
     """Read sales on their own, or homes by the schema of some sales."""
 
     def read(source, schema=None, **given):
         inputs = Inputs.of(**given)
         table = read_table(source, inputs)
-        return to_homes(table, schema or learn(source, **given), inputs, priced=schema is None, source=source)
+        return to_homes(table, schema or fit(source, **given), inputs, priced=schema is None, source=source)
 
     return read
 

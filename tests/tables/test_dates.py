@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedona.core.errors import HedonaError
-from hedona.tables.dates import parse_day, read_dates
+from hedona.tables.parsing.dates import parse_day, read_dates
 
 
 def days(when):
@@ -48,17 +48,17 @@ def test_any_text_is_a_real_day_or_missing(cell):
     assert np.isnan(day) or days("1800-01-01") <= day <= days("2200-01-01")
 
 
-def test_the_models_order_settles_a_short_file(sales, learn, read):
+def test_the_models_order_settles_a_short_file(sales, fit, read):
     for spelling, expected in (("%d/%m/%Y", "2024-02-01"), ("%m/%d/%Y", "2024-01-02")):
-        schema = learn(sales.with_columns(pl.col("date").dt.strftime(spelling)))
+        schema = fit(sales.with_columns(pl.col("date").dt.strftime(spelling)))
         assert read([{"date": "01/02/2024"}], schema).days[0] == days(expected)
         assert read([{"date": "01/02/2024"}, {"date": "25/02/2024"}], schema).days[0] == days("2024-02-01")
 
 
-def test_a_date_may_be_split_in_the_sales_and_whole_in_the_homes(sales, learn, read):
+def test_a_date_may_be_split_in_the_sales_and_whole_in_the_homes(sales, fit, read):
     split = sales.with_columns(YrSold=pl.col("date").dt.year(), Month=pl.col("date").dt.strftime("%b")).drop("date")
     np.testing.assert_array_equal(read(split).days, sales["date"].dt.replace(day=15).cast(int))
-    np.testing.assert_array_equal(read(sales, learn(split)).days, sales["date"].cast(int))
+    np.testing.assert_array_equal(read(sales, fit(split)).days, sales["date"].cast(int))
 
 
 def test_a_typed_date_must_be_clear():

@@ -4,19 +4,19 @@ import pytest
 
 from hedona.core.errors import HedonaError
 from hedona.tables.homes import LOST_PICTURE, UNREADABLE
-from hedona.tables.positions import NO_POSITION, SWAPPED
+from hedona.tables.parsing.positions import NO_POSITION, SWAPPED
 
 
-def test_a_home_reads_alike_alone_and_in_a_batch(sales, learn, read, assert_same):
-    schema = learn(sales)
+def test_a_home_reads_alike_alone_and_in_a_batch(sales, fit, read, assert_same):
+    schema = fit(sales)
     for table in (sales, sales.cast(pl.String), sales.with_columns(pl.col("type").str.to_uppercase())[:, ::-1]):
         assert_same(read(table, schema), read(sales, schema))
         assert_same(read(table[7:8].to_dicts(), schema), read(sales, schema).take(slice(7, 8)))
 
 
-def test_numeric_codes_read_alike_in_any_type(sales, learn, read):
+def test_numeric_codes_read_alike_in_any_type(sales, fit, read):
     codes = pl.Series(["02134", None, "98059"] * 50)
-    schema = learn(sales.with_columns(zip=codes))
+    schema = fit(sales.with_columns(zip=codes))
     for cells in (codes.cast(int), codes.cast(float), codes.cast(float).fill_null(np.nan)):
         assert read(sales.with_columns(zip=cells), schema).columns["zip"].values.tolist() == codes.to_list()
 
@@ -27,33 +27,33 @@ def test_ids_survive(sales, read, tmp_path):
     assert read(tmp_path / "a.csv").ids.tolist() == ids
 
 
-def test_a_headers_unit_is_converted(sales, learn, read):
+def test_a_headers_unit_is_converted(sales, fit, read):
     feet = sales.with_columns((pl.col("area_m2") / 0.09290304).alias("Area (sq ft)")).drop("area_m2")
-    np.testing.assert_allclose(read(feet, learn(sales)).columns["area_m2"].values, sales["area_m2"])
+    np.testing.assert_allclose(read(feet, fit(sales)).columns["area_m2"].values, sales["area_m2"])
 
 
-def test_a_missing_column_is_named_with_the_nearest(sales, learn, read):
-    schema = learn(sales)
+def test_a_missing_column_is_named_with_the_nearest(sales, fit, read):
+    schema = fit(sales)
     with pytest.raises(HedonaError, match=r"'rooms' \(is it 'roomz'\?\), 'type'\."):
         read(sales.rename({"rooms": "roomz"}).drop("type"), schema)
     homes = read(sales.drop("id", "date", "price"), schema)
     assert (homes.ids, homes.prices, np.isnan(homes.days).all()) == (None, None, True)
 
 
-def test_an_empty_record_keeps_its_place(sales, learn, read):
-    homes = read([{"rooms": 3}, {}, {"id": "x", "rooms": "many"}], learn(sales))
+def test_an_empty_record_keeps_its_place(sales, fit, read):
+    homes = read([{"rooms": 3}, {}, {"id": "x", "rooms": "many"}], fit(sales))
     assert homes.flags[UNREADABLE].tolist() == [False, True, True]
 
 
-def test_an_unsold_home_gets_an_ordinary_deal(sales, learn, read):
+def test_an_unsold_home_gets_an_ordinary_deal(sales, fit, read):
     sold = sales.with_columns(pl.Series("Sale Condition", ["Normal", "Normal", "Family", None, "Normal"] * 30))
     assert read(sold).columns["Sale Condition"].values[3] is None
-    assert set(read(sales, learn(sold)).columns["Sale Condition"].values) == {"Normal"}
+    assert set(read(sales, fit(sold)).columns["Sale Condition"].values) == {"Normal"}
 
 
-def test_swapped_and_failed_positions(sales, learn, read):
+def test_swapped_and_failed_positions(sales, fit, read):
     places = [(47.01, 8.01), (8.01, 47.01), (0, 0), (None, None), (951, 8), (40.7, -74.0), ("47°30'N", "8° 15′ E")]
-    homes = read([{"latitude": north, "longitude": east} for north, east in places], learn(sales))
+    homes = read([{"latitude": north, "longitude": east} for north, east in places], fit(sales))
     expected = [[47.01, 8.01]] * 2 + [[np.nan] * 2] * 3 + [[40.7, -74], [47.5, 8.25]]
     np.testing.assert_array_equal(homes.position, expected)
     assert [np.flatnonzero(homes.flags[flag]).tolist() for flag in (SWAPPED, NO_POSITION)] == [[1], [2, 4]]
@@ -65,13 +65,13 @@ def test_sales_whose_latitudes_cannot_be_latitudes_are_turned_round(sales, read)
     np.testing.assert_array_equal(read(turned).position, read(west).position)
 
 
-def test_projected_coordinates_ask_for_their_system(sales, learn):
+def test_projected_coordinates_ask_for_their_system(sales, fit):
     grid = sales.with_columns(x=pl.col("longitude") * 3e5, y=pl.col("latitude") * 25e3).drop("latitude", "longitude")
     with pytest.raises(HedonaError, match=r"'y' and 'x'.*--crs"):
-        learn(grid)
+        fit(grid)
 
 
-def test_picture_paths_stay_in_their_folder(sales, learn, read, tmp_path):
+def test_picture_paths_stay_in_their_folder(sales, fit, read, tmp_path):
     (folder := tmp_path / "data").mkdir()
     for path in (folder / "a.jpg", folder / "b.jpg", tmp_path / "private.jpg"):
         path.touch()
@@ -85,6 +85,6 @@ def test_picture_paths_stay_in_their_folder(sales, learn, read, tmp_path):
     assert read(table).columns["@photos"].missing.all()
 
 
-def test_an_ignored_column_is_unknown(sales, learn, read):
+def test_an_ignored_column_is_unknown(sales, fit, read):
     for table in (sales, sales.drop("rooms")):
-        assert read(table, learn(sales), ignore="Rooms").columns["rooms"].missing.all()
+        assert read(table, fit(sales), ignore="Rooms").columns["rooms"].missing.all()

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedona.core.errors import HedonaError
-from hedona.tables.amounts import read_amount
-from hedona.tables.numbers import NumberFormat, read_numbers
+from hedona.core.flags import Flag, FlagCode
+from hedona.tables.parsing.number_cells import read_amount
+from hedona.tables.parsing.numbers import NumberFormat, read_numbers
 
 NAN = math.nan
 
@@ -51,8 +52,8 @@ def replaced(sales, name, cells):
     return sales.with_columns(pl.Series(name, cells + column[len(cells) :]))
 
 
-def test_the_sales_sizes_settle_a_doubtful_mark(sales, learn, read):
-    schema = learn(sales)
+def test_the_sales_sizes_settle_a_doubtful_mark(sales, fit, read):
+    schema = fit(sales)
     for mark in ".,":
         home = {"year_built": f"1{mark}990", "rooms": f"2{mark}500", "latitude": f"47{mark}001", "longitude": "8"}
         homes = read([home], schema)
@@ -69,18 +70,18 @@ def test_prices_that_could_be_read_in_two_ways_need_the_option(sales, read):
     np.testing.assert_allclose(read(doubtful, decimal="point").prices, prices / 1000)
 
 
-def test_areas_are_converted_and_land_is_flagged(sales, learn, read):
+def test_areas_are_converted_and_land_is_flagged(sales, fit, read):
     mixed = replaced(sales, "area_m2", ["1,076.39 sq ft", "90 m²", "1.3 ac", "large"])
-    for homes in (read(mixed), read(mixed, learn(sales)), read(mixed.rename({"area_m2": "area"}))):
+    for homes in (read(mixed), read(mixed, fit(sales)), read(mixed.rename({"area_m2": "area"}))):
         np.testing.assert_allclose(next(iter(homes.tagged("area").values())).values[:4], [100, 90, NAN, NAN], 1e-5)
         assert sorted(np.flatnonzero(rows).tolist() for rows in homes.flags.values()) == [[2], [3]]
 
 
-def test_a_unit_that_the_sales_never_named_is_not_taken_for_theirs(sales, learn, read):
-    schema = learn(sales.with_columns(lot=pl.col("area_m2") * 60))
+def test_a_unit_that_the_sales_never_named_is_not_taken_for_theirs(sales, fit, read):
+    schema = fit(sales.with_columns(lot=pl.col("area_m2") * 60))
     homes = read([{"lot": "5000 sqft"}, {"lot": "2 acres"}], schema)
     np.testing.assert_equal(homes.columns["lot"].values, [5000, NAN])
-    assert homes.flags["wrong unit in lot"].tolist() == [False, True]
+    assert homes.flags[Flag(FlagCode.WRONG_UNIT, "lot")].tolist() == [False, True]
 
 
 def test_weekly_rents_become_monthly_and_other_money_is_unusable(sales, read):
@@ -104,6 +105,6 @@ def test_zero_and_minus_one_mean_unknown_only_where_they_cannot_be_real(sales, r
     assert {name: homes.columns[name].missing.sum() for name in columns} == {n: 20 * c[2] for n, c in columns.items()}
 
 
-def test_a_rare_large_number_is_not_taken_for_a_common_small_one(town, learn, read):
-    schema = learn(town.sales.with_columns(lot=pl.Series([500 + 9 * n for n in range(1195)] + [400_000] * 5)))
+def test_a_rare_large_number_is_not_taken_for_a_common_small_one(town, fit, read):
+    schema = fit(town.sales.with_columns(lot=pl.Series([500 + 9 * n for n in range(1195)] + [400_000] * 5)))
     assert read([{"lot": "871,200"}, {"lot": "5,650"}], schema).columns["lot"].values.tolist() == [871_200, 5650]

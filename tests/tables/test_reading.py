@@ -7,9 +7,9 @@ import pytest
 import xlsxwriter
 
 from hedona.core.errors import HedonaError
-from hedona.core.inputs import Inputs
-from hedona.tables import reading
-from hedona.tables.reading import read_batches, read_table
+from hedona.core.options import Inputs
+from hedona.tables.io import reading
+from hedona.tables.io.reading import read_batches, read_table
 
 
 def lines(sales):
@@ -128,8 +128,8 @@ def test_batches_add_up_to_the_table(encoding, sales, monkeypatch, tmp_path):
     assert pl.concat(batches)["description"].equals(sales["description"])
 
 
-def test_a_late_batch_keeps_the_files_date_order(sales, learn, read, tmp_path):
-    schema = learn(sales.with_columns(pl.col("date").dt.strftime("%m/%d/%Y")))
+def test_a_late_batch_keeps_the_files_date_order(sales, fit, read, tmp_path):
+    schema = fit(sales.with_columns(pl.col("date").dt.strftime("%m/%d/%Y")))
     sales[:3].with_columns(date=pl.Series(["25/01/2024", "26/01/2024", "01/02/2024"])).write_csv(tmp_path / "a.csv")
     *_, last = read_batches(tmp_path / "a.csv", Inputs(), 2)
     assert read(last, schema).days[0] == np.datetime64("2024-02-01").astype(int)

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Kind, Tag
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.core.storage import load_state, save_state
 from hedona.demo.town import generate_town
 from hedona.tables.homes import to_homes
-from hedona.tables.reading import read_table
-from hedona.tables.roles import infer_schema
+from hedona.tables.io.reading import read_table
+from hedona.tables.roles.inference import infer_schema
 from hedona.tables.schema import Schema
 
 ROLES = ["id", "date", "price", "latitude", "longitude", "area", "number", "number", "category", "certificate", "text"]
@@ -38,13 +38,13 @@ def named(sales, headers):
 
 
 @pytest.mark.parametrize("headers", [*HEADERS, MISSPELT])
-def test_roles_in_any_language(headers, sales, learn):
-    assert list(learn(named(sales, headers)).roles.values()) == ROLES
+def test_roles_in_any_language(headers, sales, fit):
+    assert list(fit(named(sales, headers)).roles.values()) == ROLES
 
 
 @pytest.mark.parametrize("headers", HEADERS)
-def test_a_model_reads_another_languages_headers(headers, sales, learn, read, assert_same):
-    schema = learn(sales)
+def test_a_model_reads_another_languages_headers(headers, sales, fit, read, assert_same):
+    schema = fit(sales)
     assert_same(read(named(sales, headers), schema), read(sales, schema))
 
 
@@ -68,11 +68,11 @@ def test_any_table_is_read_or_refused(records, priced):
         assert len(to_homes(table, schema, Inputs(), priced=priced)) == len(records)
 
 
-def test_roles_from_cells_alone(sales, learn):
+def test_roles_from_cells_alone(sales, fit):
     table = sales.with_columns(
         pl.format("${}", "price"), pl.format("{} m²", "area_m2"), latitude=pl.format("{}, {}", "latitude", "longitude")
     )
-    roles = learn(named(table[:, [0, 1, 2, 3, 5, 10]], "a|b|c|d|e|f")).roles
+    roles = fit(named(table[:, [0, 1, 2, 3, 5, 10]], "a|b|c|d|e|f")).roles
     assert list(roles.values()) == ["id", "date", "price", "position", "area", "text"]
 
 
@@ -103,29 +103,29 @@ def test_other_kinds_of_column(sales, read):
     assert not {"link", "country"} & first.keys()
 
 
-def test_a_bare_year_of_building_is_not_the_date(sales, learn):
-    assert learn(sales.drop("date").rename({"year_built": "year"})).roles["year"] == "number"
+def test_a_bare_year_of_building_is_not_the_date(sales, fit):
+    assert fit(sales.drop("date").rename({"year_built": "year"})).roles["year"] == "number"
 
 
-def test_an_unclear_price_is_asked_for(sales, learn):
+def test_an_unclear_price_is_asked_for(sales, fit):
     with pytest.raises(HedonaError, match=r"'Kaltmiete' and 'Warmmiete'.*--price"):
-        learn(sales.with_columns(Kaltmiete="price", Warmmiete=pl.col("price") + 200).drop("price"))
+        fit(sales.with_columns(Kaltmiete="price", Warmmiete=pl.col("price") + 200).drop("price"))
     with pytest.raises(HedonaError, match=r"--price COL.*'target'"):
-        learn(sales.rename({"price": "target"}))
+        fit(sales.rename({"price": "target"}))
     with pytest.raises(HedonaError, match="Did you mean 'price'"):
-        learn(sales, price="prize")
+        fit(sales, price="prize")
 
 
-def test_flags_win_over_the_file_of_roles(sales, learn, read, tmp_path):
+def test_flags_win_over_the_file_of_roles(sales, fit, read, tmp_path):
     (roles := tmp_path / "roles.toml").write_text('[columns]\nrooms = "category"\ntype = "ignore"\nprice = "price"\n')
     homes = read(sales.with_columns(paid=pl.col("price") * 2), roles=roles, price="PAID", category="type")
     assert [homes.columns[name].kind for name in ("rooms", "type")] == [Kind.CATEGORY] * 2
     np.testing.assert_array_equal(homes.prices, sales["price"] * 2)
     roles.write_text('[columns]\nrooms = "count"\n')
     with pytest.raises(HedonaError, match="The roles are"):
-        learn(sales, roles=roles)
+        fit(sales, roles=roles)
 
 
-def test_a_schema_survives_saving(sales, learn, tmp_path):
-    save_state(learn(sales), tmp_path / "schema")
-    assert load_state(Schema, tmp_path / "schema") == learn(sales)
+def test_a_schema_survives_saving(sales, fit, tmp_path):
+    save_state(fit(sales), tmp_path / "schema")
+    assert load_state(Schema, tmp_path / "schema") == fit(sales)

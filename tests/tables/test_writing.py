@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 from hedona.core.errors import HedonaError
-from hedona.core.inputs import Inputs
-from hedona.tables.reading import read_table
-from hedona.tables.writing import write_batches, write_table
+from hedona.core.options import Inputs
+from hedona.tables.io.reading import read_table
+from hedona.tables.io.writing import write_batches, write_table
 
 RISKY = pl.DataFrame({"=id": ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "{=A1}", "-12", "007"], "n": range(-4, 4)})
 

@@ -10,6 +10,7 @@ import typer
 
 from hedona.cli import commands
 from hedona.core.errors import HedonaError
+from hedona.core.spelling import on_command_line
 from hedona.core.version import VERSION
 
 
@@ -47,7 +48,8 @@ def main(arguments: list[str] | None = None) -> None:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        build_app(*words[:1])(words, prog_name="hedona")
+        with on_command_line():
+            build_app(*words[:1])(words, prog_name="hedona")
     except (HedonaError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

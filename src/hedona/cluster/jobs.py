@@ -9,11 +9,11 @@ from typing import Any
 
 import polars as pl
 
-from hedona.core.inputs import Inputs
-from hedona.tables.matching import id_header
-from hedona.valuer.enrich import Enricher
-from hedona.valuer.intake import Intake
-from hedona.valuer.valuer import Valuer, load
+from hedona.core.options import Inputs
+from hedona.extractors.enrich import Enricher
+from hedona.extractors.pipeline import InputPipeline
+from hedona.tables.roles.matching import id_header
+from hedona.valuation.valuer import Valuer, load
 
 
 def packed(folder: Path) -> dict[str, bytes]:
@@ -64,9 +64,9 @@ class Valuing(Job):
         return load(self._unpacked())
 
     def run(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        intake = self._valuer.intake
-        homes = intake.homes_in(table, self.source, self.inputs, as_of=self.as_of, first_row=first_row)
-        id_column = id_header(intake.schema, table.columns, self.inputs)
+        pipeline = self._valuer.pipeline
+        homes = pipeline.homes_in(table, self.source, self.inputs, as_of=self.as_of, first_row=first_row)
+        id_column = id_header(pipeline.schema, table.columns, self.inputs)
         return self._valuer.tabulate(homes, id_column, self.level, self.comparables, self.drivers)
 
 
@@ -75,17 +75,17 @@ class Enriching(Job):
     headers: dict[str, str]
 
     @classmethod
-    def learn(cls, sample: pl.DataFrame, source: Path | None, inputs: Inputs) -> "Enriching":
-        enricher, _ = Enricher.learn(sample, source, inputs)
+    def fit(cls, sample: pl.DataFrame, source: Path | None, inputs: Inputs) -> "Enriching":
+        enricher, _ = Enricher.fit(sample, source, inputs)
         with tempfile.TemporaryDirectory() as folder:
-            enricher.intake.save(Path(folder))
+            enricher.pipeline.save(Path(folder))
             # The saved recipe holds the places and series, and knows where the rasters are.
             rest = replace(inputs, osm=None, places=(), raster=(), series=())
             return cls(packed(Path(folder)), source, rest, enricher.headers)
 
     @cached_property
     def _enricher(self) -> Enricher:
-        return Enricher(Intake.load(self._unpacked()), self.headers)
+        return Enricher(InputPipeline.load(self._unpacked()), self.headers)
 
     def run(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame:
         return self._enricher.apply(table, self.source, self.inputs, first_row).joined(with_numbers=False)

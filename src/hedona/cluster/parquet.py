@@ -12,8 +12,8 @@ import polars as pl
 
 from hedona.cluster.jobs import Job
 from hedona.core.errors import HedonaError, require_extra
-from hedona.core.inputs import Inputs
-from hedona.tables.reading import read_table
+from hedona.core.options import Inputs
+from hedona.tables.io.reading import read_table
 
 ROWS_A_BATCH = 20_000
 ROWS_A_BATCH_WITH_PICTURES = 256

@@ -7,9 +7,9 @@ import polars as pl
 
 from hedona.cluster.jobs import Enriching, Valuing, packed
 from hedona.cluster.parquet import ParquetData, connected
-from hedona.core.inputs import Inputs
-from hedona.valuer.archive import open_model
-from hedona.valuer.valuer import day_of
+from hedona.core.options import Inputs
+from hedona.valuation.persistence.folder import open_model
+from hedona.valuation.valuer import day_of
 
 ROWS_TO_LEARN_FROM = 200_000
 
@@ -34,4 +34,4 @@ def value_on_ray(
 def enrich_on_ray(address: str, table: str, inputs: Inputs) -> Iterator[pl.DataFrame]:
     with connected(address):
         data = ParquetData(table)
-        yield from data.mapped(Enriching.learn(data.sample(ROWS_TO_LEARN_FROM), data.local_path, inputs))
+        yield from data.mapped(Enriching.fit(data.sample(ROWS_TO_LEARN_FROM), data.local_path, inputs))

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.flags import Flag
 
 # Columns that Hedona names itself start with "@", so that they cannot clash with a user's.
 POSITION = "@position"
@@ -76,14 +77,14 @@ class Homes:
     """Homes or sales, a row each.
 
     `rows` is each one's place in the user's table, from 0. `prices` is NaN where there is none.
-    `flags` maps a short plain phrase to the homes that it applies to.
+    `flags` maps each flag to the homes that it applies to.
     """
 
     rows: Array
     columns: Mapping[str, Column]
     ids: Array | None = None
     prices: Floats | None = None
-    flags: Mapping[str, Bools] = field(default_factory=dict)
+    flags: Mapping[Flag, Bools] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -141,7 +142,7 @@ class Homes:
         dropped = set(names)
         return replace(self, columns={name: c for name, c in self.columns.items() if name not in dropped})
 
-    def flagged(self, flag: str, applies: Bools) -> Self:
+    def flagged(self, flag: Flag, applies: Bools) -> Self:
         if not applies.any():
             return self
         return replace(self, flags={**self.flags, flag: applies | self.flags.get(flag, False)})

@@ -13,7 +13,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # Each thread holds a tile or a fold in memory.
-MOST_THREADS = 8
+MAX_THREADS = 8
 _PREFIX = "hedona-task"
 
 
@@ -21,7 +21,7 @@ def core_count() -> int:
     """Ray, joblib and cluster schedulers say through OMP_NUM_THREADS how many cores a process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return max(min(cores, MOST_THREADS, int(allowed) if allowed.isdecimal() else cores), 1)
+    return max(min(cores, MAX_THREADS, int(allowed) if allowed.isdecimal() else cores), 1)
 
 
 @cache

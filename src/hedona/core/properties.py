@@ -12,7 +12,7 @@ from hedona.core.homes import Homes, Kind, Tag
 
 UNKNOWN = -1
 # More rows than this with one fingerprint are a placeholder, a template or a block of like units, not one property.
-MOST_ROWS = 12
+MAX_ROWS = 12
 SHORTEST_TELLING_TEXT = 150
 SAME_PLACE_M = 150
 SAME_AREA_RATIO = 1.25
@@ -78,7 +78,7 @@ class _Lookup:
     @classmethod
     def of(cls, prints: Array) -> "_Lookup":
         distinct, rows, counts = np.unique(prints, return_index=True, return_counts=True)
-        telling = (distinct != _NO_PRINT) & (counts <= MOST_ROWS)
+        telling = (distinct != _NO_PRINT) & (counts <= MAX_ROWS)
         return cls(distinct[telling], rows[telling])
 
     def find(self, prints: Array) -> Ints:

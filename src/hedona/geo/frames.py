@@ -7,7 +7,7 @@ import polars as pl
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.errors import HedonaError, require_extra
-from hedona.core.files import atomic_file
+from hedona.files.atomic import atomic_file
 from hedona.geo.projection import WGS84, transformer
 
 _DRIVERS = {".geojson": "GeoJSON", ".gpkg": "GPKG"}

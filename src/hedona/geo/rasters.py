@@ -11,7 +11,7 @@ import numpy as np
 
 from hedona.core.arrays import Bools, Floats
 from hedona.core.errors import HedonaError
-from hedona.core.files import checksum
+from hedona.files.atomic import checksum
 from hedona.geo.products import find_scenes
 from hedona.geo.scenes import OpenScene, Scene
 from hedona.geo.specs import Spec

@@ -15,9 +15,9 @@ from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.geo.projection import WGS84, metres_per_degree, transformer
 from hedona.geo.scenes import BLOCK_CACHE_BYTES, OpenScene
 
-LEAST_CLEAR_SHARE = 0.5
+MIN_CLEAR_SHARE = 0.5
 _TILE = 512
-_MOST_CELLS = 2**20
+_MAX_CELLS = 2**20
 # Sums of whole numbers are exact, so a mean cannot depend on the window that a batch happens to need.
 _QUANTUM = 2.0**-20
 
@@ -107,7 +107,7 @@ def _tile_means(scene: OpenScene, circles: _Circles, radii: Sequence[int]) -> di
         for outside in ((top, 0), (height, bottom)):
             for homes, (_, start, stop) in _chunked_spans(circles, radius, *outside):
                 pixels[homes, place] += (stop - start).sum(axis=1)
-    strip = max(_MOST_CELLS // (right - left), 1)
+    strip = max(_MAX_CELLS // (right - left), 1)
     for upper in range(max(top, 0), min(bottom, height), strip):
         lower = min(upper + strip, bottom, height)
         measures = scene.read(upper, lower, left, right)
@@ -153,5 +153,5 @@ def _running_sums(values: Floats) -> Array:
 
 def _means(total: Array, pixels: Floats, underfoot: Floats) -> Floats:
     """A circle so small that it holds no pixel's centre takes the pixel that it lies in."""
-    mean = np.where(total.imag >= LEAST_CLEAR_SHARE * pixels, total.real * _QUANTUM / np.maximum(total.imag, 1), np.nan)
+    mean = np.where(total.imag >= MIN_CLEAR_SHARE * pixels, total.real * _QUANTUM / np.maximum(total.imag, 1), np.nan)
     return np.where(pixels == 0, underfoot[:, None], mean)

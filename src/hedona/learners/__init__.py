@@ -9,7 +9,7 @@ from hedona.learners.base import Configurable, Estimator, Learner
 from hedona.learners.refits import FoldRefits
 
 LEARNERS = {
-    "default": "default:Default",
+    "default": "blend.picture_mixes:PictureMixes",
     "hedonic": "baselines.hedonic:Hedonic",
     "ridge": "baselines.ridge:Ridge",
     "forest": "baselines.forest:Forest",

@@ -18,7 +18,7 @@ class Prediction:
     """Log prices, and any signs of doubt: a column each, higher where the learner knows less."""
 
     log_prices: Floats
-    doubts: Floats
+    uncertainty_features: Floats
 
 
 class Configurable:
@@ -81,6 +81,6 @@ class Learner(ABC):
     @abstractmethod
     def load(self, folder: Path, sales: Homes) -> Self: ...
 
-    def unlikeness(self, homes: Homes, candidates: Ints) -> Floats | None:
+    def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats | None:
         """The expected gap in log price between each home and each of its candidate sales, if the learner knows."""
         return None

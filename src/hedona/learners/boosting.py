@@ -14,7 +14,7 @@ import numpy as np
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.parallel import slices
 
-MOST_LEAVES = 64
+MAX_LEAVES = 64
 _QUIET_AND_REPEATABLE = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
 _BYTES_AT_ONCE = 3 << 20
 _ZERO_LEAF = -1
@@ -36,7 +36,7 @@ def rounded_down(thresholds: Floats) -> Floats:
 
 
 def _parts(children: list[tuple[int, int]], node: int, path: tuple[int, ...]) -> list[tuple[list[int], dict[int, int]]]:
-    """A subtree as trees of at most `MOST_LEAVES` that add up to it. Branches off `path` lead to a leaf worth 0.
+    """A subtree as trees of at most `MAX_LEAVES` that add up to it. Branches off `path` lead to a leaf worth 0.
 
     Each part is its leaves from left to right, and for each of its splits the bits of the leaves on the left.
     """
@@ -56,7 +56,7 @@ def _parts(children: list[tuple[int, int]], node: int, path: tuple[int, ...]) ->
             visit(children[at][1], depth + 1)
 
     visit(route[0], 0)
-    if len(leaves) <= MOST_LEAVES:
+    if len(leaves) <= MAX_LEAVES:
         return [(leaves, masks)]
     return [part for child in children[node] for part in _parts(children, child, route)]
 

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from hedona.core.files import atomic_file
-from hedona.core.naming import file_stem
 from hedona.core.progress import track
+from hedona.files.atomic import atomic_file
+from hedona.files.naming import file_stem
 from hedona.pictures.encoder import Encoder
 from hedona.pictures.library import Library, Picture, embeddings_of
 from hedona.pictures.montage import MONTAGE_ROOMS, make_montage

@@ -6,12 +6,13 @@ from typing import Any
 import polars as pl
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from hedona.core.files import atomic_file
 from hedona.core.progress import track
-from hedona.pictures.decoding import PictureError, open_picture
+from hedona.encoders.faults import PictureError
+from hedona.files.atomic import atomic_file
+from hedona.pictures.decoding import open_picture
 
 _WIDTH, _HEIGHT, _CAPTION, _GAP = 168, 126, 34, 8
-_MOST_COLUMNS, _ROWS_A_PAGE = 10, 25
+_MAX_COLUMNS, _ROWS_A_PAGE = 10, 25
 _BEST, _KEPT, _DROPPED = "#1b7f3b", "#555555", "#c0392b"
 
 
@@ -32,7 +33,7 @@ def _draw_cell(page: Image.Image, photo: dict[str, Any], left: int, top: int) ->
 def write_contact_sheet(photos: pl.DataFrame, folder: Path) -> None:
     """Write contact-sheet.jpg, then contact-sheet-2.jpg and so on."""
     homes = photos.partition_by("id", maintain_order=True)
-    rows = [row for home in homes for row in home.iter_slices(_MOST_COLUMNS)]
+    rows = [row for home in homes for row in home.iter_slices(_MAX_COLUMNS)]
     across, down = _WIDTH + _GAP, _HEIGHT + _CAPTION + _GAP
     for number, start in enumerate(track(range(0, len(rows), _ROWS_A_PAGE), "Making the contact sheet"), 1):
         shown = rows[start : start + _ROWS_A_PAGE]

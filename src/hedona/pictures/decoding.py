@@ -8,19 +8,10 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from hedona.core.arrays import Array
-from hedona.core.errors import HedonaError
+from hedona.encoders.faults import MISSING, OVERSIZED, UNREADABLE, PictureError
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 100 * 2**20
-MISSING, UNREADABLE, OVERSIZED = "missing", "unreadable", "oversized"
-
-
-class PictureError(HedonaError):
-    """One picture cannot be used. `fault` says why in a word or two, for a flag."""
-
-    def __init__(self, path: str | Path, fault: str) -> None:
-        super().__init__(f"The picture {path} is {fault}.")
-        self.fault = fault
 
 
 @cache

@@ -9,16 +9,17 @@ import numpy as np
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.errors import HedonaError
-from hedona.pictures.decoding import PictureError, read_pixels
-from hedona.pictures.jobs import Job
-from hedona.pictures.weights import Weights
+from hedona.encoders.faults import PictureError
+from hedona.encoders.jobs import Job
+from hedona.encoders.weights import Weights
+from hedona.pictures.decoding import read_pixels
 
 # Apache-2.0. Pinned, because the prompts and thresholds were measured with these weights.
 DEFAULT_ENCODER = "google/siglip2-base-patch16-224@75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
 # Part of every cache key and saved model: change it whenever the pixels that reach the network change.
 PREPROCESSING = "upright RGB over white, bilinear squeeze to a square, scaled to ±1, nearest learned positions"
 _SHRINK = 160 / 224
-_LEAST_CONTRAST = 4
+_MIN_CONTRAST = 4
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Encoder:
 
     def _views(self, path: str) -> Array:
         pixels = read_pixels(path, self.side)
-        if np.ptp(pixels[..., 1]) < _LEAST_CONTRAST:
+        if np.ptp(pixels[..., 1]) < _MIN_CONTRAST:
             raise PictureError(path, "blank")
         return pixels[None]
 

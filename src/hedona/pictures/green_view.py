@@ -9,19 +9,20 @@ import numpy as np
 from PIL import Image
 
 from hedona.core.arrays import Array, Floats
-from hedona.core.files import atomic_file
-from hedona.pictures.cache import Record
-from hedona.pictures.decoding import PictureError, open_picture, to_square
+from hedona.encoders.cache import Record
+from hedona.encoders.faults import PictureError
+from hedona.encoders.jobs import Job
+from hedona.encoders.weights import Weights
+from hedona.files.atomic import atomic_file
+from hedona.pictures.decoding import open_picture, to_square
 from hedona.pictures.encoder import Encoder
-from hedona.pictures.jobs import Job
 from hedona.pictures.prompts import NOT_VEGETATION, VEGETATION
-from hedona.pictures.weights import Weights
 
 SMALLEST_SIDE = 224
-LEAST_SHARPNESS = 0.01
+MIN_SHARPNESS = 0.01
 _SEGMENTER_SIDE = 512
-_MOST_VIEWS = 8
-_SCREEN = f"views 1, at least {SMALLEST_SIDE} px and sharpness {LEAST_SHARPNESS}"
+_MAX_VIEWS = 8
+_SCREEN = f"views 1, at least {SMALLEST_SIDE} px and sharpness {MIN_SHARPNESS}"
 # Trees are often far away and thin, so street pictures get more patches than the network was trained on.
 _ENLARGE = 1.5
 # Some patches describe the whole picture and not their own place, so each is averaged with those around it.
@@ -37,7 +38,7 @@ def cut_views(picture: Image.Image) -> list[Image.Image]:
     # A 2:1 picture is a whole sphere, whose poles are sky and road stretched wide. Keep 45° about the horizon.
     top, bottom = (height // 4, height - height // 4) if abs(width / height - 2) < 0.01 else (0, height)
     aspect = width / (bottom - top)
-    count = min(round(aspect), _MOST_VIEWS) if aspect > 2.5 else 1
+    count = min(round(aspect), _MAX_VIEWS) if aspect > 2.5 else 1
     return [picture.crop((width * at // count, top, width * (at + 1) // count, bottom)) for at in range(count)]
 
 
@@ -53,7 +54,7 @@ def _screened_views(side: int, path: str) -> Array:
     if min(picture.size) < SMALLEST_SIDE:
         raise PictureError(path, "tiny")
     views = cut_views(picture)
-    if max(map(sharpness, views)) < LEAST_SHARPNESS:
+    if max(map(sharpness, views)) < MIN_SHARPNESS:
         raise PictureError(path, "blurred")
     return np.stack([to_square(view, side) for view in views])
 

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from hedona.core.arrays import Floats
-from hedona.core.files import checksum
 from hedona.core.progress import track
-from hedona.pictures.cache import Record
-from hedona.pictures.decoding import UNREADABLE, PictureError, check_file
-from hedona.pictures.jobs import Job
+from hedona.encoders.cache import Record
+from hedona.encoders.faults import UNREADABLE, PictureError
+from hedona.encoders.jobs import Job
+from hedona.files.atomic import checksum
+from hedona.pictures.decoding import check_file
 
 PLACEHOLDER = "placeholder"
 _GROUPS_AT_ONCE = 256

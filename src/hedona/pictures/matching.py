@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from hedona.core.errors import HedonaError
-from hedona.core.naming import file_stem
+from hedona.files.naming import file_stem
 
 logger = logging.getLogger(__name__)
 

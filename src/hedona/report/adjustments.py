@@ -4,13 +4,13 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.core.homes import Homes
+from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, percent
 from hedona.report.page import Table
 from hedona.report.valuation import Valuation, entry_under, source_label
-from hedona.report.wording import BLANK, NOT_GIVEN, Money, distance, percent
-from hedona.valuer.model import PriceModel
-from hedona.valuer.shapley import group_columns, mixed_homes
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.shapley.drivers import group_columns, mixed_homes
 
-MOST_ROWS = 9
+MAX_ROWS = 9
 _ORDER = {"time": 0, "location": 1}
 
 
@@ -37,7 +37,7 @@ def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Ta
     subject, comparables, amounts = valuation.home, valuation.comparables, adjustments(model, valuation)
     sold = [model.sales.take(slice(sale, sale + 1)) for sale in valuation.sales]
     date = {subject.source_of(name) for name in subject.of_modality("time") if name.startswith("@")}
-    largest = sorted(amounts, key=lambda source: (source not in date, -np.abs(amounts[source]).sum()))[:MOST_ROWS]
+    largest = sorted(amounts, key=lambda source: (source not in date, -np.abs(amounts[source]).sum()))[:MAX_ROWS]
     shown = {name: steps.round(money.places) for name, steps in amounts.items() if name in largest}
     prices, adjusted = (np.round([c[name] for c in comparables], money.places) for name in ("price", "adjusted_price"))
 

@@ -10,14 +10,14 @@ from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
 from hedona.core.arrays import Array, Floats
 from hedona.report.canvas import BLUE, DOWN, GREY, NAVY, PALE, UP, drawing, name_rows
-from hedona.report.wording import Money
+from hedona.report.formatting import Money
 
-MOST_DOTS = 20_000
+MAX_DOTS = 20_000
 _SERIES = (NAVY, BLUE, PALE, UP, GREY, DOWN)
 
 
 def thinned(size: int) -> slice:
-    return slice(None, None, size // MOST_DOTS + 1)
+    return slice(None, None, size // MAX_DOTS + 1)
 
 
 def dot_style(size: int) -> dict[str, Any]:

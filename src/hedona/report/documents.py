@@ -13,25 +13,25 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, names_of
 from hedona.core.progress import track
+from hedona.report.formatting import Money
 from hedona.report.home import home_chapter, summary_chapter
 from hedona.report.model import model_chapter
 from hedona.report.page import write_page
 from hedona.report.studies import study_chapters
 from hedona.report.valuation import Valuation, value_in_full
-from hedona.report.wording import Money
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuer.valuer import AsOf, Valuer
+from hedona.valuation.valuer import AsOf, Valuer
 
 logger = logging.getLogger(__name__)
 
 PAGES = 10
-MOST_PAGES = 500
-MOST_COMPARABLES = 8
+MAX_PAGES = 500
+MAX_COMPARABLES = 8
 Location = str | os.PathLike[str]
 
 
 def money_of(valuer: Valuer) -> Money:
-    return Money.of(valuer.model.sales.prices, valuer.intake.schema.price_unit)
+    return Money.of(valuer.model.sales.prices, valuer.pipeline.schema.price_unit)
 
 
 def _checked(path: Location) -> Path:
@@ -91,11 +91,11 @@ def write_home_report(
     """Report the homes with these `ids`, or else the first `pages`. Several homes get a summary of them all first."""
     target, money, folders = _checked(path), money_of(valuer), _folders(studies)
     wanted = {ids} if isinstance(ids, str) else set(map(str, ids))
-    pages = (MOST_PAGES if wanted else PAGES) if pages is None else pages
-    if not 1 <= max(pages, len(wanted)) <= MOST_PAGES:
-        raise HedonaError(f"A report holds 1 to {MOST_PAGES} homes in full. For more, use `hedona value`.")
-    if not 0 <= comparables <= MOST_COMPARABLES:
-        raise HedonaError(f"The adjustment grid has room for {MOST_COMPARABLES} comparables, not {comparables}.")
+    pages = (MAX_PAGES if wanted else PAGES) if pages is None else pages
+    if not 1 <= max(pages, len(wanted)) <= MAX_PAGES:
+        raise HedonaError(f"A report holds 1 to {MAX_PAGES} homes in full. For more, use `hedona value`.")
+    if not 0 <= comparables <= MAX_COMPARABLES:
+        raise HedonaError(f"The adjustment grid has room for {MAX_COMPARABLES} comparables, not {comparables}.")
     found = [chapter for folder in folders for chapter in study_chapters(folder, money.unit)]
     frames, valuations = [], list[Valuation]()
     for batch, header in _chosen(valuer.batches(homes, as_of=as_of, **inputs), wanted):

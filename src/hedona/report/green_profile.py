@@ -7,16 +7,16 @@ from hedona.core.coordinates import distance_m
 from hedona.core.homes import POSITION, Homes
 from hedona.core.properties import UNKNOWN
 from hedona.report import charts
+from hedona.report.formatting import Money, distance, entry, label, percent
 from hedona.report.page import Block, Chart, Section, Table, Text
 from hedona.report.valuation import Valuation
-from hedona.report.wording import Money, distance, entry, label, percent
 from hedona.studies.green.attributes import describe, green_columns
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuer.model import PriceModel
+from hedona.valuation.price_model import PriceModel
 
 NEIGHBOURS = 50
-FEWEST_NEIGHBOURS = 5
-MOST_RUNGS = 8
+MIN_NEIGHBOURS = 5
+MAX_RUNGS = 8
 
 
 def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
@@ -27,11 +27,11 @@ def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
     if sales.position is not None and home.position is not None and np.isfinite(home.position).all():
         metres = distance_m(sales.position[others], home.position)
         nearest = np.argsort(metres)[: min(NEIGHBOURS, np.isfinite(metres).sum())]
-        if len(nearest) >= FEWEST_NEIGHBOURS:
+        if len(nearest) >= MIN_NEIGHBOURS:
             return others[nearest], f"the {len(nearest)} nearest sales, all within {distance(metres[nearest[-1]])}"
     for name, column in home.without([POSITION]).of_modality("location").items():
         same = others[sales.columns[name].values[others] == column.values[0]]
-        if column.values[0] is not None and len(same) >= FEWEST_NEIGHBOURS:
+        if column.values[0] is not None and len(same) >= MIN_NEIGHBOURS:
             return same, f"the {len(same):,} sales in {column.values[0]}"
     return others, f"all {len(others):,} sales"
 
@@ -41,7 +41,7 @@ def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block
     for name in measures:
         column = home.columns[name]
         around, own = neighbours.columns[name].values[~neighbours.columns[name].missing], column.values[0]
-        if column.missing[0] or len(around) < FEWEST_NEIGHBOURS:
+        if column.missing[0] or len(around) < MIN_NEIGHBOURS:
             continue
         behind = around > own if describe(name, neighbours.columns[name]).unit < 0 else around < own
         names.append(label(name))
@@ -65,7 +65,7 @@ def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | 
             percent(rung["gain_pct"] / 100, signed=True),
             f"{money(rung['low'], signed=True)} to {money(rung['high'], signed=True)}",
         ]
-        for rung in ladder[::-1][:: (len(ladder) - 1) // MOST_RUNGS + 1][::-1]
+        for rung in ladder[::-1][:: (len(ladder) - 1) // MAX_RUNGS + 1][::-1]
     ]
     doubt = "" if retrofit.verdict in ("premium", "discount") else f" In these sales the effect is {retrofit.verdict}."
     note = (

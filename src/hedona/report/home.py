@@ -12,16 +12,16 @@ from hedona.core.homes import Homes, Kind, Tag
 from hedona.pictures.decoding import open_picture
 from hedona.report import charts, maps
 from hedona.report.adjustments import adjustment_grid
+from hedona.report.formatting import BLANK, Money, day, entry, label, number, percent, sales_period
 from hedona.report.green_profile import green_section
 from hedona.report.page import Block, Chapter, Chart, Facts, Pictures, Points, Section, Signature, Table, Text, Verdict
 from hedona.report.valuation import Valuation
-from hedona.report.wording import BLANK, Money, day, entry, label, number, percent, sales_period
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuer.valuer import Valuer
+from hedona.valuation.valuer import Valuer
 
-MOST_DRIVERS = 9
-MOST_CHARACTERS = 1500
-MOST_LISTED = 100
+MAX_DRIVERS = 9
+MAX_CHARACTERS = 1500
+MAX_LISTED = 100
 _PICTURES = {"photos": ("Photo", 9), "aerial": ("From the air", 1), "street": ("The street", 2)}
 _THUMBNAIL = 480
 _LAYOUT_TAGS = re.compile(r"</?(?:br|p|b|i|em|strong|ul|li)\s*/?>", re.IGNORECASE)
@@ -72,13 +72,13 @@ def _particulars(home: Homes) -> Iterator[Block]:
     yield Facts(pairs)
     for name, column in home.of_kind(Kind.TEXT).items():
         if text := _LAYOUT_TAGS.sub(" ", column.values[0] or "").strip():
-            yield Text(f"{label(name)}: {text[:MOST_CHARACTERS]}{'…' * (len(text) > MOST_CHARACTERS)}", "quote")
+            yield Text(f"{label(name)}: {text[:MAX_CHARACTERS]}{'…' * (len(text) > MAX_CHARACTERS)}", "quote")
 
 
 def _reasons(valuation: Valuation, money: Money) -> Section:
     assert valuation.typical_value is not None
     typical, value = (round(amount, money.places) for amount in (valuation.typical_value, valuation.figures["value"]))
-    leading = valuation.drivers[:MOST_DRIVERS]
+    leading = valuation.drivers[:MAX_DRIVERS]
     steps = [(driver.label, round(driver.amount, money.places)) for driver in leading]
     entries = [driver.entry for driver in leading]
     rest = value - typical - sum(amount for _, amount in steps)
@@ -164,7 +164,7 @@ def summary_chapter(values: pl.DataFrame, pages: int, money: Money) -> Chapter:
     amounts, doubtful = values["value"].drop_nulls(), int((values["confidence"].fill_null("low") == "low").sum())
     facts = [("Homes valued", f"{len(amounts):,}"), ("Total value", money.short(float(amounts.sum())))]
     facts += [("Median value", money(amounts.median())), ("Low confidence or no value", f"{doubtful:,}")]
-    listed = values.head(max(MOST_LISTED, pages)).select("home", "confidence", "flags", "value", "low", "high")
+    listed = values.head(max(MAX_LISTED, pages)).select("home", "confidence", "flags", "value", "low", "high")
     rows = [
         [name or BLANK, label(grade or BLANK), flags, *map(money, rest)] for name, grade, flags, *rest in listed.rows()
     ]

@@ -12,7 +12,7 @@ from hedona.core.arrays import Floats
 from hedona.core.coordinates import centre_of, to_plane
 from hedona.report.canvas import BLUE, DOWN, GREY, NAVY, PALE, drawing, set_height
 from hedona.report.charts import dot_style, thinned
-from hedona.report.wording import Money, percent
+from hedona.report.formatting import Money, percent
 
 _ERRORS = LinearSegmentedColormap.from_list("errors", [BLUE, "#e9e6df", DOWN])
 _PRICES = LinearSegmentedColormap.from_list("prices", ["#e3cf7a", "#58a88f", BLUE, "#10243a"])

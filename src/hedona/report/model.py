@@ -5,20 +5,20 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from hedona.core.homes import Homes
-from hedona.core.ratio_study import ratio_study
+from hedona.metrics.ratio_study import ratio_study
 from hedona.report import charts, maps
+from hedona.report.formatting import Money, label, number, percent, sales_period
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
 from hedona.report.sources import sources_section
-from hedona.report.wording import Money, label, number, percent, sales_period
 from hedona.tables.schema import Role
-from hedona.valuer.gaps import hiding
-from hedona.valuer.model import PriceModel
-from hedona.valuer.valuer import Valuer
+from hedona.valuation.intervals.missing_data import hiding
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.valuer import Valuer
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 BANDS = 5
-MOST_PROBES = 2000
+MAX_PROBES = 2000
 
 
 def _is_mapped(sales: Homes) -> bool:
@@ -26,7 +26,7 @@ def _is_mapped(sales: Homes) -> bool:
 
 
 def _columns(valuer: Valuer, is_all: bool) -> Table:
-    by_role, fields = defaultdict(list), valuer.intake.schema.fields
+    by_role, fields = defaultdict(list), valuer.pipeline.schema.fields
     for field in fields:
         if field.role is not Role.IGNORE:
             by_role[label(field.role)].append(field.header + (f" ({field.note})" if field.note else ""))
@@ -40,7 +40,7 @@ def _columns(valuer: Valuer, is_all: bool) -> Table:
 def _left_out(valuer: Valuer) -> Table | None:
     reasons = Counter(reason.split(":")[0] for reason in valuer.excluded["reason"])
     rows = [[f"{count:,} {'sale' if count == 1 else 'sales'}", reason] for reason, count in reasons.most_common()]
-    ignored = [field for field in valuer.intake.schema.fields if field.role is Role.IGNORE]
+    ignored = [field for field in valuer.pipeline.schema.fields if field.role is Role.IGNORE]
     rows += [[f"Column {field.header}", field.note or "left out on request"] for field in ignored]
     note = "The model's excluded.csv lists each sale." if reasons else ""
     return Table("Left out", ["What", "Why"], rows, note, text_columns=2) if rows else None
@@ -117,7 +117,7 @@ def _modalities(model: PriceModel) -> Section:
     for modality in sales.modalities:
         columns = sales.of_modality(modality)
         has = ~sales.lacking(columns)
-        if not len(some := order[has[order]][:MOST_PROBES]):
+        if not len(some := order[has[order]][:MAX_PROBES]):
             continue
         hidden = hiding(sales.take(some), list(columns), np.ones(len(some), bool))
         whole = np.abs(model.errors[some]).mean()

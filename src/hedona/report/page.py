@@ -10,9 +10,9 @@ from typing import TypeAlias
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from hedona.core.files import atomic_file
 from hedona.core.version import VERSION
-from hedona.report.wording import day
+from hedona.files.atomic import atomic_file
+from hedona.report.formatting import day
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hedona.core.ratio_study import ACCEPTED
+from hedona.metrics.ratio_study import ACCEPTED
+from hedona.report.formatting import BLANK, number
 from hedona.report.page import Section, Table
-from hedona.report.wording import BLANK, number
 
 _STATISTICS = {
     "median_ratio": ("Median ratio", 3),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 
-from hedona.pictures.weights import Weights
+from hedona.encoders.weights import Weights
+from hedona.report.formatting import label
 from hedona.report.page import Section, Table
-from hedona.report.wording import label
-from hedona.valuer.valuer import Valuer
+from hedona.valuation.valuer import Valuer
 
 # As their model cards state them.
 LICENCES = dict.fromkeys(
@@ -41,7 +41,7 @@ def _row(name: str, fact: str) -> list[str]:
 
 def sources_section(valuer: Valuer) -> Section:
     settings = [f"{name} = {PurePath(str(value)).name}" for name, value in valuer.settings.items()]
-    facts = [fact for extractor in valuer.intake.extractors.values() for fact in extractor.describe().items()]
+    facts = [fact for extractor in valuer.pipeline.extractors.values() for fact in extractor.describe().items()]
     # A network keeps its own encoders in its layout.
     layout = getattr(getattr(valuer.model.learner, "whole", None), "layout", None)
     facts += [("network encoder", str(weights)) for weights in _weights_in(layout)]

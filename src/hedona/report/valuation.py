@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from hedona.core.flags import SEPARATOR
 from hedona.core.homes import DATE, Homes
 from hedona.core.properties import UNKNOWN
-from hedona.report.wording import day, entry_of, flag_sentence, label
-from hedona.valuer.results import FLAG_SEPARATOR, money
-from hedona.valuer.shapley import Drivers, explain_homes
-from hedona.valuer.valuer import Valuer
+from hedona.report.formatting import day, entry_of, flag_sentence, label
+from hedona.valuation.results import money
+from hedona.valuation.shapley.drivers import Drivers, explain_homes
+from hedona.valuation.valuer import Valuer
 
 _COMPARABLE_FACTS = ("id", "price", "date", "distance_m", "adjusted_price")
 
@@ -40,7 +41,7 @@ class Valuation:
 
     @property
     def notes(self) -> list[str]:
-        flags = filter(None, self.figures["flags"].split(FLAG_SEPARATOR))
+        flags = filter(None, self.figures["flags"].split(SEPARATOR))
         return list(dict.fromkeys(map(flag_sentence, flags)))
 
 

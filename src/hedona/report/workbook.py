@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from hedona.core.files import atomic_file
-from hedona.report.wording import Money
-from hedona.tables.writing import write_sheet
+from hedona.files.atomic import atomic_file
+from hedona.report.formatting import Money
+from hedona.tables.io.writing import write_sheet
 
 REVIEW = "review"
 _LAST_ROW = 1_048_575

@@ -17,22 +17,22 @@ from starlette.requests import ClientDisconnect
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.core.version import VERSION
 from hedona.service import limits, openapi
-from hedona.service.desk import Desk
 from hedona.service.fields import request_fields
 from hedona.service.guard import Guard, is_multipart
-from hedona.service.orders import Order, OrderReader
+from hedona.service.handlers import Handlers
 from hedona.service.overview import Tiles, map_of, model_facts, picture_kinds
-from hedona.service.refusals import RefusalError
+from hedona.service.request_errors import RequestError
 from hedona.service.uploads import picture_columns, uploaded_table
-from hedona.valuer.valuer import Valuer
+from hedona.service.value_requests import ValueRequest, ValueRequestReader
+from hedona.valuation.valuer import Valuer
 
 STATIC = Path(__file__).with_name("static")
 # Where the model's own files are now. Any other input would let a request's ids or cells choose files.
 INPUTS = ("raster", "series", "encoder", "segmenter", "text_encoder")
-Answer = Callable[[Order, Mapping[str, Column]], dict[str, Any]]
+Answer = Callable[[ValueRequest, Mapping[str, Column]], dict[str, Any]]
 
 
 def _encoded(answer: Any) -> bytes:
@@ -45,20 +45,20 @@ def _json(body: bytes) -> Response:
 
 def _refused(_request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        response = RefusalError.of(error.detail, status=error.status_code).response
+        response = RequestError.of(error.detail, status=error.status_code).response
         response.headers.update(error.headers or {})
         return response
-    return (error if isinstance(error, RefusalError) else RefusalError.of(str(error))).response
+    return (error if isinstance(error, RequestError) else RequestError.of(str(error))).response
 
 
 class _Lanes:
     """Each lane works on one request at a time, in a thread, and the others of its kind wait their turn."""
 
-    def __init__(self, valuer: Valuer, desk: Desk, reader: OrderReader) -> None:
+    def __init__(self, valuer: Valuer, desk: Handlers, reader: ValueRequestReader) -> None:
         self._desk, self._reader, self._kinds = desk, reader, picture_kinds(valuer)
         self._quick, self._explained, self._pictures, self._bulk = (CapacityLimiter(1) for _ in range(4))
 
-    def _lane_for(self, order: Order, explained: bool) -> CapacityLimiter:
+    def _lane_for(self, order: ValueRequest, explained: bool) -> CapacityLimiter:
         if explained or order.drivers:
             return self._explained if len(order.homes) == 1 else self._bulk
         return self._quick if len(order.homes) <= limits.QUICK_HOMES else self._bulk
@@ -66,7 +66,7 @@ class _Lanes:
     def _answer_form(self, form: FormData, answer: Answer, explained: bool) -> bytes:
         part = form.get("request")
         if part is None:
-            raise RefusalError.of("The part 'request' is missing. It holds the JSON: {\"homes\": [...]}.", "request")
+            raise RequestError.of("The part 'request' is missing. It holds the JSON: {\"homes\": [...]}.", "request")
         body = part.encode(errors="replace") if isinstance(part, str) else part.file.read(limits.MAX_JSON_BYTES)
         order = self._reader.read(body, explained)
         with tempfile.TemporaryDirectory(prefix="hedona-") as folder:
@@ -93,7 +93,7 @@ class _Lanes:
         try:
             as_of = date.fromisoformat(str(form["as_of"])) if form.get("as_of") else None
         except ValueError:
-            raise RefusalError.of("'as_of' should be a date such as 2024-03-31.", "as_of") from None
+            raise RequestError.of("'as_of' should be a date such as 2024-03-31.", "as_of") from None
         with tempfile.TemporaryDirectory(prefix="hedona-") as folder:
             return self._desk.workbook(uploaded_table(form, Path(folder)), as_of, Path(folder))
 
@@ -113,8 +113,8 @@ def create_app(
     if token is not None and not (token.isascii() and token.isprintable() and token.strip() == token != ""):
         raise HedonaError("A token is made of letters, digits and punctuation, and cannot be empty.")
     tile_server, fields = Tiles.named(tiles, tiles_credit) if tiles else None, request_fields(valuer)
-    desk = Desk(valuer, Inputs.of(**inputs))
-    reader = OrderReader(fields, desk.picture_columns)
+    desk = Handlers(valuer, Inputs.of(**inputs))
+    reader = ValueRequestReader(fields, desk.picture_columns)
     lanes = _Lanes(valuer, desk, reader)
     desk.warm_up({field.name: field.typical for field in fields})
     facts, dots = _encoded(model_facts(valuer, fields, tile_server)), _encoded(map_of(valuer.model.sales))
@@ -122,7 +122,7 @@ def create_app(
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(title="Hedona", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.add_middleware(Guard, token=token, tile_origin=tile_server.origin if tile_server else "")
-    for kind in (RefusalError, HedonaError, HTTPException, ClientDisconnect):
+    for kind in (RequestError, HedonaError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _refused)
 
     @app.post("/v1/value", summary="Value homes")

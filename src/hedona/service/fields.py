@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from hedona.core.homes import Column, Kind
-from hedona.features.attributes import common_levels
-from hedona.report.wording import label, unit_of
-from hedona.tables.limits import MAX_CELL_CHARACTERS
+from hedona.preprocessing.attributes import common_levels
+from hedona.report.formatting import label, unit_of
+from hedona.tables.io.limits import MAX_CELL_CHARACTERS
 from hedona.tables.schema import Field, Role
-from hedona.valuer.typical import typical_home
-from hedona.valuer.valuer import Valuer
+from hedona.valuation.shapley.typical import typical_home
+from hedona.valuation.valuer import Valuer
 
-MOST_CHOICES = 300
+MAX_CHOICES = 300
 LARGEST_NUMBER = 1e15
 _ANGLES = {Role.LATITUDE: (-90, 90), Role.LONGITUDE: (-180, 360)}
 _UNREAD = (Role.PRICE, Role.IGNORE)
@@ -82,7 +82,7 @@ def _describe(field: Field, valuer: Valuer) -> RequestField:
     if field.role in _UNREAD:
         return RequestField(*names, "unread")
     if field.role in _ANGLES:
-        limits = (-LARGEST_NUMBER, LARGEST_NUMBER) if valuer.intake.crs else _ANGLES[field.role]
+        limits = (-LARGEST_NUMBER, LARGEST_NUMBER) if valuer.pipeline.crs else _ANGLES[field.role]
         return RequestField(*names, "number", limits=limits)
     if column is None:
         return RequestField(*names, "words")
@@ -94,14 +94,14 @@ def _describe(field: Field, valuer: Valuer) -> RequestField:
     if column.kind is Kind.NUMBER:
         return _number(field, column, names, typical)
     if column.kind is Kind.CATEGORY:
-        choices = tuple(sorted(filter(None, common_levels(column.values, MOST_CHOICES))))
+        choices = tuple(sorted(filter(None, common_levels(column.values, MAX_CHOICES))))
         return RequestField(*names, "choice", choices=choices, typical=typical)
     return RequestField(*names, "text")
 
 
 def request_fields(valuer: Valuer) -> list[RequestField]:
     """Columns of picture paths are not among them. A home may have an id even where the sales had none."""
-    schema = valuer.intake.schema
+    schema = valuer.pipeline.schema
     fields = [_describe(field, valuer) for field in schema.fields if field.role is not Role.PICTURE]
     if schema.id_column is None and "id" not in schema.roles:
         fields.insert(0, RequestField("id", "ID", Role.ID.value, "words"))

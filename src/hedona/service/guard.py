@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hedona.service.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
-from hedona.service.refusals import RefusalError
+from hedona.service.request_errors import RequestError
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data: blob: {}; "
@@ -48,8 +48,8 @@ def _is_cross_site(headers: Headers) -> bool:
     return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
-def _too_large(limit: int) -> RefusalError:
-    return RefusalError.of(f"The request is over the limit of {limit >> 20} MB. Send it in parts.", status=413)
+def _too_large(limit: int) -> RequestError:
+    return RequestError.of(f"The request is over the limit of {limit >> 20} MB. Send it in parts.", status=413)
 
 
 class Guard:
@@ -65,19 +65,19 @@ class Guard:
             (b"cache-control", b"no-store"),
         ]
 
-    def _refusal(self, scope: Scope, headers: Headers, limit: int) -> RefusalError | None:
+    def _refusal(self, scope: Scope, headers: Headers, limit: int) -> RequestError | None:
         path = scope["path"].removeprefix(scope.get("root_path", ""))
         # The page itself says nothing of the model. It asks for the token.
         is_public = path in ("/", "/healthz") or path.startswith("/static/")
         if self._token is None:
             if _is_remote(scope) or not _is_own_name(headers.get("host", ""), scope):
-                return RefusalError.of("Without --token, the service answers only at localhost.", status=403)
+                return RequestError.of("Without --token, the service answers only at localhost.", status=403)
             if not is_public and _is_cross_site(headers):
-                return RefusalError.of("Requests from another site's page are not answered.", status=403)
+                return RequestError.of("Requests from another site's page are not answered.", status=403)
         elif not is_public:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if not hmac.compare_digest(given.encode("latin-1"), self._token.encode()) or scheme.lower() != "bearer":
-                return RefusalError.of("Send the service's token as 'Authorization: Bearer TOKEN'.", status=401)
+                return RequestError.of("Send the service's token as 'Authorization: Bearer TOKEN'.", status=401)
         length = headers.get("content-length", "")
         return _too_large(limit) if length.isdecimal() and float(length) > limit else None
 

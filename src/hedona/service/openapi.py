@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
-from hedona.service.orders import OrderReader
+from hedona.service.value_requests import ValueRequestReader
 
 WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _NUMBER, _TEXT = {"type": ["number", "null"]}, {"type": ["string", "null"]}
@@ -30,7 +30,7 @@ def _json(description: str, schema: Any) -> dict[str, Any]:
     return {"description": description, "content": {"application/json": {"schema": schema}}}
 
 
-def _schemas(reader: OrderReader) -> dict[str, Any]:
+def _schemas(reader: ValueRequestReader) -> dict[str, Any]:
     order = reader.adapter.json_schema(ref_template="#/components/schemas/{model}")
     figures: dict[str, Any] = dict.fromkeys(("value", "low", "high", "fsd", "last_sale_price"), _NUMBER)
     figures |= {"as_of": _DATE, "last_sale_date": _DATE}
@@ -52,7 +52,7 @@ def _schemas(reader: OrderReader) -> dict[str, Any]:
     }
 
 
-def describe(app: FastAPI, reader: OrderReader, pictures: list[str], has_token: bool) -> dict[str, Any]:
+def describe(app: FastAPI, reader: ValueRequestReader, pictures: list[str], has_token: bool) -> dict[str, Any]:
     """FastAPI lists the routes. Their bodies are added here, since one route takes both JSON and multipart."""
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
     document["components"] = {"schemas": _schemas(reader)}

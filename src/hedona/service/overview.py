@@ -10,14 +10,14 @@ import numpy as np
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
 from hedona.core.version import VERSION
-from hedona.features.attributes import common_levels
-from hedona.report.wording import Money, sales_period
+from hedona.preprocessing.attributes import common_levels
+from hedona.report.formatting import Money, sales_period
 from hedona.service import limits
 from hedona.service.fields import RequestField
-from hedona.valuer.valuer import Valuer
+from hedona.valuation.valuer import Valuer
 
-MOST_DOTS = 25_000
-MOST_LABELS = 150
+MAX_DOTS = 25_000
+MAX_LABELS = 150
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def picture_kinds(valuer: Valuer) -> list[str]:
 
 def model_facts(valuer: Valuer, fields: list[RequestField], tiles: Tiles | None) -> dict[str, Any]:
     sales = valuer.model.sales
-    money = Money.of(sales.prices, valuer.intake.schema.price_unit)
+    money = Money.of(sales.prices, valuer.pipeline.schema.price_unit)
     return {
         "model": valuer.name,
         "version": VERSION,
@@ -73,7 +73,7 @@ def map_of(sales: Homes) -> dict[str, Any]:
     districts = [column for column in sales.of_modality("location").values() if column.kind is Kind.CATEGORY]
     for column in districts[:1]:
         names = column.values[placed]
-        common = filter(None, common_levels(names, MOST_LABELS))
+        common = filter(None, common_levels(names, MAX_LABELS))
         labels = [{"name": name, "at": np.median(position[names == name], axis=0).round(4).tolist()} for name in common]
     dots = np.unique(position.round(4), axis=0)
-    return {"dots": dots[:: len(dots) // MOST_DOTS + 1].tolist(), "labels": labels}
+    return {"dots": dots[:: len(dots) // MAX_DOTS + 1].tolist(), "labels": labels}

@@ -13,10 +13,10 @@ from starlette.datastructures import FormData, UploadFile
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Kind
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.service.limits import MAX_TABLE_ROWS, MAX_UNPACKED_BYTES
-from hedona.service.refusals import RefusalError
-from hedona.tables.reading import read_batches
+from hedona.service.request_errors import RequestError
+from hedona.tables.io.reading import read_batches
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _PACKED = (b"\x1f\x8b", b"PAR1")
@@ -36,13 +36,13 @@ def picture_columns(form: FormData, homes: int, kinds: Collection[str], folder: 
         if name == "request":
             continue
         if not (part := _PART.fullmatch(name)):
-            raise RefusalError.of(f"There is no part '{name[:80]}'. Send request, photos, aerial or street.", name)
+            raise RequestError.of(f"There is no part '{name[:80]}'. Send request, photos, aerial or street.", name)
         if not isinstance(upload, UploadFile):
-            raise RefusalError.of(f"'{name}' should be a file, and not its name or address.", name)
+            raise RequestError.of(f"'{name}' should be a file, and not its name or address.", name)
         if part[1] not in kinds:
-            raise RefusalError.of(f"The model was fitted without '{part[1]}', so it cannot use them.", name)
+            raise RequestError.of(f"The model was fitted without '{part[1]}', so it cannot use them.", name)
         if int(part[2] or 0) >= homes or (part[2] is None and homes > 1):
-            raise RefusalError.of(f"'{name}' belongs to none of the homes. The first home's is '{part[1]}.0'.", name)
+            raise RequestError.of(f"'{name}' belongs to none of the homes. The first home's is '{part[1]}.0'.", name)
         paths[part[1]][int(part[2] or 0)].append(str(_stored(upload, folder / f"upload-{number}")))
     cells = {kind: (tuple(of.get(row, ())) or None for row in range(homes)) for kind, of in paths.items()}
     return {f"@{kind}": Column(Kind.PICTURES, np.fromiter(cells[kind], object, homes), kind, kind) for kind in cells}
@@ -62,15 +62,15 @@ def _check_plain(path: Path, name: str) -> None:
 def uploaded_table(form: FormData, folder: Path) -> pl.DataFrame:
     upload = form.get("file")
     if not isinstance(upload, UploadFile):
-        raise RefusalError.of("Send the table as multipart/form-data, in a file part named 'file'.", "file")
+        raise RequestError.of("Send the table as multipart/form-data, in a file part named 'file'.", "file")
     path = _stored(upload, folder / "table")
     try:
         _check_plain(path, upload.filename or "")
         table = next(read_batches(path, Inputs(), MAX_TABLE_ROWS + 1))
     except HedonaError as error:
-        raise RefusalError.of(str(error).replace(str(path), "The file"), "file") from None
+        raise RequestError.of(str(error).replace(str(path), "The file"), "file") from None
     except zipfile.BadZipFile:
-        raise RefusalError.of("The workbook is damaged. Save it again.", "file") from None
+        raise RequestError.of("The workbook is damaged. Save it again.", "file") from None
     if not 0 < table.height <= MAX_TABLE_ROWS:
-        raise RefusalError.of(f"The table should have 1 to {MAX_TABLE_ROWS:,} homes.", "file")
+        raise RequestError.of(f"The table should have 1 to {MAX_TABLE_ROWS:,} homes.", "file")
     return table

@@ -8,8 +8,8 @@ from typing import ClassVar
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.files import refuse_overwriting
-from hedona.tables.writing import write_table
+from hedona.files.atomic import refuse_overwriting
+from hedona.tables.io.writing import write_table
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ import logging
 import tempfile
 from pathlib import Path
 
-from hedona.core.archive import unpack
-from hedona.core.download import Downloader
 from hedona.core.errors import HedonaError
+from hedona.files.download import Downloader
+from hedona.files.unzip import unpack
 
 logger = logging.getLogger(__name__)
 
 URL = "https://github.com/Unco3892/SRED_2022/releases/download/v1.0/SRED_data.zip"
 CREDIT = "Swiss Real Estate Dataset (SRED), by Azizi and Rudnytskyi, 2022. CC BY-NC-SA 4.0: not for commercial use."
-MOST_DOWNLOADED, MOST_UNPACKED, MOST_FILES = 8 * 2**30, 16 * 2**30, 200_000
+MAX_DOWNLOADED, MAX_UNPACKED, MAX_FILES = 8 * 2**30, 16 * 2**30, 200_000
 _TABLE = "metadata/train_data.csv"
 
 
@@ -27,8 +27,8 @@ def fetch_sred(folder: Path, url: str = URL) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.absolute().parent, prefix=".hedona-") as scratch:
         with Downloader() as downloader, tempfile.TemporaryFile(dir=scratch) as archive:
-            downloader.save(url, archive, MOST_DOWNLOADED)
-            unpack(archive, Path(scratch), MOST_UNPACKED, MOST_FILES)
+            downloader.save(url, archive, MAX_DOWNLOADED)
+            unpack(archive, Path(scratch), MAX_UNPACKED, MAX_FILES)
         if not (tables := sorted(Path(scratch).rglob(_TABLE))):
             raise HedonaError(f"The archive has no {_TABLE}, so it is not SRED. Check the address.")
         root = tables[0].parent.parent

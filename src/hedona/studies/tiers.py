@@ -6,10 +6,10 @@ import numpy as np
 
 from hedona.core.arrays import Array
 from hedona.core.homes import Homes, Kind, Tag
-from hedona.features.sentences import without_green_sentences
-from hedona.valuer.model import PriceModel
-from hedona.valuer.shapley import delivering_folds
-from hedona.valuer.typical import made_typical
+from hedona.text.sentence_splitting import without_green_sentences
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.shapley.drivers import delivering_folds
+from hedona.valuation.shapley.typical import made_typical
 
 TIERS = ("low", "middle", "high")
 

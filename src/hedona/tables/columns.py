@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from hedona.core.arrays import Array, Bools, Floats
-from hedona.core.certificates import SCHEMES
+from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Column, Kind, Tag
-from hedona.tables.categories import level_key
-from hedona.tables.cells import Cells, filled, map_cells
-from hedona.tables.compounds import ONLY_NUMBER, read_part, split_cell
-from hedona.tables.dates import read_days
-from hedona.tables.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
+from hedona.tables.parsing.categories import level_key
+from hedona.tables.parsing.cells import Cells, filled, map_cells
+from hedona.tables.parsing.compounds import ONLY_NUMBER, read_part, split_cell
+from hedona.tables.parsing.dates import read_days
+from hedona.tables.parsing.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
+from hedona.tables.parsing.units import CURRENCY_SPELT, split_header
 from hedona.tables.schema import Field, Role
-from hedona.tables.units import CURRENCY_SPELT, split_header
+from hedona.text.certificates import SCHEMES
 
 _TAGS = {
     role: frozenset({Tag(role.value)}) for role in (Role.AREA, Role.POSTCODE, Role.CERTIFICATE, Role.DEAL, Role.GREEN)
@@ -23,14 +24,14 @@ _TAGS = {
 _NO_TAGS: frozenset[Tag] = frozenset()
 _MODALITIES = {Role.POSTCODE: "location", Role.DISTRICT: "location", Role.TEXT: "text"}
 
-Flags = dict[str, Bools]
+Flags = dict[Flag, Bools]
 
 
 def blank_unusable(values: Floats, header: str, flags: Flags) -> Floats:
     """Make the cells that could not be used missing, and flag their homes."""
     if np.isinf(values).any():
-        name = header.replace(";", ",")
-        for marker, flag in ((ILLEGIBLE, f"unreadable {name}"), (WRONG_UNIT, f"wrong unit in {name}")):
+        for marker, code in ((ILLEGIBLE, FlagCode.UNREADABLE), (WRONG_UNIT, FlagCode.WRONG_UNIT)):
+            flag = Flag(code, header)
             flags[flag] = values == marker
             values[flags[flag]] = np.nan
     return values

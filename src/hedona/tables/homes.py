@@ -9,22 +9,23 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import DATE, POSITION, Column, Homes, Kind, Tag
-from hedona.core.inputs import Inputs
-from hedona.tables.cells import Cells, filled, map_cells
+from hedona.core.options import Inputs
 from hedona.tables.columns import Flags, blank_unusable, read_attribute, read_number
-from hedona.tables.dates import day_of, distinct_cells, read_days, read_month, settle_order
-from hedona.tables.matching import match_columns, refuse_missing, spare_header
-from hedona.tables.names import header_key
-from hedona.tables.numbers import NumberFormat
-from hedona.tables.overrides import read_overrides
-from hedona.tables.picture_paths import find_pictures
-from hedona.tables.positions import mend, read_angles, read_pair, refuse_projected
+from hedona.tables.parsing.cells import Cells, filled, map_cells
+from hedona.tables.parsing.dates import day_of, distinct_cells, read_days, read_month, settle_order
+from hedona.tables.parsing.numbers import NumberFormat
+from hedona.tables.parsing.picture_paths import find_pictures
+from hedona.tables.parsing.positions import mend, read_angles, read_pair, refuse_projected
+from hedona.tables.roles.headers import header_key
+from hedona.tables.roles.matching import match_columns, refuse_missing, spare_header
+from hedona.tables.roles.overrides import read_overrides
 from hedona.tables.schema import SINGLE_ROLES, TIME_ROLES, Role, Schema
 
 PHOTOS = "@photos"
-UNREADABLE = "nothing readable in the row"
-LOST_PICTURE = "a picture is not in its folder"
+UNREADABLE = Flag(FlagCode.EMPTY_ROW)
+LOST_PICTURE = Flag(FlagCode.PICTURE_NOT_IN_FOLDER)
 _FEW_ROWS = 64
 _NOT_ATTRIBUTES = (SINGLE_ROLES - {Role.AREA}) | {Role.IGNORE, Role.PICTURE}
 _DATE_PARTS = (Role.YEAR, Role.MONTH, Role.DAY)

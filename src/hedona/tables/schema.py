@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from hedona.tables.categories import level_key
-from hedona.tables.numbers import NumberFormat
+from hedona.tables.parsing.categories import level_key
+from hedona.tables.parsing.numbers import NumberFormat
 
 
 class Role(StrEnum):

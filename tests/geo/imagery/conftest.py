@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from hedona.core import download
+from hedona.files import download
 
 
 @dataclass

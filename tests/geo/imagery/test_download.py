@@ -6,8 +6,8 @@ from email.utils import formatdate
 
 import pytest
 
-from hedona.core.download import ATTEMPTS, Downloader
 from hedona.core.errors import HedonaError
+from hedona.files.download import ATTEMPTS, Downloader
 from hedona.studies import sred_archive
 
 TABLE = "SRED_data/metadata/train_data.csv"
@@ -75,7 +75,7 @@ def link():
     ids=["escape", "link", "many", "other", "page"],
 )
 def test_a_bad_archive_leaves_nothing(cli, server, tmp_path, monkeypatch, archive, words):
-    monkeypatch.setattr(sred_archive, "MOST_FILES", 2)
+    monkeypatch.setattr(sred_archive, "MAX_FILES", 2)
     server.answer = lambda _: archive
     run = cli("fetch", "sred", "-o", tmp_path / "sred", "--url", server.url)
     assert (run.code, words in run.err) == (2, True)

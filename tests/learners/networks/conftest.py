@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from hedona.core.homes import Column, Kind
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.pictures import draw_pictures
 from hedona.demo.town import Effects, generate_town
+from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import learner_class
-from hedona.valuer.intake import Intake
 
 SIZE, TRAINING = 330, 260
 
@@ -45,7 +45,7 @@ def market(tmp_path_factory):
     effects = Effects(yearly_growth=0, lake_view=0.5, condition=0.25, plot=0.25, street_trees=0, noise=0.02)
     town = generate_town(SIZE, seed=3, effects=effects)
     folders = draw_pictures(town, tmp_path_factory.mktemp("market"), kinds=("photos", "aerial"))
-    _, homes = Intake.learn(town.sales, Inputs())
+    _, homes = InputPipeline.fit(town.sales, Inputs())
 
     def column(kind, count):
         files = (tuple(str(folders[kind] / f"{home}_{n + 1}.jpg") for n in range(count)) for home in homes.ids)

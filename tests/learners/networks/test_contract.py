@@ -6,7 +6,7 @@ import pytest
 
 import hedona
 from hedona.core.errors import HedonaError
-from hedona.valuer.gaps import hiding
+from hedona.valuation.intervals.missing_data import hiding
 
 NETWORKS = ["mlp", "cnn-mlp", "lstm-mlp", "cnn-lstm-mlp", "rental-net", "green-net"]
 

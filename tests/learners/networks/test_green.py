@@ -8,11 +8,11 @@ transformers = pytest.importorskip("transformers")
 
 from hedona.core.errors import HedonaError  # noqa: E402
 from hedona.core.homes import Column, Kind  # noqa: E402
-from hedona.features.graph import SpatialGraph  # noqa: E402
-from hedona.features.views import View  # noqa: E402
+from hedona.encoders.weights import Weights  # noqa: E402
 from hedona.learners.networks import green_layout, memory, training  # noqa: E402
 from hedona.learners.networks.encoders import Bert, Encoder, Vit, augmented  # noqa: E402
-from hedona.pictures.weights import Weights  # noqa: E402
+from hedona.learners.networks.image_inputs import View  # noqa: E402
+from hedona.learners.networks.spatial_graph import SpatialGraph  # noqa: E402
 
 
 def dense_adjacency(points, radius, self_loops):

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from hedona.core.homes import POSITION, Column, Kind
-from hedona.features import views
-from hedona.valuer.gaps import hiding
+from hedona.learners.networks import image_inputs as views
+from hedona.valuation.intervals.missing_data import hiding
 
 ALL_ROOMS = ["bathroom", "living room", "kitchen", "exterior"]
 
@@ -15,7 +15,7 @@ ALL_ROOMS = ["bathroom", "living room", "kitchen", "exterior"]
 def test_the_layers_have_the_published_sizes(create, market):
     estimator = create("rental-net", variant="T+OPI+SI", side=224)
     sales = market.few.without(["year_built", "type", "energy_rating"])
-    network = estimator.build(estimator.learn_layout(sales))
+    network = estimator.build(estimator.fit_layout(sales))
     table = (4 + 1) * 256 + 257 * 128 + 129 * 128 + 129 * 64
     convolutions = (27 + 3) * 16 + (144 + 3) * 32 + (288 + 3) * 64
     picture = convolutions + (28 * 28 * 64 + 3) * 16 + 17 * 4

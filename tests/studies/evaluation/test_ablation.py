@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from hedona.core.homes import Column, Kind
-from hedona.core.inputs import Inputs
-from hedona.core.splits import Split
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
+from hedona.metrics.splits import Split
 from hedona.studies.evaluation import Candidate, Plan, evaluate_homes
-from hedona.valuer.intake import Intake
 
 
 @pytest.fixture(scope="module")
 def result(town):
     """Two modalities that the package has never heard of: one tells the homes' condition, and one is noise."""
-    homes = Intake.learn(town.sales.drop("description"), Inputs())[1]
+    homes = InputPipeline.fit(town.sales.drop("description"), Inputs())[1]
     new = {
         "survey": Column(Kind.NUMBER, town.truth["condition"].to_numpy(), "inspection"),
         "stars": Column(Kind.NUMBER, np.random.default_rng(0).normal(size=len(homes)), "horoscope"),

@@ -7,19 +7,19 @@ import pytest
 
 from hedona.core.coordinates import centre_of, to_plane
 from hedona.core.homes import DATE, Column, Kind
-from hedona.core.inputs import Inputs
-from hedona.core.splits import Fold, Split
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import LEARNERS, learner_class
+from hedona.metrics.splits import Fold, Split
 from hedona.studies.evaluation import Candidate, Plan, evaluate_homes
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import PriceModel
+from hedona.valuation.price_model import PriceModel
 
 GBM = Candidate("gbm", "gbm", {"trees": 40})
 
 
 @pytest.fixture(scope="module")
 def homes(town):
-    return Intake.learn(town.sales.drop("description")[:600], Inputs())[1]
+    return InputPipeline.fit(town.sales.drop("description")[:600], Inputs())[1]
 
 
 def r2(homes, candidate, split):

@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 from hedona.core.errors import HedonaError
 from hedona.studies.evaluation import evaluate
-from hedona.valuer.model import PriceModel
+from hedona.valuation.price_model import PriceModel
 
 pytest.importorskip("optuna")
 TUNE = {"models": "ridge", "tune": True, "trials": 5, "trial_repeats": 2, "ranges": False, "screen": False}

@@ -6,15 +6,15 @@ import polars as pl
 import pytest
 
 from hedona.core.homes import Column, Kind
-from hedona.core.inputs import Inputs
-from hedona.features.pictures import PictureFeatures
-from hedona.features.sentences import phrases_of, without_green_sentences
+from hedona.core.options import Inputs
+from hedona.extractors.pictures import PictureFeatures
+from hedona.extractors.pipeline import InputPipeline
 from hedona.studies.explanation import explain, explain_market
 from hedona.studies.explanation.omissions import photo_effects
 from hedona.studies.explanation.shares import market_phases
-from hedona.valuer.intake import Intake
-from hedona.valuer.market import MarketIndex
-from hedona.valuer.model import PriceModel
+from hedona.text.sentence_splitting import phrases_of, without_green_sentences
+from hedona.valuation.market_index.index import MarketIndex
+from hedona.valuation.price_model import PriceModel
 
 
 @pytest.fixture(scope="module")
@@ -77,11 +77,11 @@ class ScoredByName(PictureFeatures):
 
 def test_a_good_photo_adds_and_a_bad_one_takes_away(town):
     features = ScoredByName()
-    intake, sales = Intake.learn(town.sales[:400].drop("description"), Inputs())
+    pipeline, sales = InputPipeline.fit(town.sales[:400].drop("description"), Inputs())
     sales = sales.with_columns(features.photo_columns([[str(value)] for value in town.truth["condition"][:400]]))
     home = sales.take(slice(0, 1)).with_columns(features.photo_columns([["1.5", "0.1", "-1.5"]]))
     model = PriceModel.fit(sales, "hedonic", ranges=False)
-    found = photo_effects(model, home, Intake(intake.schema, None, None, {"pictures": features}))
+    found = photo_effects(model, home, InputPipeline(pipeline.schema, None, None, {"pictures": features}))
     effects = dict(found["photo", "pct"].rows())
     assert effects["1.5"] > 1 > abs(effects["0.1"])
     assert effects["-1.5"] < -1

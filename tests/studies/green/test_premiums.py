@@ -4,17 +4,17 @@ import pytest
 from scipy.stats import t
 
 from hedona import HedonaError
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.town import RATINGS, generate_town
 from hedona.demo.town import Effects as Planted
+from hedona.extractors.pipeline import InputPipeline
 from hedona.studies.green import tables
-from hedona.studies.green.effects import Effects, holm
+from hedona.studies.green.clustered_ols import Effects, holm
 from hedona.studies.green.study import choose_attributes, compare
-from hedona.valuer.intake import Intake
 
 
 def compared(table, *named, controls=()):
-    sales = Intake.learn(table, Inputs())[1]
+    sales = InputPipeline.fit(table, Inputs())[1]
     return {each.attribute.name: each for each in compare(sales, choose_attributes(sales, named), controls)}
 
 

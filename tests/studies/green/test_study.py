@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 from hedona import HedonaError
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.demo.town import Effects, generate_town
+from hedona.extractors.pipeline import InputPipeline
 from hedona.studies.green import green_premiums
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuer.intake import Intake
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_a_saved_retrofit_answers_for_one_home(study, valuer, listings, tmp_path
 def test_a_what_if_follows_the_levels_where_they_are_no_straight_line():
     sales = generate_town(3000, 2, Effects(rating_step=0)).sales
     sales = sales.with_columns(pl.col("price") * pl.when(pl.col("energy_rating") == "G").then(0.8).otherwise(1))
-    homes = Intake.learn(sales, Inputs())[1]
+    homes = InputPipeline.fit(sales, Inputs())[1]
     gains = Retrofit.estimate(homes).what_if(homes, homes.prices).group_by("from").agg(pl.mean("gain_pct"))
     assert dict(gains.rows())["G"] == pytest.approx(25, abs=4)
     assert dict(gains.rows())["E"] == pytest.approx(0, abs=2)

@@ -85,8 +85,8 @@ def demo(
     from hedona.studies.evaluation import evaluate
     from hedona.studies.explanation import explain
     from hedona.studies.green import green_premiums
-    from hedona.tables.writing import write_table
-    from hedona.valuer.valuer import Valuer
+    from hedona.tables.io.writing import write_table
+    from hedona.valuation.valuer import Valuer
 
     log.info("1/6 Generating a town of %s sales. None of it is real.", f"{SALES:,}")
     town, sales, homes = _generate(), output / "sales.csv", output / "homes.csv"

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hedona.cli.options import Ray, with_inputs
-from hedona.core.files import local_stand_in, refuse_overwriting
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
+from hedona.files.atomic import local_stand_in, refuse_overwriting
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +20,10 @@ def enrich(
     ray: Ray = None,
 ) -> None:
     """Add greenery, heat, distances and green claims to a table."""
+    from hedona.extractors.enrich import measure
     from hedona.geo.frames import is_geo_file, write_geo_table
     from hedona.geo.specs import Spec
-    from hedona.tables.writing import write_batches, write_table
-    from hedona.valuer.enrich import measure
+    from hedona.tables.io.writing import write_batches, write_table
 
     sources = [Spec.parse(given).path for given in (*inputs.places, *inputs.raster, *inputs.series)]
     refuse_overwriting(output, table, inputs.osm, *sources)

@@ -9,11 +9,11 @@ import typer
 from hedona.cli.options import AsJson, with_inputs
 from hedona.cli.output import print_json, print_table
 from hedona.core.errors import HedonaError
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 
 log = logging.getLogger(__name__)
 
-MOST_SOURCES_SHOWN = 20
+MAX_SOURCES_SHOWN = 20
 _MARKET_TABLES = ("shares", "modalities", "shares_by_tier", "shares_by_phase", "stability")
 
 
@@ -34,7 +34,7 @@ def explain(
     """Say what moved each home's value, and what moves the market's."""
     from hedona.report.studies import write_study_report
     from hedona.studies import explanation
-    from hedona.valuer.valuer import load
+    from hedona.valuation.valuer import load
 
     explanation.Explanation.check_folder(output, homes)
     if output.resolve().is_relative_to(model.resolve()):
@@ -44,12 +44,12 @@ def explain(
         valuer, homes, as_of=as_of, seeds=seeds, evaluations=evaluations, details=details, **vars(inputs)
     )
     found.write(output)
-    report = write_study_report(output, valuer.intake.schema.price_unit)
+    report = write_study_report(output, valuer.pipeline.schema.price_unit)
     log.info("Explained %s homes. See %s, and the tables beside it.", f"{len(found.tables['explained']):,}", report)
     if as_json:
         print_json({stem: found.tables[stem].to_dicts() for stem in _MARKET_TABLES if stem in found.tables})
         return
-    shares = found.tables["shares"].select("source", "modality", "share_pct", "direction")[:MOST_SOURCES_SHOWN]
+    shares = found.tables["shares"].select("source", "modality", "share_pct", "direction")[:MAX_SOURCES_SHOWN]
     print_table("Shares of mean absolute Shapley value", ["Source", "Modality", "Share, %", "Direction"], shares.rows())
     modalities = found.tables["modalities"].select("modality", all="share_pct")
     for stem, header in (("shares_by_tier", "tier"), ("shares_by_phase", "phase")):

@@ -8,7 +8,7 @@ import typer
 from hedona.cli.options import AsJson, with_inputs
 from hedona.cli.output import print_json, print_table
 from hedona.core.errors import HedonaError, require_extra
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 
 if TYPE_CHECKING:
     from hedona.geo.imagery.collection import Source
@@ -19,10 +19,10 @@ Rate = Annotated[float, typer.Option(help="The most requests a second.")]
 
 
 def _collect(table: Path, inputs: Inputs, source: "Source", output: Path, as_json: bool) -> None:
+    from hedona.extractors.pipeline import InputPipeline
     from hedona.geo.imagery.collection import collect
-    from hedona.valuer.intake import Intake
 
-    counts = collect(Intake.learn(table, inputs, priced=False)[1], source, output)
+    counts = collect(InputPipeline.fit(table, inputs, priced=False)[1], source, output)
     if as_json:
         print_json(counts)
     else:
@@ -44,7 +44,7 @@ def aerial(
     as_json: AsJson = False,
 ) -> None:
     """Get an aerial picture centred on each home. {key} is read from HEDONA_TILE_KEY."""
-    from hedona.core.download import Downloader
+    from hedona.files.download import Downloader
     from hedona.geo.imagery.tiles import PRESETS, TileService
 
     if source in PRESETS or "://" in source:
@@ -72,7 +72,7 @@ def street(
     as_json: AsJson = False,
 ) -> None:
     """Get Mapillary pictures spread along the roads near each home. The token is read from MAPILLARY_TOKEN."""
-    from hedona.core.download import Downloader
+    from hedona.files.download import Downloader
     from hedona.geo.imagery.mapillary import API, Mapillary
 
     with Downloader(rate) as downloader:

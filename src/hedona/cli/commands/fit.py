@@ -9,7 +9,7 @@ import typer
 
 from hedona.cli.options import AsJson, Seed, Settings, parse_settings, with_inputs
 from hedona.cli.output import print_json, print_table
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 
 if TYPE_CHECKING:
     from hedona import Valuer
@@ -31,7 +31,7 @@ def print_accuracy(valuer: "Valuer") -> None:
 
 def _tell_what_was_used(valuer: "Valuer", folder: Path) -> None:
     by_role = defaultdict(list)
-    for header, role in valuer.intake.schema.roles.items():
+    for header, role in valuer.pipeline.schema.roles.items():
         by_role[role].append(header)
     for role, headers in by_role.items():
         log.info("%12s: %s", role, ", ".join(map(repr, headers)))
@@ -55,8 +55,8 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Learn from sales, and save a model."""
-    from hedona.valuer.archive import check_replaceable
-    from hedona.valuer.valuer import Valuer
+    from hedona.valuation.persistence.folder import check_replaceable
+    from hedona.valuation.valuer import Valuer
 
     check_replaceable(output)
     valuer = Valuer(model, seed=seed, settings=parse_settings(settings))
@@ -64,7 +64,7 @@ def fit(
     _tell_what_was_used(valuer, output)
     log.info("Saved the model in %s.", output)
     if as_json:
-        print_json(valuer.accuracy | {"excluded": len(valuer.excluded), "roles": valuer.intake.schema.roles})
+        print_json(valuer.accuracy | {"excluded": len(valuer.excluded), "roles": valuer.pipeline.schema.roles})
     else:
         print_accuracy(valuer)
 

@@ -9,7 +9,7 @@ import typer
 
 from hedona.cli.options import AsJson, Seed, with_inputs
 from hedona.cli.output import print_json, print_table
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 
 if TYPE_CHECKING:
     import polars as pl

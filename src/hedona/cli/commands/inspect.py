@@ -8,8 +8,8 @@ import typer
 
 from hedona.cli.options import AsJson, with_inputs
 from hedona.cli.output import print_json, print_table
-from hedona.core.files import refuse_overwriting
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
+from hedona.files.atomic import refuse_overwriting
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +37,8 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Show each column's role, and what is wrong with the file."""
-    from hedona.tables.overrides import write_roles
-    from hedona.valuer import inspection
+    from hedona.tables.roles.overrides import write_roles
+    from hedona.valuation import inspection
 
     if output:
         refuse_overwriting(output, sales, inputs.roles)

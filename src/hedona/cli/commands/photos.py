@@ -23,7 +23,7 @@ def photos(
     from hedona.pictures.contact_sheet import write_contact_sheet
     from hedona.pictures.encoder import Encoder
     from hedona.pictures.matching import group_files
-    from hedona.tables.writing import write_table
+    from hedona.tables.io.writing import write_table
 
     if not (groups := group_files(folder)):
         raise HedonaError(f"{folder} holds no pictures named <id>/*, <id>.jpg or <id>_*.jpg.")

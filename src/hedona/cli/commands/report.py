@@ -7,8 +7,8 @@ import typer
 
 from hedona.cli.options import Level, with_inputs
 from hedona.core.errors import HedonaError
-from hedona.core.files import refuse_overwriting
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
+from hedona.files.atomic import refuse_overwriting
 
 
 @with_inputs
@@ -31,7 +31,7 @@ def report(
 ) -> None:
     """Write an HTML report on some homes, or on the model."""
     from hedona.report.documents import write_home_report, write_model_report
-    from hedona.valuer.valuer import load
+    from hedona.valuation.valuer import load
 
     refuse_overwriting(output, homes)
     if output.resolve().is_relative_to(model.resolve()):

@@ -7,7 +7,7 @@ import typer
 
 from hedona.cli.options import AsJson, Seed, Settings, parse_settings, with_inputs
 from hedona.cli.output import print_json, print_table
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 
 if TYPE_CHECKING:
     from hedona.studies.reproduction import Reproduction

@@ -27,7 +27,7 @@ def serve(
     """Value homes in a web page and over HTTP."""
     from hedona.service import server
     from hedona.service.app import create_app
-    from hedona.valuer.valuer import load
+    from hedona.valuation.valuer import load
 
     files = {
         "raster": raster,

@@ -10,8 +10,8 @@ import typer
 
 from hedona.cli.options import Level, Ray, with_inputs
 from hedona.core.errors import HedonaError
-from hedona.core.files import local_stand_in, refuse_overwriting
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
+from hedona.files.atomic import local_stand_in, refuse_overwriting
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,7 +33,7 @@ def _write(frames: Iterable["pl.DataFrame"], positions: list["Floats"], path: Pa
     import polars as pl
 
     from hedona.geo.frames import is_geo_file, write_geo_table
-    from hedona.tables.writing import write_batches
+    from hedona.tables.io.writing import write_batches
 
     if is_geo_file(path):
         write_geo_table(pl.concat(frames), np.concatenate(positions) if positions else None, path)
@@ -59,7 +59,7 @@ def value(
 ) -> None:
     """Give each home a value and a range."""
     from hedona.geo.frames import is_geo_file
-    from hedona.valuer.valuer import load
+    from hedona.valuation.valuer import load
 
     refuse_overwriting(output, homes, inputs.roles)
     if Path(output).resolve().is_relative_to(model.resolve()):

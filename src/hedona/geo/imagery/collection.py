@@ -16,15 +16,15 @@ import numpy as np
 from PIL import Image
 
 from hedona.core.errors import HedonaError
-from hedona.core.files import atomic_file
 from hedona.core.homes import Homes
-from hedona.core.naming import file_stem
 from hedona.core.progress import track
+from hedona.files.atomic import atomic_file
+from hedona.files.naming import file_stem
 
 logger = logging.getLogger(__name__)
 
 LEDGER = "credits.jsonl"
-_MOST_PIXELS = 4096 * 4096
+_MAX_PIXELS = 4096 * 4096
 _HOMES_AT_ONCE = 256
 
 
@@ -54,7 +54,7 @@ def decode(body: bytes) -> Image.Image | None:
     """A downloaded picture, or None if it is not one."""
     with suppress(OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         picture = Image.open(io.BytesIO(body), formats=("JPEG", "PNG", "WEBP"))
-        if picture.width * picture.height <= _MOST_PIXELS:
+        if picture.width * picture.height <= _MAX_PIXELS:
             return picture.convert("RGBA")
     return None
 

@@ -11,16 +11,16 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.core.coordinates import EARTH_RADIUS_M, distance_m
-from hedona.core.download import Downloader, StatusError, host_of
 from hedona.core.errors import HedonaError
+from hedona.files.download import Downloader, StatusError, host_of
 from hedona.geo.imagery.collection import Fetched, Source, decode
 
 API = "https://graph.mapillary.com"
 TOKEN_VARIABLE = "MAPILLARY_TOKEN"
 _FIELDS = "id,geometry,computed_geometry,is_pano,creator,thumb_1024_url,thumb_2048_url"
 # A search takes a box under 0.01° a side, and gives at most 2,000 pictures with no paging.
-_WIDEST_BOX, _MOST_RESULTS = 0.009, 2000
-_LEAST_GAP_M = 10
+_WIDEST_BOX, _MAX_RESULTS = 0.009, 2000
+_MIN_GAP_M = 10
 _GONE = (403, 404, 410)
 
 
@@ -41,7 +41,7 @@ def spread(positions: Floats, home: Floats, count: int) -> list[int]:
     """The nearest point, then each time the farthest from those taken. Cameras follow roads, so these do too."""
     chosen = [int(distance_m(positions, home).argmin())]
     gaps = distance_m(positions, positions[chosen[0]])
-    while len(chosen) < count and gaps.max() >= _LEAST_GAP_M:
+    while len(chosen) < count and gaps.max() >= _MIN_GAP_M:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, distance_m(positions, positions[chosen[-1]]))
     return chosen
@@ -63,7 +63,7 @@ class Mapillary(Source):
         self.settings = {"host": host_of(api), "radius": radius_m, "count": count}
 
     def _search(self, box: tuple[float, ...]) -> list[tuple[dict[str, Any], list[float]]]:
-        query = urlencode({"bbox": ",".join(f"{edge:.6f}" for edge in box), "fields": _FIELDS, "limit": _MOST_RESULTS})
+        query = urlencode({"bbox": ",".join(f"{edge:.6f}" for edge in box), "fields": _FIELDS, "limit": _MAX_RESULTS})
         body = self._downloader.get(f"{self._api}/images?{query}", headers=self._authorization)
         try:
             images = [image for image in json.loads(body)["data"] if image.get("thumb_1024_url")]

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from hedona.core.download import Downloader, StatusError, host_of
 from hedona.core.errors import HedonaError
+from hedona.files.download import Downloader, StatusError, host_of
 from hedona.geo.imagery.collection import Fetched, Source, as_jpeg, decode
 
 TILE = 256
@@ -24,7 +24,7 @@ PRESETS = {
 _WMTS_NAMES = {"TileMatrix": "z", "TileCol": "x", "TileRow": "y"}
 # WMTS answers 400 for a tile out of its range.
 _NO_TILE = (204, 400, 404)
-_LEAST_COVER = 0.9
+_MIN_COVER = 0.9
 
 
 def corner_of(latitude: float, longitude: float, zoom: int, size: int) -> tuple[int, int]:
@@ -37,7 +37,7 @@ def corner_of(latitude: float, longitude: float, zoom: int, size: int) -> tuple[
 def if_covered(picture: Image.Image, credit: str) -> list[Fetched]:
     """An RGBA picture as a home's aerial picture, unless much of it lies beyond the imagery."""
     empty = picture.getchannel("A").histogram()[0] / (picture.width * picture.height)
-    return [Fetched(".jpg", as_jpeg(picture), credit)] if empty <= 1 - _LEAST_COVER else []
+    return [Fetched(".jpg", as_jpeg(picture), credit)] if empty <= 1 - _MIN_COVER else []
 
 
 class TileService(Source):

@@ -45,11 +45,11 @@ class Baseline(Estimator, Generic[Fitted]):
     def regress(self, matrix: Floats, log_prices: Floats) -> Fitted: ...
 
     def fit(self, homes: Homes, log_prices: Floats) -> None:
-        self.predictors, matrix = Predictors.learn(homes, log_prices, self.linear)
+        self.predictors, matrix = Predictors.fit(homes, log_prices, self.linear)
         self.regression = self.regress(matrix, log_prices)
 
     def predict(self, homes: Homes) -> Floats:
-        return self.regression.predict(self.predictors.of(homes))
+        return self.regression.predict(self.predictors.transform(homes))
 
     def save(self, folder: Path) -> None:
         save_state(self.predictors, folder / "predictors")

@@ -12,7 +12,7 @@ from hedona.learners.boosting import rounded_down
 
 WALKS_A_TASK = 100_000
 # The paper drew three of its four columns at each split. Three of many would cripple the forest.
-FEWEST_COLUMNS_A_SPLIT = 3
+MIN_COLUMNS_A_SPLIT = 3
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Forest(Baseline[Nodes]):
     def regress(self, matrix: Floats, log_prices: Floats) -> Nodes:
         from sklearn.ensemble import RandomForestRegressor
 
-        drawn = max(int(self.settings["column_share"] * matrix.shape[1]), FEWEST_COLUMNS_A_SPLIT)
+        drawn = max(int(self.settings["column_share"] * matrix.shape[1]), MIN_COLUMNS_A_SPLIT)
         forest = RandomForestRegressor(
             self.settings["trees"],
             max_features=min(drawn, matrix.shape[1]),

@@ -9,13 +9,13 @@ import numpy as np
 from hedona.core.arrays import Array, Floats
 from hedona.core.coordinates import centre_of, to_plane
 from hedona.core.homes import Homes, Kind, Tag
-from hedona.features.attributes import Attributes
-from hedona.features.design import Whitening
-from hedona.features.text import Vocabulary
+from hedona.preprocessing.attributes import Attributes
+from hedona.preprocessing.design_matrix import Whitening
+from hedona.text.tfidf import Vocabulary
 
-MOST_LEVELS = 300
-LEAST_SALES_A_LEVEL = 3
-MOST_TOPICS = 24
+MAX_LEVELS = 300
+MIN_SALES_A_LEVEL = 3
+MAX_TOPICS = 24
 SALES_A_TOPIC = 20
 
 
@@ -27,16 +27,16 @@ class Topics:
     directions: Floats
 
     @classmethod
-    def learn(cls, texts: Array) -> Self:
-        vocabulary = Vocabulary.learn(texts)
+    def fit(cls, texts: Array) -> Self:
+        vocabulary = Vocabulary.fit(texts)
         weights = vocabulary.weigh(texts)
-        count = min(MOST_TOPICS, len(texts) // SALES_A_TOPIC, len(vocabulary.terms))
+        count = min(MAX_TOPICS, len(texts) // SALES_A_TOPIC, len(vocabulary.terms))
         directions = np.random.default_rng(0).normal(size=(len(vocabulary.terms), count))
         for _ in range(4 if count else 0):
             directions = np.linalg.qr(weights.T @ (weights @ directions)).Q
         return cls(vocabulary, directions.astype(np.float32))
 
-    def of(self, texts: Array) -> Floats:
+    def transform(self, texts: Array) -> Floats:
         return np.asarray(self.vocabulary.weigh(texts) @ self.directions)
 
 
@@ -66,21 +66,21 @@ class Predictors:
     marked: Array
 
     @classmethod
-    def learn(cls, homes: Homes, log_prices: Floats, linear: bool) -> tuple[Self, Floats]:
+    def fit(cls, homes: Homes, log_prices: Floats, linear: bool) -> tuple[Self, Floats]:
         """Also returns the sales' matrix."""
-        attributes = Attributes.learn(homes, MOST_LEVELS, LEAST_SALES_A_LEVEL)
+        attributes = Attributes.fit(homes, MAX_LEVELS, MIN_SALES_A_LEVEL)
         categories = {} if linear else attributes.levels
         means = [_level_means(homes.columns[name].values, levels, log_prices) for name, levels in categories.items()]
         position = homes.position
         centre = None if position is None or np.isnan(position[:, 0]).all() else centre_of(position)
-        topics = {name: Topics.learn(column.values) for name, column in homes.of_kind(Kind.TEXT).items()}
+        topics = {name: Topics.fit(column.values) for name, column in homes.of_kind(Kind.TEXT).items()}
         embeddings = {name: c.values[~c.missing] for name, c in homes.of_kind(Kind.EMBEDDING).items()}
-        whitenings = {name: Whitening.learn(vectors) for name, vectors in embeddings.items() if len(vectors) > 1}
+        whitenings = {name: Whitening.fit(vectors) for name, vectors in embeddings.items() if len(vectors) > 1}
         parts = (linear, attributes, means, centre, topics, whitenings)
         numbers = cls(*parts, np.empty(0), np.empty(0))._numbers(homes)
         missing = np.isnan(numbers)
         medians = np.nanmedian(np.where(missing.all(axis=0), 0, numbers), axis=0)
-        learned = cls(*parts, medians, np.flatnonzero(missing.sum(axis=0) >= LEAST_SALES_A_LEVEL))
+        learned = cls(*parts, medians, np.flatnonzero(missing.sum(axis=0) >= MIN_SALES_A_LEVEL))
         return learned, learned._completed(numbers, homes)
 
     def _numbers(self, homes: Homes) -> Floats:
@@ -96,8 +96,8 @@ class Predictors:
             parts.append(homes.days)
         if self.centre is not None and homes.position is not None:
             parts.append(to_plane(homes.position, self.centre))
-        parts += [topics.of(homes.columns[name].values) for name, topics in self.topics.items()]
-        parts += [w.of(homes.columns[name].values) @ w.directions for name, w in self.whitenings.items()]
+        parts += [topics.transform(homes.columns[name].values) for name, topics in self.topics.items()]
+        parts += [w.transform(homes.columns[name].values) @ w.directions for name, w in self.whitenings.items()]
         return np.column_stack(parts)
 
     def _completed(self, numbers: Floats, homes: Homes) -> Floats:
@@ -109,5 +109,5 @@ class Predictors:
         known = np.clip(np.where(missing, self.medians, numbers), -1e30, 1e30)
         return np.column_stack([known, missing[:, self.marked], *categories]).astype(np.float32)
 
-    def of(self, homes: Homes) -> Floats:
+    def transform(self, homes: Homes) -> Floats:
         return self._completed(self._numbers(homes), homes)

@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from hedona.core.homes import Homes
-from hedona.features.descriptions import common_words, passages, text_columns
-from hedona.features.standardised import Standardiser
-from hedona.features.views import picture_columns, single_pictures
 from hedona.learners.networks.branches import Branch, Cnn, Lstm, price_head
-from hedona.learners.networks.estimator import Network, NetworkEstimator, learn_table, table_feed
+from hedona.learners.networks.estimator import Network, NetworkEstimator, fit_table, table_feed
 from hedona.learners.networks.hardware import on_device
+from hedona.learners.networks.image_inputs import picture_columns, single_pictures
+from hedona.learners.networks.table_inputs import Standardiser
+from hedona.learners.networks.text_inputs import common_words, passages, text_columns
 from hedona.learners.networks.training import Feed
 
 
@@ -55,10 +55,10 @@ class Mlp(NetworkEstimator[Layout]):
     sees_pictures: ClassVar[bool] = False
     reads_text: ClassVar[bool] = False
 
-    def learn_layout(self, sales: Homes) -> Layout:
+    def fit_layout(self, sales: Homes) -> Layout:
         texts = text_columns(sales) if self.reads_text else []
         vocabulary = common_words(passages(sales, texts)) if texts else []
-        return Layout(learn_table(sales), picture_columns(sales) if self.sees_pictures else [], texts, vocabulary)
+        return Layout(fit_table(sales), picture_columns(sales) if self.sees_pictures else [], texts, vocabulary)
 
     def build(self, layout: Layout) -> Network:
         return Concatenation(layout, self.settings)

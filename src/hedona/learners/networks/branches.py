@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from hedona.core.arrays import Array
-from hedona.features.text import words
-from hedona.features.views import View
 from hedona.learners.networks.hardware import on_device
+from hedona.learners.networks.image_inputs import View
 from hedona.learners.networks.memory import SHARED, Memory, pixels_of
+from hedona.text.tfidf import words
 
 _REMEMBERED_BYTES = 2**24
 _PADDING, _UNKNOWN_WORD = 0, 1

@@ -12,7 +12,7 @@ from torch.amp import GradScaler
 from torch.optim import Optimizer
 
 from hedona.core.errors import HedonaError
-from hedona.core.files import atomic_file
+from hedona.files.atomic import atomic_file
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> None:

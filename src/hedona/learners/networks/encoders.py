@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from hedona.core.errors import HedonaError
-from hedona.features.views import View
+from hedona.encoders.weights import Weights
+from hedona.encoders.worker.device import device, precision
 from hedona.learners.networks.branches import padded
 from hedona.learners.networks.hardware import on_device
+from hedona.learners.networks.image_inputs import View
 from hedona.learners.networks.memory import SHARED, decode, pixels_of
-from hedona.pictures.weights import Weights
-from hedona.pictures.worker.device import device, precision
 
 _FAMILIES = {"ViT": ("vit",), "BERT": ("bert", "roberta", "xlm-roberta")}
 _PADDING_STEP = 16

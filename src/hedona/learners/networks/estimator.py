@@ -19,25 +19,25 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.core.properties import deal_folds, property_keys
 from hedona.core.storage import load_state, save_state
-from hedona.features.standardised import TABLE_MODALITIES, Standardiser, only
+from hedona.encoders.worker.device import device
 from hedona.learners.base import Estimator
 from hedona.learners.networks.checkpoints import write_tensors
 from hedona.learners.networks.inclusion import area_column, within_fences
 from hedona.learners.networks.settings import TRAINING, check_settings
+from hedona.learners.networks.table_inputs import TABLE_MODALITIES, Standardiser, only
 from hedona.learners.networks.training import Examples, Feed, Recipe, Trainer, infer
-from hedona.pictures.worker.device import device
 
 logger = logging.getLogger(__name__)
 
 Layout = TypeVar("Layout")
 
-FEWEST_SALES = 8
+MIN_SALES = 8
 # PyTorch has one random stream a process, so two fits at once would not be repeatable.
 _ONE_FIT_AT_A_TIME = threading.Lock()
 
 
-def learn_table(homes: Homes, impute: bool = True) -> Standardiser:
-    return Standardiser.learn(only(homes, homes.of_modality(*TABLE_MODALITIES)), impute)
+def fit_table(homes: Homes, impute: bool = True) -> Standardiser:
+    return Standardiser.fit(only(homes, homes.of_modality(*TABLE_MODALITIES)), impute)
 
 
 def table_feed(table: Standardiser, homes: Homes) -> Floats:
@@ -56,11 +56,11 @@ class Target:
     deviation: float = 1.0
 
     @classmethod
-    def learn(cls, homes: Homes, log_prices: Floats, per_area: bool) -> Self:
+    def fit(cls, homes: Homes, log_prices: Floats, per_area: bool) -> Self:
         target = cls(None, 0, None)
         if per_area and (area := area_column(homes)):
             areas = homes.columns[area].values
-            target = cls(area, float(areas[areas > 0].min()), learn_table(homes))
+            target = cls(area, float(areas[areas > 0].min()), fit_table(homes))
         unit_prices = log_prices - target.offset(homes)
         return replace(target, mean=float(unit_prices.mean()), deviation=max(float(unit_prices.std()), 1e-6))
 
@@ -102,7 +102,7 @@ class NetworkEstimator(Estimator, Generic[Layout]):
         self.validation_errors: list[float] = []
 
     @abstractmethod
-    def learn_layout(self, sales: Homes) -> Layout: ...
+    def fit_layout(self, sales: Homes) -> Layout: ...
 
     @abstractmethod
     def build(self, layout: Layout) -> Network: ...
@@ -126,13 +126,13 @@ class NetworkEstimator(Estimator, Generic[Layout]):
 
     def fit(self, homes: Homes, log_prices: Floats) -> None:
         included = self.included(homes)
-        if included.sum() < FEWEST_SALES:
-            raise HedonaError(f"A network needs at least {FEWEST_SALES} sales, and {included.sum()} are left for it.")
+        if included.sum() < MIN_SALES:
+            raise HedonaError(f"A network needs at least {MIN_SALES} sales, and {included.sum()} are left for it.")
         homes, log_prices = homes.take(included), log_prices[included]
         held = self._held_back(homes)
         sales = homes.take(~held)
-        self.layout = self.learn_layout(sales)
-        self.target = Target.learn(sales, log_prices[~held], self.settings["per_area"])
+        self.layout = self.fit_layout(sales)
+        self.target = Target.fit(sales, log_prices[~held], self.settings["per_area"])
         targets = ((log_prices - self.target.offset(homes)) / self.target.deviation).astype(np.float32)
         recipe = Recipe(
             **{part.name: self.settings[part.name] for part in fields(Recipe) if part.name in self.settings}

@@ -11,15 +11,15 @@ from torch.nn import functional
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes
-from hedona.features.descriptions import passages
-from hedona.features.graph import SpatialGraph
-from hedona.features.views import View, all_pictures
 from hedona.learners.networks.branches import Branch, dense_stack, padded, price_head
 from hedona.learners.networks.encoders import Bert, Vit
 from hedona.learners.networks.estimator import Network, NetworkEstimator, table_feed
 from hedona.learners.networks.green_layout import ImageLayout, Layout, SpatialLayout, TextLayout, points_of
 from hedona.learners.networks.hardware import on_device
+from hedona.learners.networks.image_inputs import View, all_pictures
 from hedona.learners.networks.settings import TRAINING
+from hedona.learners.networks.spatial_graph import SpatialGraph
+from hedona.learners.networks.text_inputs import passages
 from hedona.learners.networks.training import Examples, Feed, infer
 
 POOLED, CERTIFICATE, GRAPH_HIDDEN = 256, 16, 256
@@ -225,8 +225,8 @@ class GreenNet(NetworkEstimator[Layout]):
         "radius_m": RADII_M,
     }
 
-    def learn_layout(self, sales: Homes) -> Layout:
-        return Layout.learn(sales, self.settings)
+    def fit_layout(self, sales: Homes) -> Layout:
+        return Layout.fit(sales, self.settings)
 
     def build(self, layout: Layout) -> Network:
         return GreenNetwork(layout, self.settings)

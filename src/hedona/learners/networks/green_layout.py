@@ -11,14 +11,14 @@ from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.coordinates import to_cartesian
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind, Tag
-from hedona.features.descriptions import passages, text_columns
-from hedona.features.design import PICTURE_MODALITIES
-from hedona.features.standardised import Standardiser, only
-from hedona.features.views import picture_columns
-from hedona.learners.networks.estimator import learn_table, table_feed
+from hedona.encoders.weights import Weights
+from hedona.learners.networks.estimator import fit_table, table_feed
 from hedona.learners.networks.hardware import has_accelerator
+from hedona.learners.networks.image_inputs import picture_columns
 from hedona.learners.networks.settings import names_in
-from hedona.pictures.weights import Weights
+from hedona.learners.networks.table_inputs import Standardiser, only
+from hedona.learners.networks.text_inputs import passages, text_columns
+from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
 
 MODALITIES = ("image", "text", "spatial")
 CHINESE_BERT, MULTILINGUAL_BERT = "google-bert/bert-base-chinese", "google-bert/bert-base-multilingual-cased"
@@ -60,9 +60,9 @@ class ImageLayout:
     vit: Weights | None
 
     @classmethod
-    def learn(cls, sales: Homes, vit: str) -> Self:
+    def fit(cls, sales: Homes, vit: str) -> Self:
         pictures = picture_columns(sales)
-        return cls(Standardiser.learn(sales, impute=False), pictures, Weights.pin(vit) if pictures else None)
+        return cls(Standardiser.fit(sales, impute=False), pictures, Weights.pin(vit) if pictures else None)
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ class TextLayout:
     bert: Weights | None
 
     @classmethod
-    def learn(cls, sales: Homes, bert: str) -> Self:
+    def fit(cls, sales: Homes, bert: str) -> Self:
         certificates = {name: len(column.levels) for name, column in sales.tagged(Tag.CERTIFICATE).items()}
-        claims = Standardiser.learn(sales.without(certificates), impute=False)
+        claims = Standardiser.fit(sales.without(certificates), impute=False)
         if not (names := text_columns(sales)):
             return cls(claims, certificates, [], None, None)
         texts = passages(sales, names)
@@ -103,8 +103,8 @@ class SpatialLayout:
     points: Floats
 
     @classmethod
-    def learn(cls, sales: Homes) -> Self:
-        table = learn_table(sales)
+    def fit(cls, sales: Homes) -> Self:
+        table = fit_table(sales)
         return cls(table, table_feed(table, sales), points_of(sales))
 
 
@@ -117,7 +117,7 @@ class Layout:
     augment: bool
 
     @classmethod
-    def learn(cls, sales: Homes, settings: Mapping[str, Any]) -> Self:
+    def fit(cls, sales: Homes, settings: Mapping[str, Any]) -> Self:
         """Tuning and augmentation run the encoders in every epoch, so without a GPU they are off unless asked for."""
         wanted = names_in(settings, "modalities", MODALITIES)
         parts = {kind: part for kind, part in by_modality(sales).items() if kind in wanted}
@@ -125,9 +125,9 @@ class Layout:
             raise HedonaError(f"These sales have nothing for modalities={settings['modalities']}. Name others.")
         tuned, augment = settings["tuned_layers"], settings["augment"]
         return cls(
-            ImageLayout.learn(parts["image"], settings["vit"]) if "image" in parts else None,
-            TextLayout.learn(parts["text"], settings["bert"]) if "text" in parts else None,
-            SpatialLayout.learn(parts["spatial"]) if "spatial" in parts else None,
+            ImageLayout.fit(parts["image"], settings["vit"]) if "image" in parts else None,
+            TextLayout.fit(parts["text"], settings["bert"]) if "text" in parts else None,
+            SpatialLayout.fit(parts["spatial"]) if "spatial" in parts else None,
             TUNED_LAYERS * has_accelerator() if tuned == "auto" else tuned,
             has_accelerator() if augment == "auto" else augment,
         )

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from hedona.core.arrays import Array
-from hedona.pictures.worker.device import device
+from hedona.encoders.worker.device import device
 
 if sys.platform == "darwin":
     # PyTorch and LightGBM each bring an OpenMP runtime to macOS, and their worker threads crash. So neither gets any.

@@ -4,8 +4,8 @@ import numpy as np
 
 from hedona.core.arrays import Bools, Floats
 from hedona.core.homes import Homes, Kind, Tag
-from hedona.tables.names import meaning_of
-from hedona.tables.units import SQUARE_METRES, conversion
+from hedona.tables.parsing.units import SQUARE_METRES, conversion
+from hedona.tables.roles.headers import meaning_of
 
 
 def area_column(homes: Homes) -> str | None:

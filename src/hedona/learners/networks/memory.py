@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from hedona.core.parallel import slices, thread_map
-from hedona.features.views import View
+from hedona.learners.networks.image_inputs import View
 
 Key = TypeVar("Key", bound=Hashable)
 ITEMS_AT_ONCE = 32

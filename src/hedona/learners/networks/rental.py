@@ -17,14 +17,14 @@ from torch import Tensor, nn
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.features import views
-from hedona.features.descriptions import common_words, passages, text_columns
-from hedona.features.standardised import Standardiser
+from hedona.learners.networks import image_inputs as views
 from hedona.learners.networks.branches import Branch, Cnn, Lstm
-from hedona.learners.networks.estimator import Network, NetworkEstimator, learn_table, table_feed
+from hedona.learners.networks.estimator import Network, NetworkEstimator, fit_table, table_feed
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.inclusion import rental_rules
 from hedona.learners.networks.settings import TRAINING, names_in
+from hedona.learners.networks.table_inputs import Standardiser
+from hedona.learners.networks.text_inputs import common_words, passages, text_columns
 from hedona.learners.networks.training import Examples, Feed, rows_of
 from hedona.pictures.matching import SUFFIXES
 from hedona.pictures.montage import MONTAGE_ROOMS
@@ -164,11 +164,11 @@ class RentalNet(NetworkEstimator[Layout]):
             raise HedonaError(f"The variant {self.settings['variant']} needs {PARTS[part]}.")
         return parts
 
-    def learn_layout(self, sales: Homes) -> Layout:
+    def fit_layout(self, sales: Homes) -> Layout:
         parts, rooms = self._parts(sales), names_in(self.settings, "rooms", MONTAGE_ROOMS)
         branches = [name for part in parts[1:] for name in (rooms if part == "ROOMS" else [part])]
         texts = text_columns(sales) if "TEXT" in parts else []
-        return Layout(learn_table(sales), branches, texts, common_words(passages(sales, texts)) if texts else [])
+        return Layout(fit_table(sales), branches, texts, common_words(passages(sales, texts)) if texts else [])
 
     def build(self, layout: Layout) -> Network:
         return RentalNetwork(layout, self.settings)

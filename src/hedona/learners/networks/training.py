@@ -15,10 +15,10 @@ from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.parallel import slices
 from hedona.core.progress import track
+from hedona.encoders.worker.device import device, precision
 from hedona.learners.networks import checkpoints
 from hedona.learners.networks.encoders import Encoder
 from hedona.learners.networks.hardware import on_device
-from hedona.pictures.worker.device import device, precision
 
 logger = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from hedona.report import charts, maps
+from hedona.report.formatting import label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
 from hedona.report.studies.folder import Row, StudyFolder, figures, grouped, interval
-from hedona.report.wording import label, number, percent
 
-MOST_BARS = 14
+MAX_BARS = 14
 
 
 def _models(folder: StudyFolder, metrics: list[Row]) -> Section:
@@ -81,7 +81,7 @@ def _segments(folder: StudyFolder, model: str) -> Section:
     for by, segments in grouped(
         (row for row in folder.rows("metrics_by_segment") if row["model"] == model), "by"
     ).items():
-        least = sorted(row["n"] for row in segments)[-MOST_BARS:][0]
+        least = sorted(row["n"] for row in segments)[-MAX_BARS:][0]
         rows = [
             [
                 str(row["segment"]),
@@ -92,7 +92,7 @@ def _segments(folder: StudyFolder, model: str) -> Section:
             ]
             for row in segments
             if row["n"] >= least
-        ][:MOST_BARS]
+        ][:MAX_BARS]
         note = f"The largest {len(rows)} of {len(segments)}. All are in metrics_by_segment.csv." * (
             len(rows) < len(segments)
         )
@@ -120,7 +120,7 @@ def _ablation(folder: StudyFolder) -> Section:
         blocks.append(Chart("Ablation", chart, "The model is refitted each time. Lines are 95% intervals."))
         blocks.append(Table("Log MAE", ["", "Verdict", "With", "Removed", "Shuffled"], rows, text_columns=2))
     for model, columns in list(grouped(folder.rows("permutation_importance"), "model").items())[:2]:
-        top = sorted(columns, key=lambda row: -row["importance"])[:MOST_BARS]
+        top = sorted(columns, key=lambda row: -row["importance"])[:MAX_BARS]
         names, rises = [label(row["column"]) for row in top], [row["importance"] for row in top]
         chart = charts.bars(names, rises, lambda rise: number(rise, 3), "Rise in log MAE when shuffled")
         blocks.append(Chart(f"Permutation importance, {model}", chart))

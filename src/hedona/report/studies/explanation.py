@@ -5,13 +5,13 @@ from pathlib import PurePath
 import polars as pl
 
 from hedona.report import charts
+from hedona.report.formatting import Money, label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Section, Table
-from hedona.report.studies.folder import MOST_LISTED, StudyFolder, first_rows, grouped, interval
-from hedona.report.wording import Money, label, number, percent
+from hedona.report.studies.folder import MAX_LISTED, StudyFolder, first_rows, grouped, interval
 
-MOST_SOURCES = 14
-MOST_WATERFALLS = 4
-MOST_STEPS = 8
+MAX_SOURCES = 14
+MAX_WATERFALLS = 4
+MAX_STEPS = 8
 
 
 def _share(points: float) -> str:
@@ -19,7 +19,7 @@ def _share(points: float) -> str:
 
 
 def _overall(folder: StudyFolder) -> Section:
-    sources, modalities = folder.rows("shares")[:MOST_SOURCES], folder.rows("modalities")
+    sources, modalities = folder.rows("shares")[:MAX_SOURCES], folder.rows("modalities")
     blocks: list[Block | None] = []
     for title, key, rows in (("By column", "source", sources), ("By kind of data", "modality", modalities)):
         chart = charts.bars([label(row[key]) for row in rows], [row["share_pct"] for row in rows], _share)
@@ -71,11 +71,11 @@ def _homes(folder: StudyFolder, homes: pl.DataFrame, money: Money) -> Section:
         folder.frame("drivers"),
         [],
     )
-    for home in shown.head(MOST_WATERFALLS).to_dicts():
+    for home in shown.head(MAX_WATERFALLS).to_dicts():
         own = drivers.filter(pl.col("home") == home["home"], pl.col("amount") != 0)
-        steps = [(label(name), amount) for name, amount in own.head(MOST_STEPS).select("source", "amount").rows()]
-        if len(own) > MOST_STEPS:
-            steps.append(("All else", float(own["amount"][MOST_STEPS:].sum())))
+        steps = [(label(name), amount) for name, amount in own.head(MAX_STEPS).select("source", "amount").rows()]
+        if len(own) > MAX_STEPS:
+            steps.append(("All else", float(own["amount"][MAX_STEPS:].sum())))
         chart = charts.waterfall(("A typical home", home["typical_value"]), steps, "This home", money)
         blocks.append(Chart(f"Home {home['home']}", chart))
     return Section(
@@ -89,7 +89,7 @@ def _omissions(folder: StudyFolder, money: Money) -> Section:
     tables = []
     for stem, key in (("phrases", "phrase"), ("photos", "photo")):
         if len(frame := folder.frame(stem)):
-            top = frame.sort(pl.col("pct").abs(), descending=True, maintain_order=True).head(MOST_LISTED).to_dicts()
+            top = frame.sort(pl.col("pct").abs(), descending=True, maintain_order=True).head(MAX_LISTED).to_dicts()
             names = [PurePath(row[key]).name if stem == "photos" else row[key] for row in top]
             rows = [
                 [row["home"], name, money(row["amount"], signed=True), percent(row["pct"] / 100, signed=True)]

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Floats
+from hedona.report.formatting import BLANK, Money, is_known, number
 from hedona.report.page import Table
-from hedona.report.wording import BLANK, Money, is_known, number
 
 Row: TypeAlias = dict[str, Any]
-MOST_LISTED = 10
+MAX_LISTED = 10
 # Columns that are names though they may look like numbers.
 _NAMES = (
     "home id model reference fold by segment source column attribute level from to per phrase detail certificate name"

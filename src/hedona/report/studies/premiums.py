@@ -1,11 +1,11 @@
 """The report on `hedona green`."""
 
 from hedona.report import charts
+from hedona.report.formatting import BLANK, MINUS, Money, is_known, label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
-from hedona.report.studies.folder import MOST_LISTED, Row, StudyFolder, figures, first_rows, grouped, interval
-from hedona.report.wording import BLANK, MINUS, Money, is_known, label, number, percent
+from hedona.report.studies.folder import MAX_LISTED, Row, StudyFolder, figures, first_rows, grouped, interval
 
-MOST_PANELS = 6
+MAX_PANELS = 6
 _ESTIMATE = ("premium_pct", "low_pct", "high_pct")
 _METHODS = {"double machine learning": "This estimate", "hedonic regression": "Regression", "raw gap": "Raw gap"}
 
@@ -49,7 +49,7 @@ def _charts(folder: StudyFolder, premiums: list[Row]) -> Section:
     ).items():
         chart = charts.intervals([row["level"] for row in rows[::-1]], {"": figures(rows[::-1], *_ESTIMATE)}, "Premium")
         blocks.append(Chart(f"{label(name)}, by level", chart, "Against the level that is set at 0."))
-    for name, rows in list(grouped(folder.rows("tiers"), "attribute").items())[:MOST_PANELS]:
+    for name, rows in list(grouped(folder.rows("tiers"), "attribute").items())[:MAX_PANELS]:
         chart = charts.intervals([label(row["tier"]) for row in rows], {"": figures(rows, *_ESTIMATE)}, "Premium")
         blocks.append(Chart(f"{label(name)}, by value tier", chart))
     return Section("In detail", blocks, "Lines are 95% intervals.")
@@ -89,7 +89,7 @@ def _what_if(folder: StudyFolder, money: Money) -> Section:
             money(row["value"]),
             *(money(row[key], signed=True) for key in ("gain", "low", "high")),
         ]
-        for row in homes[:MOST_LISTED]
+        for row in homes[:MAX_LISTED]
     ]
     blocks.append(first_rows("", ["Home", "Change", "Value", "Gain", "Low", "High"], rows, len(homes), "what_if", 2))
     return Section("What if they were retrofitted", blocks, "Gains are before the cost of the work.")
@@ -98,8 +98,7 @@ def _what_if(folder: StudyFolder, money: Money) -> Section:
 def _screens(folder: StudyFolder, money: Money) -> Section:
     claims, bargains = folder.rows("greenwashing"), folder.rows("bargains")
     rows = [
-        [row["home"], row["claims"] or BLANK, row["certificate"] or BLANK, row["reason"]]
-        for row in claims[:MOST_LISTED]
+        [row["home"], row["claims"] or BLANK, row["certificate"] or BLANK, row["reason"]] for row in claims[:MAX_LISTED]
     ]
     doubtful = first_rows(
         "Claims that outrun the evidence", ["Home", "Claims", "Rating", "Why"], rows, len(claims), "greenwashing", 4
@@ -112,7 +111,7 @@ def _screens(folder: StudyFolder, money: Money) -> Section:
             money(row["value"]),
             f"{number(row['discount_pct'], 0)}%",
         ]
-        for row in bargains[:MOST_LISTED]
+        for row in bargains[:MAX_LISTED]
     ]
     header = ["Home", "Rating", "Price", "Value", "Below value by"]
     cheap = first_rows("Green homes offered below their value", header, rows, len(bargains), "bargains", 2)

@@ -11,19 +11,19 @@ import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import DATE, Column, Homes, Kind
-from hedona.core.inputs import Inputs
-from hedona.core.splits import Split
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline, open_table
 from hedona.learners import learner_class
+from hedona.metrics.splits import Split
 from hedona.studies.evaluation.plan import Candidate, Plan, Search
 from hedona.studies.evaluation.results import Evaluation, check_folder
 from hedona.studies.evaluation.study import check_candidates, evaluate_homes
-from hedona.tables.dates import parse_day
-from hedona.tables.matching import find_column
-from hedona.tables.numbers import read_numbers
+from hedona.tables.parsing.dates import parse_day
+from hedona.tables.parsing.numbers import read_numbers
+from hedona.tables.roles.matching import find_column
 from hedona.tables.schema import Role, Schema
-from hedona.valuer.intake import Intake, open_table
 
-USUAL_MODELS = "default,hedonic"
+DEFAULT_MODELS = "default,hedonic"
 JOURNAL_FOLDER = ".unfinished"
 
 
@@ -71,7 +71,7 @@ def evaluate(
     sales: Any,
     output: str | os.PathLike[str] | None = None,
     *,
-    models: str | Iterable[str] = USUAL_MODELS,
+    models: str | Iterable[str] = DEFAULT_MODELS,
     settings: Mapping[str, Any] | None = None,
     split: str = "auto",
     folds: int | None = None,
@@ -119,14 +119,14 @@ def evaluate(
     table = open_table(sales, given) if names or estimated else pl.DataFrame()
     headers = [find_column(name, table.columns) for name in estimated]
     # A model that is to be compared with the estimates must not learn from them.
-    intake, homes = Intake.learn(sales, replace(given, ignore=(*given.ignore, *headers)))
+    pipeline, homes = InputPipeline.fit(sales, replace(given, ignore=(*given.ignore, *headers)))
     evaluation = evaluate_homes(
         homes,
         candidates,
         plan,
         journal=None if output is None else Path(output, JOURNAL_FOLDER),
         estimates={header: read_numbers(table[header]) for header in headers},
-        columns={name: _column(name, table, intake.schema, homes) for name in names},
+        columns={name: _column(name, table, pipeline.schema, homes) for name in names},
     )
     if output is not None:
         evaluation.save(output)

@@ -9,17 +9,17 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.core.metrics import log_errors
 from hedona.core.properties import property_keys
-from hedona.core.splits import Fold
+from hedona.metrics.accuracy import log_errors
+from hedona.metrics.splits import Fold
 from hedona.studies.evaluation.importance import rises_in_error
 from hedona.studies.evaluation.journal import Journal, Record, fingerprint
 from hedona.studies.evaluation.plan import Candidate, Plan
-from hedona.valuer.model import PriceModel
+from hedona.valuation.price_model import PriceModel
 
 log = logging.getLogger(__name__)
 
-MOST_TRAINING_SALES_SCORED = 3000
+MAX_TRAINING_SALES_SCORED = 3000
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: Plan) -> 
         return np.stack([appraisal.log_value, appraisal.log_low, appraisal.log_high])
 
     record: Record = {"values": value(test), "figure:seconds": perf_counter() - started}
-    learned = model.sales.take(slice(None, None, len(model.sales) // MOST_TRAINING_SALES_SCORED + 1))
+    learned = model.sales.take(slice(None, None, len(model.sales) // MAX_TRAINING_SALES_SCORED + 1))
     scored = {"train": log_errors(learned.log_prices, model.predict(learned))}
     if len(validation):
         scored["validation"] = log_errors(validation.log_prices, value(validation)[0])

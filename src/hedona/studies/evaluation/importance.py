@@ -8,9 +8,9 @@ import numpy as np
 
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Homes
-from hedona.valuer.model import PriceModel
+from hedona.valuation.price_model import PriceModel
 
-MOST_HOMES = 2000
+MAX_HOMES = 2000
 
 
 def permuted(homes: Homes, names: Iterable[str], order: Ints) -> Homes:
@@ -29,7 +29,7 @@ def columns_by_source(homes: Homes) -> dict[str, list[str]]:
 def rises_in_error(model: PriceModel, test: Homes, without: Ints | None, seed: int) -> dict[str, Floats]:
     """For each source, the rise in each home's absolute log error. NaN for the homes outside a sample."""
     rng = np.random.default_rng(seed)
-    rows = rng.permutation(len(test))[:MOST_HOMES]
+    rows = rng.permutation(len(test))[:MAX_HOMES]
     sample, folds = replace(test.take(rows), prices=None), None if without is None else without[rows]
     log_prices = test.log_prices[rows]
     before, rises = np.abs(model.predict(sample, folds) - log_prices), {}

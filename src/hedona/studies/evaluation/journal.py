@@ -10,9 +10,9 @@ from zipfile import BadZipFile
 import numpy as np
 
 from hedona.core.arrays import Array
-from hedona.core.files import atomic_file
 from hedona.core.homes import Homes, Kind
 from hedona.core.version import VERSION
+from hedona.files.atomic import atomic_file
 
 Record = dict[str, Any]
 _PATTERN = "fit-*.npz"

@@ -6,8 +6,8 @@ from typing import Any
 
 from hedona.core.errors import HedonaError, require_extra
 from hedona.core.homes import Homes
-from hedona.core.splits import Split
-from hedona.valuer.ranges import check_level
+from hedona.metrics.splits import Split
+from hedona.valuation.intervals.conformal import check_level
 
 Change = Callable[[Homes], Homes]
 

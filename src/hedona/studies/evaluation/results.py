@@ -12,11 +12,11 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.files import atomic_file
 from hedona.core.homes import Homes, names_of
+from hedona.files.atomic import atomic_file
 from hedona.studies.evaluation.fitting import Run
-from hedona.tables.writing import write_table
-from hedona.valuer.results import dates_of, money
+from hedona.tables.io.writing import write_table
+from hedona.valuation.results import dates_of, money
 
 FACTS_FILE = "evaluation.json"
 FILES = {

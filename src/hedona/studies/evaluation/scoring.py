@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.comparison import block_interval, describe_runs, paired_tests
 from hedona.core.homes import Homes
-from hedona.core.metrics import log_errors, percentage_errors, range_quality
-from hedona.core.ratio_study import ratio_statistics, ratio_study
-from hedona.core.splits import spatial_blocks
+from hedona.metrics.accuracy import log_errors, percentage_errors, range_quality
+from hedona.metrics.ratio_study import ratio_statistics, ratio_study
+from hedona.metrics.significance import block_interval, describe_runs, paired_tests
+from hedona.metrics.splits import spatial_blocks
 from hedona.studies.evaluation.fitting import Run
 from hedona.studies.evaluation.importance import columns_by_source
 from hedona.studies.evaluation.segments import Segments

@@ -9,15 +9,15 @@ import numpy as np
 from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.coordinates import centre_of
 from hedona.core.homes import Column, Homes, Kind, Tag
-from hedona.core.splits import coarsest_cells
-from hedona.valuer.market import MarketIndex
+from hedona.metrics.splits import coarsest_cells
+from hedona.valuation.market_index.index import MarketIndex
 
 MISSING = "(missing)"
 OTHERS = "(others)"
-MOST_SEGMENTS = 100
-MOST_PLAIN_NUMBERS = 12
+MAX_SEGMENTS = 100
+MAX_PLAIN_NUMBERS = 12
 BANDS = 5
-FEWEST_AREAS = 6
+MIN_AREAS = 6
 FLAT_GROWTH = 0.05
 
 
@@ -30,9 +30,9 @@ class Segments:
 
     @classmethod
     def named(cls, labels: Array) -> Self:
-        """Past `MOST_SEGMENTS`, the smallest are pooled."""
+        """Past `MAX_SEGMENTS`, the smallest are pooled."""
         names, places, sizes = np.unique(labels.astype(str), return_inverse=True, return_counts=True)
-        kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_SEGMENTS])
+        kept = np.sort(np.argsort(-sizes, kind="stable")[:MAX_SEGMENTS])
         ranks = np.full(len(names), len(kept))
         ranks[kept] = np.arange(len(kept))
         return cls([*names[kept].tolist(), OTHERS], ranks[places])
@@ -64,7 +64,7 @@ def by_column(column: Column) -> Segments:
         return Segments.named(labels_of(column))
     known = column.values[~column.missing]
     distinct = np.unique(known)
-    if column.levels or len(distinct) <= MOST_PLAIN_NUMBERS:
+    if column.levels or len(distinct) <= MAX_PLAIN_NUMBERS:
         return Segments.cut(column.values, distinct[1:], [_number_name(number, column) for number in distinct])
     starts = np.unique(np.quantile(known, np.arange(BANDS) / BANDS, method="lower"))
     words = [_number_name(start, column) for start in starts]
@@ -79,7 +79,7 @@ def value_tiers(log_values: Floats) -> Segments:
 
 def market_phases(homes: Homes) -> Segments | None:
     """By the market index's growth over the year around each sale. It only sorts results, so it may see every sale."""
-    index = MarketIndex.learn(homes)
+    index = MarketIndex.fit(homes)
     if index is None or not index.exists or homes.days is None:
         return None
     growth = index.yearly_growth(homes.days)
@@ -91,7 +91,7 @@ def areas(homes: Homes) -> Segments | None:
     districts = [column for column in homes.of_modality("location").values() if column.kind is Kind.CATEGORY]
     for column in [*homes.tagged(Tag.POSTCODE).values(), *districts]:
         return by_column(column)
-    if homes.position is None or (cells := coarsest_cells(homes, FEWEST_AREAS)) is None:
+    if homes.position is None or (cells := coarsest_cells(homes, MIN_AREAS)) is None:
         return None
     labels, placed = np.full(len(homes), MISSING, object), ~np.isnan(homes.position[:, 0])
     for cell in np.unique(cells[placed]):

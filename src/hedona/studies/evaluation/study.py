@@ -12,19 +12,19 @@ from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes
 from hedona.core.properties import property_keys
-from hedona.core.splits import Fold, make_folds
 from hedona.core.version import VERSION
 from hedona.learners import create_learner
+from hedona.metrics.splits import Fold, make_folds
 from hedona.studies.evaluation.ablation import ablation_rows, variants
 from hedona.studies.evaluation.fitting import Fitter, Run
+from hedona.studies.evaluation.formatting import describe_split, notes_on
 from hedona.studies.evaluation.journal import Journal
 from hedona.studies.evaluation.plan import Candidate, Plan
 from hedona.studies.evaluation.results import Evaluation, prediction_table, table_of
 from hedona.studies.evaluation.scoring import Row, Scorer
 from hedona.studies.evaluation.segments import by_column, labels_of, usual_segments
 from hedona.studies.evaluation.tuning import search_space, tune
-from hedona.studies.evaluation.wording import describe_split, notes_on
-from hedona.valuer.model import FEWEST_SALES, reasons_to_exclude
+from hedona.valuation.price_model import MIN_SALES, reasons_to_exclude
 
 Rounds = list[tuple[int, Fold]]
 
@@ -134,8 +134,8 @@ def evaluate_homes(
     check_candidates(candidates, plan, estimates)
     assert homes.prices is not None
     priced = np.isfinite(homes.prices) & (homes.prices > 0)
-    if len(sales := homes.take(priced)) <= FEWEST_SALES:
-        raise HedonaError(f"An evaluation needs over {FEWEST_SALES} sales with a price, and there are {len(sales)}.")
+    if len(sales := homes.take(priced)) <= MIN_SALES:
+        raise HedonaError(f"An evaluation needs over {MIN_SALES} sales with a price, and there are {len(sales)}.")
     modalities = candidates[0].view_of(sales).modalities
     if plan.ablate and len(modalities) < 2:
         raise HedonaError("--ablate needs at least two modalities, such as attributes and location.")

@@ -13,8 +13,8 @@ import numpy as np
 
 from hedona.core.arrays import Array
 from hedona.core.homes import Homes
-from hedona.core.splits import USUAL_RATIOS, Fold, make_folds
 from hedona.learners import learner_class
+from hedona.metrics.splits import DEFAULT_RATIOS, Fold, make_folds
 from hedona.studies.evaluation.fitting import Fitter
 from hedona.studies.evaluation.plan import Candidate, Plan
 
@@ -58,7 +58,7 @@ def _inner_fold(homes: Homes, fold: Fold, plan: Plan, seed: int, groups: Array |
     """The validation part if there is one, or else a fifth of the training side, split off as the test side was."""
     if len(fold.validation):
         return Fold(fold.name, fold.train, fold.validation)
-    split, own_groups = replace(plan.split, folds=None, cuts=(), ratios=USUAL_RATIOS), None
+    split, own_groups = replace(plan.split, folds=None, cuts=(), ratios=DEFAULT_RATIOS), None
     if groups is not None and len(set(own_groups := groups[fold.train])) < 2:
         split = replace(split, kind="random", column="")
     (inner,) = make_folds(homes.take(fold.train), split, seed, own_groups)

@@ -10,25 +10,25 @@ import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind, names_of
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.core.progress import track
+from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import LEARNERS
 from hedona.studies.explanation import shares
 from hedona.studies.explanation.omissions import photo_effects, phrase_effects
 from hedona.studies.findings import Findings
 from hedona.studies.tiers import TIERS, value_tiers
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import PriceModel
-from hedona.valuer.results import dates_of, money, unvalued
-from hedona.valuer.shapley import Drivers, explain_homes, group_columns
-from hedona.valuer.valuer import AsOf, Valuer
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.results import dates_of, money, unvalued
+from hedona.valuation.shapley.drivers import Drivers, explain_homes, group_columns
+from hedona.valuation.valuer import AsOf, Valuer
 
 log = logging.getLogger(__name__)
 
-FEWEST_IN_A_MARKET = 30
+MIN_IN_A_MARKET = 30
 HOMES_IN_DETAIL = 200
 HOMES_A_SEED = 150
-USUAL_SEEDS = 3
+DEFAULT_SEEDS = 3
 
 
 class Explanation(Findings):
@@ -84,7 +84,7 @@ def explain_market(
     model: PriceModel,
     homes: Homes,
     *,
-    intake: Intake | None = None,
+    pipeline: InputPipeline | None = None,
     inputs: Inputs | None = None,
     seeds: int = 1,
     refits: Sequence[PriceModel] | None = None,
@@ -107,7 +107,7 @@ def explain_market(
     drivers = drivers_of(model, homes)
     columns = [[homes.columns[name] for name in names] for names in group_columns(model.sales, sources).values()]
     directions = dict(zip(drivers.sources, map(shares.direction, columns, drivers.log.T), strict=True))
-    tiers = value_tiers(model, homes) if len(homes) >= FEWEST_IN_A_MARKET else np.full(len(homes), None)
+    tiers = value_tiers(model, homes) if len(homes) >= MIN_IN_A_MARKET else np.full(len(homes), None)
     phases, detailed = shares.market_phases(model.index, homes), homes.take(slice(0, details))
     tables: dict[str, pl.DataFrame | None] = {
         "shares": shares.source_shares(drivers).with_columns(
@@ -122,8 +122,8 @@ def explain_market(
         "drivers": _long_table(drivers, homes, columns),
         "shares_by_tier": shares.shares_by(drivers, "tier", tiers, TIERS) if any(tiers) else None,
         "shares_by_phase": shares.shares_by(drivers, "phase", phases, shares.PHASES) if any(phases) else None,
-        "phrases": phrase_effects(model, detailed, intake, inputs or Inputs()),
-        "photos": photo_effects(model, detailed, intake),
+        "phrases": phrase_effects(model, detailed, pipeline, inputs or Inputs()),
+        "photos": photo_effects(model, detailed, pipeline),
     }
     if len(homes) > details and (tables["phrases"] is not None or tables["photos"] is not None):
         log.info("Phrases and photos were weighed for the first %s homes. Raise --details for more.", details)
@@ -153,11 +153,11 @@ def explain(
     if unreadable.any():
         log.warning("Left out %s rows with nothing readable.", f"{unreadable.sum():,}")
     if seeds is None:
-        seeds = 1 if _is_network(valuer.model) or len(read) < FEWEST_IN_A_MARKET else USUAL_SEEDS
+        seeds = 1 if _is_network(valuer.model) or len(read) < MIN_IN_A_MARKET else DEFAULT_SEEDS
     return explain_market(
         valuer.model,
         read.take(~unreadable),
-        intake=valuer.intake,
+        pipeline=valuer.pipeline,
         inputs=Inputs.of(**inputs),
         seeds=seeds,
         evaluations=evaluations,

@@ -6,20 +6,20 @@ import numpy as np
 import polars as pl
 
 from hedona.core.homes import Homes, Kind, names_of
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.core.parallel import slices
 from hedona.core.progress import track
-from hedona.features.pictures import PictureFeatures
-from hedona.features.sentences import phrases_of
-from hedona.features.text import clean_text
+from hedona.extractors.pictures import PictureFeatures
+from hedona.extractors.pipeline import InputPipeline
 from hedona.tables.homes import PHOTOS
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import PriceModel
-from hedona.valuer.results import money
-from hedona.valuer.shapley import delivering_folds
+from hedona.text.sentence_splitting import phrases_of
+from hedona.text.tfidf import clean_text
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.results import money
+from hedona.valuation.shapley.drivers import delivering_folds
 
 HOMES_AT_ONCE = 50
-MOST_PHRASES = 100
+MAX_PHRASES = 100
 _READERS_OF_TEXT = ("text_embeddings", "green_text")
 
 
@@ -41,12 +41,14 @@ def _without_each_phrase(text: str) -> Iterator[tuple[str, str]]:
     pieces = phrases_of(text)
     plain = [" ".join(piece.split()) for piece in clean_text(np.array(pieces, object))]
     # A phrase goes wherever it is repeated, or its twin would hide its effect.
-    for phrase in [phrase for phrase in dict.fromkeys(plain) if any(map(str.isalnum, phrase))][:MOST_PHRASES]:
+    for phrase in [phrase for phrase in dict.fromkeys(plain) if any(map(str.isalnum, phrase))][:MAX_PHRASES]:
         yield phrase, "".join(piece for piece, words in zip(pieces, plain, strict=True) if words != phrase)
 
 
-def _phrase_frames(model: PriceModel, homes: Homes, intake: Intake | None, inputs: Inputs) -> Iterator[pl.DataFrame]:
-    readers = [each for name, each in (intake.extractors if intake else {}).items() if name in _READERS_OF_TEXT]
+def _phrase_frames(
+    model: PriceModel, homes: Homes, pipeline: InputPipeline | None, inputs: Inputs
+) -> Iterator[pl.DataFrame]:
+    readers = [each for name, each in (pipeline.extractors if pipeline else {}).items() if name in _READERS_OF_TEXT]
     for name, column in homes.of_kind(Kind.TEXT).items():
         cuts = [(row, *cut) for row, text in enumerate(column.values) for cut in _without_each_phrase(text or "")]
         if cuts:
@@ -61,10 +63,12 @@ def _parts(homes: Homes, description: str) -> Iterator[Homes]:
     return (homes.take(part) for part in track(slices(len(homes), HOMES_AT_ONCE), description))
 
 
-def phrase_effects(model: PriceModel, homes: Homes, intake: Intake | None, inputs: Inputs) -> pl.DataFrame | None:
-    """With the `intake`, green claims and embeddings are read again from each shortened text."""
+def phrase_effects(
+    model: PriceModel, homes: Homes, pipeline: InputPipeline | None, inputs: Inputs
+) -> pl.DataFrame | None:
+    """With the `pipeline`, green claims and embeddings are read again from each shortened text."""
     parts = _parts(homes, "Weighing phrases")
-    return _gathered(frame for part in parts for frame in _phrase_frames(model, part, intake, inputs))
+    return _gathered(frame for part in parts for frame in _phrase_frames(model, part, pipeline, inputs))
 
 
 def _photo_frames(model: PriceModel, homes: Homes, features: PictureFeatures) -> Iterator[pl.DataFrame]:
@@ -76,8 +80,8 @@ def _photo_frames(model: PriceModel, homes: Homes, features: PictureFeatures) ->
         yield _effects(model, homes, rows, lacking, photo=paths)
 
 
-def photo_effects(model: PriceModel, homes: Homes, intake: Intake | None) -> pl.DataFrame | None:
-    features = intake.extractors.get("pictures") if intake else None
+def photo_effects(model: PriceModel, homes: Homes, pipeline: InputPipeline | None) -> pl.DataFrame | None:
+    features = pipeline.extractors.get("pictures") if pipeline else None
     if not isinstance(features, PictureFeatures) or PHOTOS not in homes.columns:
         return None
     return _gathered(

@@ -7,9 +7,9 @@ import polars as pl
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Column, Homes, Kind
-from hedona.features.scores import Scores
-from hedona.valuer.market import MarketIndex
-from hedona.valuer.shapley import Drivers
+from hedona.preprocessing.scaling import RankScaler
+from hedona.valuation.market_index.index import MarketIndex
+from hedona.valuation.shapley.drivers import Drivers
 
 PHASES = ("rising", "stable", "falling")
 STABLE_YEARLY_GROWTH = 0.05
@@ -60,7 +60,7 @@ def direction(columns: list[Column], log: Floats) -> str | None:
     values, log = columns[0].values[~columns[0].missing], log[~columns[0].missing]
     if len(values) < 3 or not np.ptp(values) or not np.ptp(log):
         return None
-    correlation = np.corrcoef(Scores.learn(values).of(values), log)[0, 1]
+    correlation = np.corrcoef(RankScaler.fit(values).transform(values), log)[0, 1]
     if abs(correlation) < CLEAR_CORRELATION:
         return "mixed"
     return "higher raises value" if correlation > 0 else "higher lowers value"

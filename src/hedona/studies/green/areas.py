@@ -11,10 +11,10 @@ from hedona.core.coordinates import centre_of, to_plane
 from hedona.core.homes import Homes, Kind
 from hedona.core.properties import property_keys
 
-MOST_SALES_AN_AREA = 16
-FEWEST_DISTRICTS = 10
-FEWEST_SALES_A_DISTRICT = 4
-LEAST_SHARE_WITHIN_DISTRICTS = 0.2
+MAX_SALES_AN_AREA = 16
+MIN_DISTRICTS = 10
+MIN_SALES_A_DISTRICT = 4
+MIN_SHARE_WITHIN_DISTRICTS = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _halve(plane: Floats, scale_m: float | None) -> Areas:
     while pending:
         rows = pending.pop()
         sides = np.ptp(plane[rows], axis=0)
-        if len(rows) > MOST_SALES_AN_AREA and sides.max() > np.sqrt(2) * (scale_m or 0):
+        if len(rows) > MAX_SALES_AN_AREA and sides.max() > np.sqrt(2) * (scale_m or 0):
             along = plane[rows, sides.argmax()]
             median = np.median(along)
             first = along <= median if median < along.max() else along < median
@@ -80,8 +80,8 @@ def _by_district(sales: Homes, steps: Floats, of_place: bool) -> tuple[Bools, Ar
         if column.kind is Kind.CATEGORY and (known := ~column.missing).mean() >= 0.5:
             labels = _labels(column.values[known])
             areas = Areas(labels, None, True, f"a level in each of the {labels.max() + 1:,} values of '{name}'")
-            varies = areas.within(steps[known]).var() >= LEAST_SHARE_WITHIN_DISTRICTS * steps[known].var()
-            if FEWEST_DISTRICTS <= labels.max() + 1 <= known.sum() / FEWEST_SALES_A_DISTRICT:
+            varies = areas.within(steps[known]).var() >= MIN_SHARE_WITHIN_DISTRICTS * steps[known].var()
+            if MIN_DISTRICTS <= labels.max() + 1 <= known.sum() / MIN_SALES_A_DISTRICT:
                 choices.append(((varies or not of_place) * (labels.max() + 1), known, areas))
     return max(choices, key=lambda choice: choice[0])[1:] if choices else None
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from hedona.core.arrays import Floats
-from hedona.core.certificates import SCHEMES, Scheme, detect_scheme
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind, Tag
-from hedona.tables.matching import find_column
-from hedona.tables.units import words_of
+from hedona.tables.parsing.units import words_of
+from hedona.tables.roles.matching import find_column
+from hedona.text.certificates import SCHEMES, Scheme, detect_scheme
 
-LEAST_PLACE_SCALE_M = 1000.0
+MIN_PLACE_SCALE_M = 1000.0
 # Location is controlled at this many times the radius that a column was measured over.
 COARSER = 4
 
@@ -73,7 +73,7 @@ def describe(name: str, column: Column) -> Attribute:
     known, scale_m = column.values[~column.missing], None
     if is_of_place(name, column):
         radius = re.search(r"(\d+) ?m$", words_of(name))
-        scale_m = max(LEAST_PLACE_SCALE_M, COARSER * float(radius[1]) if radius else 0)
+        scale_m = max(MIN_PLACE_SCALE_M, COARSER * float(radius[1]) if radius else 0)
     if column.levels:
         return Attribute(name, 1.0, "step", column.levels, None)
     if np.isin(known, (0, 1)).all():

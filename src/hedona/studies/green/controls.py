@@ -9,18 +9,18 @@ import polars as pl
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.homes import DATE, Column, Homes, Kind, Tag
-from hedona.features.attributes import Attributes, category_codes, common_levels
-from hedona.features.scores import Scores
-from hedona.features.sentences import without_green_sentences
-from hedona.features.text import Vocabulary
+from hedona.preprocessing.attributes import Attributes, category_codes, common_levels
+from hedona.preprocessing.scaling import RankScaler
 from hedona.studies.green.areas import Areas
 from hedona.studies.green.attributes import ENERGY_USE, Attribute, is_green, is_of_place, says
-from hedona.tables.names import hints
+from hedona.tables.roles.headers import hints
+from hedona.text.sentence_splitting import without_green_sentences
+from hedona.text.tfidf import Vocabulary
 
 RESTATING_CORRELATION = 0.9
-FEWEST_TO_COMPARE = 30
-MOST_LEVELS = 40
-MOST_TERMS = 400
+MIN_TO_COMPARE = 30
+MAX_LEVELS = 40
+MAX_TERMS = 400
 TOPICS = 24
 DISTRICTS = 32
 BENDS = np.array([-1.0, 0.0, 1.0], np.float32)
@@ -35,11 +35,11 @@ def _ranks(values: Floats) -> Floats:
 def _tracks(column: Column, steps: Floats) -> bool:
     """Whether a column all but fixes the attribute's rank."""
     known = ~column.missing & ~np.isnan(steps)
-    if known.sum() < FEWEST_TO_COMPARE or column.kind not in (Kind.NUMBER, Kind.CATEGORY):
+    if known.sum() < MIN_TO_COMPARE or column.kind not in (Kind.NUMBER, Kind.CATEGORY):
         return False
-    own, other = Scores.learn(steps[known]).of(steps[known]), column.values[known]
+    own, other = RankScaler.fit(steps[known]).transform(steps[known]), column.values[known]
     if column.kind is Kind.NUMBER:
-        other = Scores.learn(other).of(other)
+        other = RankScaler.fit(other).transform(other)
     else:
         codes = category_codes(other, common_levels(other))
         if codes.max() >= len(codes) / 10:
@@ -83,7 +83,7 @@ def kept_out(sales: Homes, attribute: Attribute, insisted: Collection[str] = ())
 def _topics(texts: Array) -> Floats:
     """The main ways in which the texts differ, leaving aside their green claims."""
     texts = without_green_sentences(texts)
-    present = (Vocabulary.learn(texts).weigh(texts)[:, :MOST_TERMS] > 0).astype(np.float32)
+    present = (Vocabulary.fit(texts).weigh(texts)[:, :MAX_TERMS] > 0).astype(np.float32)
     mean = np.asarray(present.sum(axis=0)) / len(texts)
     variances, directions = np.linalg.eigh((present.T @ present).toarray() / len(texts) - np.outer(mean, mean))
     leading = np.flatnonzero(variances > 1e-4)[-TOPICS:]
@@ -116,11 +116,11 @@ class Controls:
         """From `with_topics` of the sales. If `coarse`, nothing tells places apart within an area."""
         if coarse and areas.absorbed:
             sales = sales.without(sales.of_modality("location"))
-        attributes = Attributes.learn(sales, MOST_LEVELS, least_count=5)
+        attributes = Attributes.fit(sales, MAX_LEVELS, least_count=5)
         numbers = {name: sales.columns[name].values for name in (*attributes.numbers, DATE) if name in sales.columns}
         scores = np.empty((len(sales), len(numbers)), np.float32)
         for place, values in enumerate(numbers.values()):
-            scores[:, place] = Scores.learn(values).of(values)
+            scores[:, place] = RankScaler.fit(values).transform(values)
         codes, filled, missing = attributes.code_matrix(sales), np.nan_to_num(scores), np.isnan(scores)
         linear: list[Array] = [
             np.ones((len(sales), 1)),

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from hedona.core.arrays import Floats
-from hedona.studies.green.comparison import Comparison
-from hedona.studies.green.effects import Effects
+from hedona.studies.green.clustered_ols import ClusteredOls
+from hedona.studies.green.partially_linear import PartiallyLinearModel
 
-FEWEST_A_LEVEL = 30
+MIN_A_LEVEL = 30
 # Steps are worth different amounts only where a straight line through the levels is this unlikely.
 BENT = 0.01
 SPREADS_OF_STEPS = np.geomspace(0.002, 0.5, 40)
@@ -27,22 +27,22 @@ class Levels:
 
     ranks: list[int]
     counts: list[int]
-    effects: Effects
+    effects: ClusteredOls
 
     @classmethod
-    def estimate(cls, comparison: Comparison) -> Self:
+    def estimate(cls, comparison: PartiallyLinearModel) -> Self:
         ranks, effects = comparison.by_level()
         return cls(ranks.tolist(), [int((comparison.steps == rank).sum()) for rank in ranks], effects)
 
     @property
     def common(self) -> list[int]:
         """Those with enough sales for a premium of their own, worst to best."""
-        return sorted(rank for rank, count in zip(self.ranks, self.counts, strict=True) if count >= FEWEST_A_LEVEL)
+        return sorted(rank for rank, count in zip(self.ranks, self.counts, strict=True) if count >= MIN_A_LEVEL)
 
     def weights(self, ranks: Sequence[int]) -> Floats:
         return np.asarray(np.equal.outer(ranks, self.ranks[1:]), float)
 
-    def uneven_steps(self, steps: int) -> Effects | None:
+    def uneven_steps(self, steps: int) -> ClusteredOls | None:
         """Each step's own premium, or None if one premium fits them all.
 
         They are drawn towards their mean as far as their errors warrant, or a thin level's luck would be promised.
@@ -62,4 +62,4 @@ class Levels:
         # The 1 leaves the steps' mean free.
         prior = min((spread**2 * np.eye(steps) + 1 for spread in SPREADS_OF_STEPS), key=surprise)
         gain = np.linalg.solve(spanned @ prior @ spanned.T + errors, spanned @ prior).T
-        return Effects(gain @ found, prior - gain @ spanned @ prior, self.effects.freedom)
+        return ClusteredOls(gain @ found, prior - gain @ spanned @ prior, self.effects.freedom)

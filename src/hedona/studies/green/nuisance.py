@@ -11,7 +11,7 @@ PENALTIES = np.geomspace(0.1, 1e5, 19)
 # One area in so many of those learned from says when the trees should stop.
 WATCHED = 6
 PATIENCE = 10
-FEWEST_FOR_TREES = 200
+MIN_FOR_TREES = 200
 _TREES = {
     "num_iterations": 300,
     "learning_rate": 0.1,
@@ -52,7 +52,7 @@ def expect(controls: Controls, areas: Areas, seen: Bools, targets: Floats) -> Fl
     smooth = controls.curves @ _ridge(controls.curves[seen].astype(float), targets)
     watched = np.unique(areas.labels[seen], return_inverse=True)[1] % WATCHED == 0
     rough = np.zeros(smooth.shape)
-    if (~watched).sum() >= FEWEST_FOR_TREES and controls.features.shape[1]:
+    if (~watched).sum() >= MIN_FOR_TREES and controls.features.shape[1]:
         features, unseen = controls.features[seen], controls.features[~seen]
         for place, left in enumerate((targets - smooth[seen]).T):
             rough[~seen, place] = _trees(features, controls.categories, left, watched, unseen)

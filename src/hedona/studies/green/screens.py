@@ -4,16 +4,16 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Floats
-from hedona.core.certificates import SCHEMES, UNCERTIFIED
 from hedona.core.homes import Homes, Kind, names_of
-from hedona.features.green_claims import Claim, find_claims
 from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of
-from hedona.valuer.model import PriceModel
-from hedona.valuer.results import money, unvalued
+from hedona.text.certificates import SCHEMES, UNCERTIFIED
+from hedona.text.green_claims import Claim, find_claims
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.results import money, unvalued
 
 POOR_PERCENTILE = 100 / 3
 GREEN_PERCENTILE = 75
-LEAST_DISCOUNT = 0.05
+MIN_DISCOUNT = 0.05
 
 
 def _percentiles(attribute: Attribute, sales: Homes, homes: Homes) -> Floats:
@@ -98,7 +98,7 @@ def bargains(model: PriceModel, homes: Homes, evidence: Evidence) -> pl.DataFram
     value, low, high = money(np.exp([appraisal.log_value, appraisal.log_low, appraisal.log_high]))
     discount = 1 - homes.prices / value
     # A discount within the model's usual error for the home is no evidence of one.
-    is_cheap = discount >= np.maximum(-np.expm1(-appraisal.deviation), LEAST_DISCOUNT)
+    is_cheap = discount >= np.maximum(-np.expm1(-appraisal.deviation), MIN_DISCOUNT)
     table = pl.DataFrame(
         {"home": pl.Series(names_of(homes).tolist(), dtype=pl.String), "price": homes.prices}
         | {"value": value, "low": low, "high": high, "discount_pct": (100 * discount).round(1)}

@@ -11,21 +11,21 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.files import atomic_file
 from hedona.core.homes import Homes
-from hedona.core.inputs import Inputs
+from hedona.core.options import Inputs
 from hedona.core.progress import track
+from hedona.extractors.pipeline import InputPipeline, open_table
+from hedona.files.atomic import atomic_file
 from hedona.studies.findings import Findings
 from hedona.studies.green import screens, tables, what_if
 from hedona.studies.green.attributes import Attribute, describe_any, green_columns, resolve, with_ordered
-from hedona.studies.green.comparison import Comparison
 from hedona.studies.green.controls import with_topics
+from hedona.studies.green.partially_linear import PartiallyLinearModel
 from hedona.studies.green.what_if import Retrofit, read_target
 from hedona.studies.tiers import value_tiers
-from hedona.tables.matching import match_columns
-from hedona.valuer.intake import Intake, open_table
-from hedona.valuer.model import PriceModel
-from hedona.valuer.results import unvalued
+from hedona.tables.roles.matching import match_columns
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.results import unvalued
 
 log = logging.getLogger(__name__)
 
@@ -61,9 +61,9 @@ class GreenStudy(Findings):
             self.retrofit.save(Path(folder))
 
 
-def _columns(names: Names, intake: Intake, sales: Homes) -> list[str]:
+def _columns(names: Names, pipeline: InputPipeline, sales: Homes) -> list[str]:
     names = [names] if isinstance(names, str) else names
-    for field in intake.schema.fields:
+    for field in pipeline.schema.fields:
         if field.header in names and field.header not in sales.columns:
             why = f"it was left out ({field.note})" if field.note else f"its role is {field.role.value}"
             raise HedonaError(f"'{field.header}' cannot be used, since {why}. To read it as numbers, pass --number.")
@@ -81,20 +81,20 @@ def choose_attributes(sales: Homes, named: Sequence[str] = ()) -> list[Attribute
 
 def compare(
     sales: Homes, attributes: Sequence[Attribute], controls: Sequence[str] = (), seed: int = 0
-) -> list[Comparison]:
+) -> list[PartiallyLinearModel]:
     """`controls` stay among the controls even if they seem to restate an attribute."""
     prepared = with_topics(with_ordered(sales, attributes))
-    return [Comparison(prepared, attribute, controls, seed) for attribute in attributes]
+    return [PartiallyLinearModel(prepared, attribute, controls, seed) for attribute in attributes]
 
 
-def _listings(intake: Intake, source: Any, inputs: Inputs) -> Homes:
+def _listings(pipeline: InputPipeline, source: Any, inputs: Inputs) -> Homes:
     table = open_table(source, inputs)
-    priced = intake.schema.price_column in match_columns(intake.schema, table.columns, inputs)
-    return intake.homes_in(table, source, inputs, priced=priced)
+    priced = pipeline.schema.price_column in match_columns(pipeline.schema, table.columns, inputs)
+    return pipeline.homes_in(table, source, inputs, priced=priced)
 
 
 def _estimates(
-    model: PriceModel, comparisons: list[Comparison]
+    model: PriceModel, comparisons: list[PartiallyLinearModel]
 ) -> tuple[dict[str, list[pl.DataFrame]], list[Retrofit | None]]:
     also_green = [name for each in comparisons for name in (each.attribute.name, *each.kept_out)]
     tier_of_sales = value_tiers(model, model.sales, also_green)
@@ -135,12 +135,12 @@ def green_premiums(
     each home's own level, or from `start`, to the level `to`, or else one step up.
     """
     given = Inputs.of(**inputs)
-    intake, offered = Intake.learn(sales, given)
-    attributes = choose_attributes(offered, _columns(attribute, intake, offered))
-    controls = _columns(control, intake, offered)
+    pipeline, offered = InputPipeline.fit(sales, given)
+    attributes = choose_attributes(offered, _columns(attribute, pipeline, offered))
+    controls = _columns(control, pipeline, offered)
     for level in {to, start} - {None}:
         read_target(attributes[0], str(level))
-    listings = None if homes is None else _listings(intake, homes, given)
+    listings = None if homes is None else _listings(pipeline, homes, given)
     model = PriceModel.fit(offered, seed=seed)
     if left_out := len(offered) - len(model.sales):
         log.info("Left out %s duplicated or faulty sales.", f"{left_out:,}")
@@ -159,4 +159,4 @@ def green_premiums(
     elif to is not None:
         log.warning("There is no what-if, since '%s' has too little variation to tell.", attributes[0].name)
     present = {stem: table for stem, table in found.items() if table is not None}
-    return GreenStudy(present, retrofit, intake.schema.price_unit)
+    return GreenStudy(present, retrofit, pipeline.schema.price_unit)

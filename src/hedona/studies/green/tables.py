@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Floats
-from hedona.studies.green.comparison import Comparison
-from hedona.studies.green.effects import Effects, figures, holm, verdict
+from hedona.studies.green.clustered_ols import ClusteredOls, figures, holm, verdict
 from hedona.studies.green.levels import Levels
+from hedona.studies.green.partially_linear import PartiallyLinearModel
 from hedona.studies.tiers import TIERS
 
 # A placebo fails on stronger evidence than a premium needs, so that few fail by chance.
 PLACEBO_FAILS = 0.01
 
 
-def _intervals(estimates: Sequence[Effects | None]) -> Floats:
+def _intervals(estimates: Sequence[ClusteredOls | None]) -> Floats:
     return np.hstack([np.full((3, 1), np.nan) if each is None else each.interval() for each in estimates])
 
 
@@ -23,7 +23,7 @@ def _median_price(log_prices: Floats) -> float:
     return float(np.exp(np.median(log_prices))) if len(log_prices) else np.nan
 
 
-def adjusted_p_values(comparisons: Sequence[Comparison]) -> Floats:
+def adjusted_p_values(comparisons: Sequence[PartiallyLinearModel]) -> Floats:
     """NaN for an attribute that could not be tested."""
     p_values = np.array([each.premium.p_value() if each.premium else np.nan for each in comparisons])
     tested = ~np.isnan(p_values)
@@ -31,7 +31,7 @@ def adjusted_p_values(comparisons: Sequence[Comparison]) -> Floats:
     return p_values
 
 
-def premiums(comparisons: Sequence[Comparison]) -> pl.DataFrame:
+def premiums(comparisons: Sequence[PartiallyLinearModel]) -> pl.DataFrame:
     estimates, p_values = [each.premium for each in comparisons], adjusted_p_values(comparisons)
     placebos = [each.placebo() if each.premium else None for each in comparisons]
     found = figures(_intervals(estimates), np.array([_median_price(each.log_prices) for each in comparisons]))
@@ -62,7 +62,7 @@ def premiums(comparisons: Sequence[Comparison]) -> pl.DataFrame:
     return pl.DataFrame(columns, schema_overrides={"placebo": pl.String, "kept_out": pl.String}).fill_nan(None)
 
 
-def methods(comparison: Comparison) -> pl.DataFrame:
+def methods(comparison: PartiallyLinearModel) -> pl.DataFrame:
     """The simpler methods are shown even where the careful one cannot tell, since they are what others will quote."""
     estimates = {
         "raw gap": comparison.raw_gap(),
@@ -73,7 +73,7 @@ def methods(comparison: Comparison) -> pl.DataFrame:
     return pl.DataFrame(names | figures(_intervals(list(estimates.values()))))
 
 
-def tiers(comparison: Comparison, tier_of_sales: Array) -> pl.DataFrame:
+def tiers(comparison: PartiallyLinearModel, tier_of_sales: Array) -> pl.DataFrame:
     chosen = [tier_of_sales == tier for tier in TIERS]
     log_prices = [comparison.log_prices[rows[comparison.rows]] for rows in chosen]
     logs = _intervals([comparison.premium_among(rows) for rows in chosen])
@@ -81,7 +81,7 @@ def tiers(comparison: Comparison, tier_of_sales: Array) -> pl.DataFrame:
     return pl.DataFrame(names | figures(logs, np.array(list(map(_median_price, log_prices)))))
 
 
-def levels(comparison: Comparison, found: Levels) -> pl.DataFrame:
+def levels(comparison: PartiallyLinearModel, found: Levels) -> pl.DataFrame:
     """A level with few sales keeps its row, without figures."""
     attribute, ranks, counts = (
         comparison.attribute,

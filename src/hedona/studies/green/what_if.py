@@ -13,11 +13,11 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, names_of
 from hedona.core.storage import load_state, save_state
 from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of, with_ordered
-from hedona.studies.green.comparison import Comparison
+from hedona.studies.green.clustered_ols import ClusteredOls, figures, verdict
 from hedona.studies.green.controls import with_topics
-from hedona.studies.green.effects import Effects, figures, verdict
 from hedona.studies.green.levels import Levels, steps_below
-from hedona.valuer.results import money
+from hedona.studies.green.partially_linear import PartiallyLinearModel
+from hedona.valuation.results import money
 
 STEM = "retrofit"
 
@@ -39,7 +39,7 @@ class Retrofit:
     """`effects` is one premium for every step, or one for each. `greenest` is the most that a sale had, in steps."""
 
     of: Attribute
-    effects: Effects
+    effects: ClusteredOls
     by_level: Levels | None
     greenest: float
     verdict: str
@@ -53,7 +53,7 @@ class Retrofit:
         return self.of.levels
 
     @classmethod
-    def from_comparison(cls, comparison: Comparison, p_value: float | None = None) -> Self | None:
+    def from_comparison(cls, comparison: PartiallyLinearModel, p_value: float | None = None) -> Self | None:
         if (premium := comparison.premium) is None:
             return None
         levels = Levels.estimate(comparison) if comparison.attribute.levels else None
@@ -67,7 +67,7 @@ class Retrofit:
         for name in green_columns(sales):
             if sales.columns[name].levels:
                 return cls.from_comparison(
-                    Comparison(with_topics(sales), describe(name, sales.columns[name]), seed=seed)
+                    PartiallyLinearModel(with_topics(sales), describe(name, sales.columns[name]), seed=seed)
                 )
         return None
 

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from hedona.core.homes import Homes
-from hedona.core.inputs import Inputs
-from hedona.core.splits import MOST_GROUPS_LEFT_OUT, Split, make_folds
-from hedona.features.descriptions import text_columns
-from hedona.features.views import has, picture_columns
+from hedona.core.options import Inputs
+from hedona.learners.networks.image_inputs import has, picture_columns
+from hedona.learners.networks.text_inputs import text_columns
+from hedona.metrics.splits import MAX_GROUPS_LEFT_OUT, Split, make_folds
 from hedona.studies.evaluation import Candidate, Evaluation
 from hedona.studies.evaluation.segments import labels_of
 from hedona.studies.reproduction import published
@@ -27,7 +27,7 @@ from hedona.studies.reproduction.protocol import (
     with_verdicts,
 )
 from hedona.studies.reproduction.sample import Sample
-from hedona.tables.matching import find_column
+from hedona.tables.roles.matching import find_column
 
 log = logging.getLogger(__name__)
 
@@ -116,7 +116,7 @@ def _check_splits(homes: Homes, city: str | None) -> dict[str, Split]:
     groups = None
     if city:
         groups = labels_of(homes.columns[column := find_column(city, list(homes.columns))])
-        splits["cities"] = Split("group", 10 if len(set(groups)) > MOST_GROUPS_LEFT_OUT else None, column=column)
+        splits["cities"] = Split("group", 10 if len(set(groups)) > MAX_GROUPS_LEFT_OUT else None, column=column)
     # A split that cannot be made should not wait until the other tables are done.
     for split in splits.values():
         make_folds(homes, split, 0, groups)

@@ -7,16 +7,16 @@ from typing import Any
 import polars as pl
 
 from hedona.core.homes import Homes, Kind, Tag
-from hedona.features.design import PICTURE_MODALITIES
 from hedona.learners.networks.green import GreenNet
 from hedona.learners.networks.green_layout import modality_of
 from hedona.learners.refits import FoldRefits
+from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
 from hedona.studies.explanation import explain_market
 from hedona.studies.reproduction import published
 from hedona.studies.reproduction.protocol import beside
-from hedona.tables.names import meaning_of
-from hedona.valuer.model import PriceModel
-from hedona.valuer.shapley import group_columns
+from hedona.tables.roles.headers import meaning_of
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.shapley.drivers import group_columns
 
 _ITEMS = {
     "gvi": "GVI",

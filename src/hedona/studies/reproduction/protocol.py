@@ -12,8 +12,8 @@ import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.core.splits import Fold, Split
-from hedona.features.standardised import TABLE_MODALITIES, only
+from hedona.learners.networks.table_inputs import TABLE_MODALITIES, only
+from hedona.metrics.splits import Fold, Split
 from hedona.studies.evaluation import Candidate, Evaluation, Plan, evaluate_homes
 from hedona.studies.evaluation.api import JOURNAL_FOLDER, named_candidates
 from hedona.studies.evaluation.journal import Journal

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hedona.core.errors import HedonaError
-from hedona.core.inputs import Inputs
-from hedona.core.splits import Split
+from hedona.core.options import Inputs
+from hedona.metrics.splits import Split
 from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.studies.evaluation import Candidate
 from hedona.studies.reproduction import published, sred

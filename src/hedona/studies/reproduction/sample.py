@@ -8,10 +8,10 @@ import numpy as np
 from hedona.core.arrays import Bools
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.core.inputs import Inputs
-from hedona.core.splits import Fold
-from hedona.valuer.intake import Intake
-from hedona.valuer.model import FEWEST_SALES
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
+from hedona.metrics.splits import Fold
+from hedona.valuation.price_model import MIN_SALES
 
 
 def _stacked(first: Homes, second: Homes) -> Homes:
@@ -34,15 +34,15 @@ class Sample:
 
     @classmethod
     def read(cls, sales: Any, test: Any, inputs: Inputs) -> Self:
-        intake, homes = Intake.learn(sales, inputs)
+        pipeline, homes = InputPipeline.fit(sales, inputs)
         size = len(homes)
         if test is not None:
-            homes = _stacked(homes, intake.read(test, inputs, priced=True))
+            homes = _stacked(homes, pipeline.read(test, inputs, priced=True))
         sample = cls(homes, np.arange(len(homes)) >= size)
         return sample.passing(np.isfinite(homes.log_prices), "a usable price")
 
     def passing(self, passes: Bools, rule: str) -> Self:
-        if (passes & ~self.is_test).sum() <= FEWEST_SALES or (self.is_test.any() and not passes[self.is_test].any()):
+        if (passes & ~self.is_test).sum() <= MIN_SALES or (self.is_test.any() and not passes[self.is_test].any()):
             raise HedonaError(f"Too few of the sales, or none of the test sales, have {rule}.")
         return replace(self, homes=self.homes.take(passes), is_test=self.is_test[passes])
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Kind
-from hedona.core.inputs import Inputs
-from hedona.features.views import READY_MONTAGE, READY_SHUFFLED
+from hedona.core.options import Inputs
+from hedona.learners.networks.image_inputs import READY_MONTAGE, READY_SHUFFLED
 from hedona.pictures.matching import match_files
 from hedona.studies.reproduction.sample import Sample
 

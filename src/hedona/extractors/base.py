@@ -1,0 +1,33 @@
+"""An extractor adds columns that are measured from a home's pictures, text or position. It never sees a price."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Self
+
+from hedona.core.homes import Homes
+from hedona.core.options import Inputs
+
+
+class Extractor(ABC):
+    """A recipe that `fit` settles and `value` repeats. Its module must be cheap to import."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, homes: Homes, inputs: Inputs) -> tuple[Self, Homes] | None:
+        """Settle the recipe and apply it to `homes`, or return None if there is nothing to measure."""
+
+    @abstractmethod
+    def add(self, homes: Homes, inputs: Inputs) -> Homes:
+        """Add the columns that `fit` added, missing where they cannot be measured, whatever else is in the batch."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write plain formats, never a pickle, into an existing empty folder."""
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path) -> Self: ...
+
+    def describe(self) -> dict[str, str]:
+        """Sources, revisions and licences, for the manifest and for reports."""
+        return {}

@@ -1,0 +1,160 @@
+"""A table with the measures of its homes' surroundings and green claims added as columns."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from hedona.core.arrays import Floats
+from hedona.core.errors import HedonaError
+from hedona.core.flags import Flag, FlagCode, joined_phrases
+from hedona.core.homes import Column, Homes, Kind
+from hedona.core.options import Inputs
+from hedona.extractors.green_text import claims_of, column_name
+from hedona.extractors.pipeline import InputPipeline, fit_extractors, in_degrees, open_table
+from hedona.tables.homes import to_homes
+from hedona.tables.io.frames import in_kind
+from hedona.tables.parsing.numbers import read_numbers
+from hedona.tables.parsing.positions import SWAPPED
+from hedona.tables.roles.inference import infer_schema
+from hedona.tables.schema import Schema
+
+log = logging.getLogger(__name__)
+
+_DECIMALS = {"m": 1, "°C": 2, "per km²": 1, "km per km²": 2, "NDVI": 4}
+
+
+@dataclass(frozen=True)
+class Enriched:
+    """The user's table as it came, the columns to put beside it, and each row's position."""
+
+    table: pl.DataFrame
+    added: pl.DataFrame
+    position: Floats | None
+
+    def joined(self, *, with_numbers: bool) -> pl.DataFrame:
+        """A text file's cells are all text. `with_numbers` types the columns that are plainly numbers."""
+        own = pl.DataFrame([_as_numbers(column) for column in self.table]) if with_numbers else self.table
+        return own.hstack(self.added)
+
+
+def enrich(table: Any, **inputs: Any) -> Any:
+    """The table with its measures: a pandas frame if one came in, and a Polars frame otherwise.
+
+    `table` is a path, a frame or a list of dicts. The keywords are the command line's input flags.
+    """
+    enriched = measure(table, Inputs.of(**inputs))
+    if hasattr(table, "iloc"):
+        return table.assign(**{name: cells.array for name, cells in in_kind(enriched.added, table).items()})
+    return enriched.joined(with_numbers=isinstance(table, str | os.PathLike))
+
+
+def measure(source: Any, inputs: Inputs) -> Enriched:
+    return Enricher.fit(open_table(source, inputs), source, inputs)[1]
+
+
+def _bare_homes(located: pl.DataFrame, schema: Schema, source: Any, inputs: Inputs, first_row: int = 0) -> Homes:
+    homes = to_homes(located, schema, inputs, priced=False, first_row=first_row, source=source)
+    needed = {name: c for name, c in homes.columns.items() if c.kind in (Kind.POSITION, Kind.DATE, Kind.TEXT)}
+    return replace(homes, columns=needed, flags={flag: rows for flag, rows in homes.flags.items() if flag == SWAPPED})
+
+
+def _measures(homes: Homes) -> dict[str, pl.Series]:
+    measures = [_cells(name, column) for name, column in homes.of_kind(Kind.NUMBER).items()]
+    if not measures:
+        raise HedonaError(
+            "There is nothing to add. Give --raster, --osm, --places, --street or --series, "
+            "or name a column of descriptions with --text."
+        )
+    if homes.position is not None:
+        homes = homes.flagged(Flag(FlagCode.UNUSABLE_POSITION), np.isnan(homes.position[:, 0]))
+    flags = pl.Series("enrich_flags", joined_phrases(homes.flags, len(homes)).tolist(), pl.String)
+    return {column.name: column for column in (*measures, *_phrases(homes), flags)}
+
+
+@dataclass(frozen=True)
+class Enricher:
+    """What to measure, and the header of each measure, so that every part of a long table gets the same columns."""
+
+    pipeline: InputPipeline
+    headers: dict[str, str]
+
+    @classmethod
+    def fit(cls, table: pl.DataFrame, source: Any, inputs: Inputs) -> tuple[Self, Enriched]:
+        located = in_degrees(table, inputs, source)
+        schema = infer_schema(located, inputs, priced=False)
+        homes = _bare_homes(located, schema, source, inputs)
+        extractors, homes = fit_extractors(homes, _outdoors(inputs))
+        measures = _measures(homes)
+        enricher = cls(InputPipeline(schema, inputs.crs, None, extractors), _headers_beside(table, measures))
+        return enricher, enricher._beside(table, homes, measures)
+
+    def apply(self, table: pl.DataFrame, source: Any, inputs: Inputs, first_row: int) -> Enriched:
+        homes = _bare_homes(in_degrees(table, inputs, source), self.pipeline.schema, source, inputs, first_row)
+        for extractor in self.pipeline.extractors.values():
+            homes = extractor.add(homes, _outdoors(inputs))
+        return self._beside(table, homes, _measures(homes))
+
+    def _beside(self, table: pl.DataFrame, homes: Homes, measures: dict[str, pl.Series]) -> Enriched:
+        no_phrases = pl.repeat(None, len(homes), dtype=pl.String, eager=True)
+        added = pl.DataFrame({header: measures.get(name, no_phrases) for name, header in self.headers.items()})
+        return Enriched(table, added, homes.position)
+
+
+def _outdoors(inputs: Inputs) -> Inputs:
+    """Only street pictures give a measure that fits in a column."""
+    return replace(inputs, photos=None, aerial=None, text_encoder=None)
+
+
+def _as_numbers(column: pl.Series) -> pl.Series:
+    """Codes with leading zeros or over 15 digits stay text, and so does 1.250 if it could mean thousands."""
+    if column.dtype != pl.String or not column.str.contains(r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$").all():
+        return column
+    decimals = column.filter(column.str.contains(".", literal=True))
+    if decimals.is_empty():
+        return column.cast(pl.Int64)
+    return column if decimals.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$").all() else column.cast(pl.Float64)
+
+
+def _cells(name: str, column: Column) -> pl.Series:
+    values = pl.Series(name, column.values, nan_to_null=True)
+    if column.levels:
+        return pl.Series(name, column.levels).gather(values.cast(pl.UInt32))
+    if column.modality == "text":
+        return values.cast(pl.Int8)
+    return values if column.modality == "time" else values.round(_DECIMALS.get(column.unit, 4))
+
+
+def _phrases(homes: Homes) -> list[pl.Series]:
+    """For each theme and certificate, the words that claimed it."""
+    phrases: dict[str, list[str | None]] = {}
+    for rows in claims_of(homes, list(homes.of_kind(Kind.TEXT))).values():
+        for row, claims in enumerate(rows):
+            for topic, phrase, _ in dict.fromkeys(claims):
+                if topic not in phrases:
+                    phrases[topic] = [None] * len(homes)
+                phrases[topic][row] = f"{earlier}; {phrase}" if (earlier := phrases[topic][row]) else phrase
+    return [pl.Series(f"{column_name(topic)}_phrase", phrases[topic], pl.String) for topic in sorted(phrases)]
+
+
+def _headers_beside(table: pl.DataFrame, measures: dict[str, pl.Series]) -> dict[str, str]:
+    """The table's own columns are never replaced. One that an earlier run added is not repeated."""
+    headers = {}
+    for name, column in measures.items():
+        header = name
+        while header in table.columns and not _same(table[header], column):
+            header += "_new"
+        if header not in table.columns:
+            headers[name] = header
+            if header != name:
+                log.warning("The table has a column '%s' already, so the measured one is '%s'.", name, header)
+    return headers
+
+
+def _same(theirs: pl.Series, ours: pl.Series) -> bool:
+    if ours.dtype == pl.String:
+        return theirs.cast(pl.String).fill_null("").equals(ours.fill_null(""))
+    return np.array_equal(read_numbers(theirs), ours.cast(pl.Float64).to_numpy(), equal_nan=True)

@@ -1,1 +1,0 @@
-"""The forms of each modality that learners ask for."""

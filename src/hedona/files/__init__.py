@@ -1,0 +1,1 @@
+"""Writing, downloading and unpacking files so that a failure loses nothing."""

@@ -1,0 +1,1 @@
+"""The default learner: a Gaussian process blended with boosted trees."""

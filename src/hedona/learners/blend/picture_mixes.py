@@ -1,0 +1,89 @@
+"""The default model: a blend for each of a few mixes of pictures.
+
+Pictures take over some of what the attributes explain, so a blend that had them does badly without them.
+"""
+
+import json
+from itertools import combinations
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from hedona.core.arrays import Bools, Floats, Ints
+from hedona.core.homes import Homes
+from hedona.learners.base import Configurable, Learner, Prediction
+from hedona.learners.blend.model import Blend
+from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
+
+Mix = tuple[str, ...]
+# A mix of pictures gets its own blend if this share of the sales have just that mix.
+COMMON_SHARE = 0.05
+
+
+def _has(homes: Homes, modality: str) -> Bools:
+    return ~homes.lacking(homes.of_modality(modality))
+
+
+class PictureMixes(Configurable, Learner):
+    """A home is valued by the richest blend that needs no picture which it lacks."""
+
+    defaults = Blend.defaults
+    search_space = Blend.search_space
+
+    def _mixes(self, sales: Homes) -> list[Mix]:
+        """Richest first: every kind, the common mixes, the first kind alone, and none."""
+        has = {kind: _has(sales, kind) for kind in PICTURE_MODALITIES if sales.of_modality(kind)}
+        kinds = tuple(has)
+        return [
+            mix
+            for size in range(len(kinds), -1, -1)
+            for mix in combinations(kinds, size)
+            if mix in (kinds, kinds[:1], ())
+            or np.all([has[kind] == (kind in mix) for kind in kinds], axis=0).mean() >= COMMON_SHARE
+        ]
+
+    def _shares(self, homes: Homes) -> dict[Mix, Ints]:
+        has = {kind: _has(homes, kind) for kind in next(iter(self._blends))}
+        left = np.ones(len(homes), bool)
+        shares: dict[Mix, Ints] = {}
+        for mix in self._blends:
+            shares[mix] = np.flatnonzero(np.all([left, *(has[kind] for kind in mix)], axis=0))
+            left[shares[mix]] = False
+        return shares
+
+    def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
+        self._blends = {mix: Blend(self.seed, self.settings) for mix in self._mixes(homes)}
+        held_out = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.DOUBTS)))
+        for mix, rows in self._shares(homes).items():
+            unused = homes.of_modality(*set(PICTURE_MODALITIES) - set(mix))
+            part = self._blends[mix].fit(homes.without(unused), log_prices, folds)
+            held_out.log_prices[rows], held_out.uncertainty_features[rows] = (
+                part.log_prices[rows],
+                part.uncertainty_features[rows],
+            )
+        return held_out
+
+    def predict(self, homes: Homes, without: Ints) -> Prediction:
+        whole = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.DOUBTS)))
+        for mix, rows in self._shares(homes).items():
+            if len(rows):
+                part = self._blends[mix].predict(homes if len(rows) == len(homes) else homes.take(rows), without[rows])
+                whole.log_prices[rows], whole.uncertainty_features[rows] = part.log_prices, part.uncertainty_features
+        return whole
+
+    def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats:
+        return self._blends[()].dissimilarity(homes, candidates)
+
+    def save(self, folder: Path) -> None:
+        (folder / "mixes.json").write_text(json.dumps(list(self._blends)), encoding="utf-8")
+        for place, blend in enumerate(self._blends.values()):
+            (folder / str(place)).mkdir()
+            blend.save(folder / str(place))
+
+    def load(self, folder: Path, sales: Homes) -> Self:
+        mixes = enumerate(json.loads((folder / "mixes.json").read_bytes()))
+        self._blends = {
+            tuple(mix): Blend(self.seed, self.settings).load(folder / str(place), sales) for place, mix in mixes
+        }
+        return self

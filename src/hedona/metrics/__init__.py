@@ -1,0 +1,1 @@
+"""Accuracy, the ratio study, significance tests and splits: pure functions on arrays."""

@@ -1,0 +1,1 @@
+"""`Homes` as the numeric arrays that learners take."""

@@ -1,0 +1,125 @@
+"""One attribute's premium, by cross-fitted double machine learning in a partially linear model."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.homes import Homes
+from hedona.core.properties import deal_folds
+from hedona.studies.green.areas import Areas, draw_areas
+from hedona.studies.green.attributes import Attribute
+from hedona.studies.green.clustered_ols import ClusteredOls, effective_areas
+from hedona.studies.green.controls import Controls, kept_out
+from hedona.studies.green.nuisance import cross_fitted_residuals
+
+FOLDS = 5
+MIN_SALES = 50
+MIN_UNUSUAL = 15
+MIN_AREAS = 6
+MIN_VARIATION_LEFT = 0.03
+
+
+def _has_variety(steps: Floats) -> bool:
+    counts = np.unique(steps, return_counts=True)[1]
+    return len(steps) >= MIN_SALES and len(steps) - counts.max() >= MIN_UNUSUAL
+
+
+class PartiallyLinearModel:
+    """Sales that differ in one attribute. `sales` have been through `with_topics`; `rows` are those that count."""
+
+    def __init__(self, sales: Homes, attribute: Attribute, insisted: Collection[str] = (), seed: int = 0) -> None:
+        self.attribute, self._seed = attribute, seed
+        self.kept_out = kept_out(sales, attribute, insisted)
+        steps = attribute.steps(sales)
+        known = np.flatnonzero(~np.isnan(steps))
+        placed, self.areas = draw_areas(sales.take(known), steps[known], attribute.scale_m)
+        self.rows = known[placed]
+        self.steps, self._sales = steps[self.rows], sales.take(self.rows)
+        self.log_prices, self.folds = self._sales.log_prices, deal_folds(self.areas.labels, FOLDS, seed)
+
+    def _controls_in(self, areas: Areas) -> Controls:
+        others = self._sales.without([self.attribute.name, *self.kept_out])
+        return Controls.of(others, areas, coarse=self.attribute.scale_m is not None)
+
+    @cached_property
+    def controls(self) -> Controls:
+        return self._controls_in(self.areas)
+
+    def _residuals_of(self, *columns: Floats) -> Floats:
+        return cross_fitted_residuals(self.controls, self.areas, self.folds, np.column_stack(columns).astype(float))
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        """Two rows: what the controls leave of the attribute, and of log price."""
+        return self._residuals_of(self.steps, self.log_prices).T
+
+    @cached_property
+    def can_be_fitted(self) -> bool:
+        return _has_variety(self.steps) and self.areas.labels.max() + 1 >= MIN_AREAS
+
+    @cached_property
+    def variation_left(self) -> float:
+        """The share of the attribute's variance that the controls do not account for."""
+        if not self.can_be_fitted:
+            return np.nan
+        # A learner's own noise is not variation, so what the areas alone leave is the most that can be left.
+        return float(min(self._residuals[0].var(), self.areas.within(self.steps).var()) / self.steps.var())
+
+    def _effects_among(self, rows: Bools) -> ClusteredOls | None:
+        if not self.variation_left >= MIN_VARIATION_LEFT or not _has_variety(self.steps[rows]):
+            return None
+        (steps, log_prices), labels = self._residuals[:, rows], self.areas.labels[rows]
+        return ClusteredOls.fit(steps, log_prices, labels) if effective_areas(steps**2, labels) >= MIN_AREAS else None
+
+    @cached_property
+    def premium(self) -> ClusteredOls | None:
+        """The effect of one step. None if too little variation is left to tell."""
+        return self._effects_among(np.ones(len(self.rows), bool))
+
+    def premium_among(self, chosen: Bools) -> ClusteredOls | None:
+        """`chosen` marks some of all the sales."""
+        return self._effects_among(chosen[self.rows])
+
+    def by_level(self) -> tuple[Array, ClusteredOls]:
+        """The levels that occur, commonest first, and the effect of each later one against the first."""
+        levels, counts = np.unique(self.steps, return_counts=True)
+        levels = levels[np.argsort(-counts, kind="stable")]
+        has_level = self._residuals_of(*(self.steps == level for level in levels[1:]))
+        return levels.astype(int), ClusteredOls.fit(has_level, self._residuals[1], self.areas.labels)
+
+    def raw_gap(self) -> ClusteredOls:
+        return ClusteredOls.fit(
+            self.steps - self.steps.mean(), self.log_prices - self.log_prices.mean(), self.areas.labels
+        )
+
+    def hedonic(self) -> ClusteredOls:
+        """Linear in the same numbers and categories, with a level for each of a few districts in place of the areas."""
+        matrix, both = self.controls.plain.astype(float), np.column_stack([self.steps, self.log_prices])
+        slopes = np.linalg.lstsq(matrix.T @ matrix, matrix.T @ both, rcond=1e-10)[0]
+        steps, log_prices = (both - matrix @ slopes).T
+        return ClusteredOls.fit(steps, log_prices, self.areas.labels)
+
+    def overlap(self) -> float:
+        """The share of sales that have look-alikes among both the greener and the less green."""
+        # An area's own level would hold each sale's attribute, and so make the two sides seem further apart.
+        areas = replace(self.areas, absorbed=False)
+        left = cross_fitted_residuals(self._controls_in(areas), areas, self.folds, self.steps[:, None])[:, 0]
+        expected, median = self.steps - left, np.median(self.steps)
+        greener = self.steps > median if median < self.steps.max() else self.steps == median
+        (low, high), (other_low, other_high) = (
+            np.quantile(expected[side], [0.005, 0.995]) for side in (greener, ~greener)
+        )
+        return float(((expected >= max(low, other_low)) & (expected <= min(high, other_high))).mean())
+
+    def placebo(self) -> ClusteredOls:
+        """The premium of an invented attribute that follows the controls as the real one does, and is worth nothing."""
+        left = self._residuals[0]
+        invented = self.steps - left + np.random.default_rng(self._seed).permutation(left)
+        # The real attribute is held fixed, since the invented one shares some of its errors of fit.
+        both = ClusteredOls.fit(
+            np.column_stack([self._residuals_of(invented), left]), self._residuals[1], self.areas.labels
+        )
+        return ClusteredOls(both.slopes[:1], both.covariance[:1, :1], both.freedom)

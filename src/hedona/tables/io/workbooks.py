@@ -1,0 +1,54 @@
+"""Excel and OpenDocument workbooks."""
+
+import logging
+import re
+import zipfile
+from pathlib import Path
+
+import polars as pl
+
+from hedona.core.errors import HedonaError
+from hedona.core.options.table import TableInputs
+from hedona.tables.io.limits import MAX_SHEET_CELLS, MAX_WHOLE_BYTES, check_size, check_unpacked, check_width
+from hedona.tables.io.tidying import HEAD_ROWS, find_layout, tidy
+
+logger = logging.getLogger(__name__)
+
+
+def _check_archive(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_size(unpacked, MAX_WHOLE_BYTES)
+        check_unpacked(unpacked, path.stat().st_size)
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as sheet:
+                    corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
+                if corner and width * int(corner[2]) > MAX_SHEET_CELLS:
+                    raise HedonaError(
+                        f"A sheet spans over {MAX_SHEET_CELLS:,} cells, which is the limit. Copy the table out of it."
+                    )
+
+
+def read_workbook(path: Path, inputs: TableInputs) -> pl.DataFrame:
+    """The sheet that the user named, or else the visible one with the most cells."""
+    import fastexcel
+
+    try:
+        if zipfile.is_zipfile(path):
+            _check_archive(path)
+        book = fastexcel.read_excel(path.read_bytes())
+        if inputs.sheet is not None and inputs.sheet not in book.sheet_names:
+            raise HedonaError(f"There is no sheet '{inputs.sheet}'. The sheets are: {', '.join(book.sheet_names)}.")
+        names = book.sheet_names if inputs.sheet is None else [inputs.sheet]
+        sheets = [book.load_sheet(name, header_row=None, dtypes="string") for name in names]
+        sheet = max(sheets, key=lambda sheet: (sheet.visible == "visible", sheet.height * sheet.width))
+        check_width(sheet.width)
+        grid = sheet.to_polars()
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        raise HedonaError(f"{path} is not a workbook that can be read. Save it again as .xlsx or CSV.") from error
+    if sum(other.height > 1 for other in sheets) > 1:
+        logger.warning("Only the sheet '%s' is read. Choose another with --sheet NAME.", sheet.name)
+    layout = find_layout(grid.head(HEAD_ROWS).rows(), inputs.header)
+    return tidy(grid.slice(layout.start), layout)

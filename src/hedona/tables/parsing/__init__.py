@@ -1,0 +1,1 @@
+"""Numbers, dates, units, categories and positions from the cells that spell them."""

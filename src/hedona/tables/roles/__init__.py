@@ -1,0 +1,1 @@
+"""Which column is the price, the date, the area and so on."""

@@ -1,0 +1,1 @@
+"""Listing text: cleaning, n-grams, green claims and the scales of certificates."""

@@ -1,0 +1,1 @@
+"""Prediction intervals: an error model, calibrated on held-out sales."""

@@ -1,0 +1,1 @@
+"""The constant-quality price index."""

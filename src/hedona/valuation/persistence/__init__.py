@@ -1,0 +1,1 @@
+"""The saved model. No other package knows its files or their contents."""

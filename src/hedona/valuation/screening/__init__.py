@@ -1,0 +1,1 @@
+"""Finding the records that are not a market price of one home."""
