@@ -43,3 +43,9 @@ def test_a_failure_leaves_the_earlier_file_whole(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
     with pytest.raises(HedonaError, match=r"\.csv"):
         write_table(RISKY, tmp_path / "a.doc")
+
+
+def test_a_text_too_long_for_excel_is_cut_and_keeps_the_rest_of_its_row(tmp_path, caplog):
+    write_table(pl.DataFrame({"description": ["a" * 40_000], "ndvi": [0.5]}), tmp_path / "homes.xlsx")
+    assert pl.read_excel(tmp_path / "homes.xlsx").rows() == [("a" * 32_766 + "…", 0.5)]
+    assert "Texts cut" in caplog.text

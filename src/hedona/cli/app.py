@@ -2,7 +2,11 @@
 
 import logging
 import pkgutil
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated
 
@@ -41,17 +45,43 @@ def build_app(first_word: str = "") -> typer.Typer:
     return app
 
 
+class _Terminated(BaseException):
+    """SIGTERM as an exception, so that drafts are removed on the way out. No `except Exception` stops it."""
+
+
+def _terminate(*_: object) -> None:
+    # Supervisors often signal both a process and its group. The second signal must not cut the tidying short.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise _Terminated
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # only the main thread may set a handler
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A user's mistake exits with 2, and SIGTERM with 143."""
     words = sys.argv[1:] if arguments is None else arguments
     logger = logging.getLogger("hedona")
     handler = logging.StreamHandler(sys.stderr)
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        with on_command_line():
+        with on_command_line(), _unwinding_on_sigterm():
             build_app(*words[:1])(words, prog_name="hedona")
     except (HedonaError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    except _Terminated:
+        typer.echo("Stopped by SIGTERM.", err=True)
+        sys.exit(128 + signal.SIGTERM)
     finally:
         logger.removeHandler(handler)

@@ -1,12 +1,37 @@
 """Writing files so that a failure leaves the earlier ones whole."""
 
+import errno
 import hashlib
+import json
+import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hedona.core.errors import HedonaError, require_extra
+
+# A full disk, a used-up quota, and a limit on the size of a file.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SCRATCH_PREFIX = ".hedona-"
+
+
+@contextmanager
+def scratch_folder(parent: Path, output: Path) -> Iterator[Path]:
+    """A temporary folder in `parent` for drafts of `output`. It is removed however the block ends."""
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=parent, prefix=_SCRATCH_PREFIX) as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise HedonaError(f"There is no room to write {_final_path(output)}: {os.strerror(error.errno)}.") from error
+
+
+def _final_path(path: Path) -> Path:
+    """Where a draft inside a scratch folder will end up, which is the name that the user knows."""
+    return Path(*(part for part in path.parts if not part.startswith(_SCRATCH_PREFIX)))
 
 
 @contextmanager
@@ -14,9 +39,8 @@ def atomic_file(target: Path) -> Iterator[Path]:
     """Yield a scratch path with the target's name, and move it into place if the block ends well."""
     if target.is_dir():
         raise HedonaError(f"{target} is a folder. Name a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".hedona-") as scratch:
-        draft = Path(scratch, target.name)
+    with scratch_folder(target.parent, target) as scratch:
+        draft = scratch / target.name
         yield draft
         draft.replace(target)
 
@@ -44,6 +68,41 @@ def refuse_overwriting(output: Path | str, *sources: Path | str | None) -> None:
             raise HedonaError(f"{output} is also an input. Choose another name for the output.")
 
 
+def _is_model(folder: Path) -> bool:
+    with suppress(OSError, ValueError):
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        return isinstance(manifest, dict) and manifest.get("format") == "hedona-model"
+    return False
+
+
+def check_writable(output: Path | str, *sources: Path | str | None, folder: bool = False) -> None:
+    """Refuse, before the work starts, an output that cannot or must not be written. Nothing is left on disk.
+
+    The output may not be one of the `sources`, or lie inside a model's folder. It is a file unless `folder` is set.
+    A URI is only compared with the sources.
+    """
+    refuse_overwriting(output, *sources)
+    if "://" in str(output):
+        return
+    path = Path(output).resolve()
+    if path.is_dir() and not folder:
+        raise HedonaError(f"{output} is a folder. Name a file to write.")
+    if path.is_file() and folder:
+        raise HedonaError(f"{output} is a file. Name a folder to write in.")
+    if any(map(_is_model, path.parents)):
+        raise HedonaError(f"{output} is inside the model's folder. Write it somewhere else.")
+
+    nearest = path if path.is_dir() else next(parent for parent in path.parents if parent.exists())
+    if not nearest.is_dir():
+        raise HedonaError(f"{output} cannot be written, since {nearest} is a file.")
+    try:
+        # Only a trial tells: permission bits say nothing of read-only mounts or access lists.
+        tempfile.TemporaryFile(dir=nearest, prefix=_SCRATCH_PREFIX).close()
+    except OSError as error:
+        raise HedonaError(f"{output} cannot be written in {nearest}: {error.strerror}.") from error
+
+
 def checksum(path: Path) -> str:
+    """The SHA-256 of a file, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
