@@ -1,0 +1,83 @@
+"""Models that were saved in format 1 keep opening, and give the values that they gave."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
+NAMES = sorted(path.parent.name for path in FIXTURES.glob("*/values.csv"))
+
+# The models hold float32 arrays, whose sums differ a little between processors.
+RELATIVE_TOLERANCE = 1e-4
+# Two steps of the last digit that is written.
+FSD_TOLERANCE = 2e-4
+PERCENT_TOLERANCE = 0.02
+
+# An encoder's precision is chosen once a process, so each fixture is valued in a process of its own.
+VALUE_HOMES = """
+import json, sys
+import hedona
+
+model, keywords, output = sys.argv[1:]
+hedona.load(model).value("homes.csv", **json.loads(keywords)).write_parquet(output)
+"""
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """Encoders run in float32, as when the fixtures were written, and share a cache that starts empty."""
+    return os.environ | {"HEDONA_FLOAT32": "1", "HEDONA_CACHE": str(tmp_path_factory.mktemp("embeddings"))}
+
+
+def model_folder(fixture: Path, scratch: Path) -> Path:
+    """The fixture's model, unpacked into `scratch` if it is zipped."""
+    if (fixture / "model").is_dir():
+        return fixture / "model"
+    with zipfile.ZipFile(fixture / "model.zip") as archive:
+        archive.extractall(scratch / "model")
+    return scratch / "model"
+
+
+def keywords_of(fixture: Path) -> dict[str, object]:
+    """The keywords that gave `values.csv`. Its header tells how many comparables and drivers were asked for."""
+    header = pl.read_csv(fixture / "values.csv").columns
+    comparables = [name for name in header if re.fullmatch(r"comparable_\d+_id", name)]
+    drivers = [name for name in header if re.fullmatch(r"driver_\d+", name)]
+    inputs = json.loads((fixture / "inputs.json").read_bytes())
+    return inputs | {"comparables": len(comparables), "drivers": len(drivers)}
+
+
+def absolute_tolerance(column: str, expected: pl.DataFrame) -> float:
+    """A driver is a difference of values, so its error goes with the value and not with its own size."""
+    if column.endswith("_amount"):
+        return RELATIVE_TOLERANCE * expected["value"].median()
+    if column.endswith("_pct"):
+        return PERCENT_TOLERANCE
+    return FSD_TOLERANCE if column == "fsd" else 0.0
+
+
+def test_no_fixture_is_lost():
+    assert len(NAMES) == 14
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_format_1_model_gives_the_values_that_it_gave(name, environment, tmp_path):
+    fixture, output = FIXTURES / name, tmp_path / "values.parquet"
+    arguments = [model_folder(fixture, tmp_path), json.dumps(keywords_of(fixture)), output]
+    subprocess.run([sys.executable, "-c", VALUE_HOMES, *arguments], cwd=fixture, env=environment, check=True)
+
+    values = pl.read_parquet(output)
+    expected = pl.read_csv(fixture / "values.csv", schema_overrides=values.schema)
+    for column in expected.columns:
+        tolerance = absolute_tolerance(column, expected)
+        assert_frame_equal(
+            values.select(column), expected.select(column), rel_tol=RELATIVE_TOLERANCE, abs_tol=tolerance
+        )
