@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from saving import saved_and_loaded
 
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
@@ -124,8 +125,7 @@ def test_the_saved_recipe_gives_the_same_columns_to_any_batch(tmp_path):
     np.testing.assert_equal(homes.columns["leed_in_text"].values, [3, np.nan, np.nan])
     assert list(homes.tagged(Tag.CERTIFICATE)) == ["leed_in_text"]
     assert homes.source_of("green_energy") == "about"
-    recipe.save(tmp_path)
-    assert GreenText.load(tmp_path).add(described("Greywater reuse"), Inputs()).columns.keys() == homes.columns.keys()
+    assert saved_and_loaded(recipe).add(described("Greywater reuse"), Inputs()).columns.keys() == homes.columns.keys()
 
 
 def test_plain_text_adds_nothing():

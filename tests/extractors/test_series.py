@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from saving import saved_and_loaded
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import DATE, Column, Homes, Kind
@@ -48,9 +49,8 @@ def test_dates_beyond_the_series_are_flagged_and_a_newer_file_mends_that(fit, tm
     series, homes = fit(MONTHLY, "2023-01-01", "2025-03-01")
     np.testing.assert_equal(homes.columns["rate"].values, [np.nan, 3])
     assert (homes.flags[TOO_EARLY].tolist(), homes.flags[STALE].tolist()) == ([True, False], [False, True])
-    series.save(tmp_path)
     (tmp_path / "newer.csv").write_text(MONTHLY + "2025-01-01,7\n")
-    loaded = Series.load(tmp_path)
+    loaded = saved_and_loaded(series)
     assert loaded.add(sold("2025-03-05"), Inputs()).columns["rate"].values == [3]
     assert loaded.add(sold("2025-03-05"), Inputs.of(series=tmp_path / "newer.csv")).columns["rate"].values == [7]
 

@@ -7,6 +7,8 @@ import pytest
 
 pytest.importorskip("rasterio")
 
+from saving import saved_and_loaded
+
 from hedona.core.errors import HedonaError
 from hedona.core.homes import POSITION, Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
@@ -69,11 +71,9 @@ def test_a_home_far_away_is_flagged_and_one_without_a_position_is_only_missing(l
 def test_a_saved_recipe_holds_its_places_and_finds_moved_rasters(town, tmp_path):
     inputs = Inputs.of(**write_surroundings(town, tmp_path / "here"))
     surroundings, homes = Surroundings.fit(at((47, 8), (47.01, 8.01)), inputs)
-    (model := tmp_path / "model").mkdir()
-    surroundings.save(model)
     shutil.copytree(tmp_path / "here", tmp_path / "there", ignore=shutil.ignore_patterns("*.geojson"))
     shutil.rmtree(tmp_path / "here")
-    loaded = Surroundings.load(model)
+    loaded = saved_and_loaded(surroundings)
     with pytest.raises(HedonaError, match=r"lst\.tif, ndvi\.tif"):
         loaded.add(homes, Inputs())
     again = loaded.add(at(*homes.position), Inputs.of(raster=tmp_path / "there"))

@@ -36,7 +36,7 @@ def test_it_beats_the_mean_and_its_ranges_hold(fitted, homes):
 
 def test_it_is_saved_in_plain_formats_and_loads_unchanged(fitted, homes, tmp_path):
     fitted.save(tmp_path / "model")
-    assert {path.suffix for path in (tmp_path / "model" / "learner").rglob("*.*")} <= {".json", ".npz"}
+    assert {path.suffix for path in (tmp_path / "model").rglob("*.*")} == {".json", ".npz", ".csv"}
     assert_frame_equal(hedona.load(tmp_path / "model").value(homes), fitted.value(homes), check_exact=True)
 
 

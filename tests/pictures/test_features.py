@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
+from saving import saved_and_loaded
 
 from hedona.core.errors import HedonaError
 from hedona.core.flags import Flag, FlagCode
@@ -51,8 +52,7 @@ def test_a_home_without_pictures_has_missing_values_and_flags(learned):
 
 
 def test_a_saved_recipe_repeats_itself_from_the_cache(learned, homes, drawn, tmp_path, encoded):
-    learned[0].save(tmp_path)
-    again = PictureFeatures.load(tmp_path).add(homes.take([2]), Inputs(**drawn))
+    again = saved_and_loaded(learned[0]).add(homes.take([2]), Inputs(**drawn))
     for name, column in learned[1].take([2]).columns.items():
         np.testing.assert_array_equal(again.columns[name].values, column.values)
     assert encoded == []
@@ -132,7 +132,6 @@ def test_text_is_embedded_clean_and_once(tiny, tmp_path, encoded):
     assert measured.columns[COLUMN].missing.tolist() == [False, False, False, True]
     assert (values[0] == values[1]).all()
     assert values[0] @ values[2] < 0.99 < values[0] @ values[0]
-    embeddings.save(tmp_path)
     batches = len(encoded)
-    np.testing.assert_array_equal(TextEmbeddings.load(tmp_path).add(homes, Inputs()).columns[COLUMN].values, values)
+    np.testing.assert_array_equal(saved_and_loaded(embeddings).add(homes, Inputs()).columns[COLUMN].values, values)
     assert len(encoded) == batches

@@ -7,7 +7,6 @@ import pytest
 
 import hedona
 from hedona import HedonaError
-from hedona.valuation.price_model import PriceModel
 
 
 @pytest.fixture(scope="module")
@@ -28,18 +27,18 @@ def contents(folder):
 
 def test_the_manifest_records_what_made_the_model(saved):
     manifest = json.loads((saved / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["package_version"], manifest["seed"]) == (1, hedona.__version__, 0)
+    assert (manifest["format_version"], manifest["package_version"], manifest["seed"]) == (2, hedona.__version__, 0)
     assert manifest["roles"]["energy_rating"] == "certificate"
     assert len(manifest["data_hash"]) == 64
     assert {path.suffix for path in contents(saved)} == {".json", ".npz", ".csv"}
 
 
 def test_a_changed_or_missing_file_is_named(model):
-    (model / "sales.npz").write_bytes((model / "sales.npz").read_bytes()[:-10])
-    with pytest.raises(HedonaError, match=r"damaged: sales\.npz has changed"):
+    (model / "model.npz").write_bytes((model / "model.npz").read_bytes()[:-10])
+    with pytest.raises(HedonaError, match=r"damaged: model\.npz has changed"):
         hedona.load(model)
-    (model / "intake.json").unlink()
-    with pytest.raises(HedonaError, match=r"damaged: intake\.json is missing"):
+    (model / "model.json").unlink()
+    with pytest.raises(HedonaError, match=r"damaged: model\.json is missing"):
         hedona.load(model)
 
 
@@ -70,7 +69,7 @@ def test_an_interrupted_save_leaves_the_previous_model_whole(valuer, model, tmp_
 
     before, rename = contents(tmp_path), Path.rename
     if moment == "writing":
-        monkeypatch.setattr(PriceModel, "save", fail)
+        monkeypatch.setattr("numpy.savez", fail)
     else:
         monkeypatch.setattr(Path, "rename", lambda path, to: fail() if path.name == "new" else rename(path, to))
     with pytest.raises(type(failure)):

@@ -13,6 +13,8 @@ from hedona.core.options import Inputs
 from hedona.extractors.enrich import Enricher
 from hedona.extractors.pipeline import InputPipeline
 from hedona.tables.roles.matching import id_header
+from hedona.valuation.persistence.codec import decode, encode
+from hedona.valuation.persistence.document import Document
 from hedona.valuation.valuer import Valuer, load
 
 
@@ -72,20 +74,19 @@ class Valuing(Job):
 
 @dataclass
 class Enriching(Job):
+    pipeline: Document
     headers: dict[str, str]
 
     @classmethod
     def fit(cls, sample: pl.DataFrame, source: Path | None, inputs: Inputs) -> "Enriching":
         enricher, _ = Enricher.fit(sample, source, inputs)
-        with tempfile.TemporaryDirectory() as folder:
-            enricher.pipeline.save(Path(folder))
-            # The saved recipe holds the places and series, and knows where the rasters are.
-            rest = replace(inputs, osm=None, places=(), raster=(), series=())
-            return cls(packed(Path(folder)), source, rest, enricher.headers)
+        # The pipeline holds the places and series, and knows where the rasters are.
+        rest = replace(inputs, osm=None, places=(), raster=(), series=())
+        return cls({}, source, rest, encode(enricher.pipeline, InputPipeline), enricher.headers)
 
     @cached_property
     def _enricher(self) -> Enricher:
-        return Enricher(InputPipeline.load(self._unpacked()), self.headers)
+        return Enricher(decode(self.pipeline, InputPipeline), self.headers)
 
     def run(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame:
         return self._enricher.apply(table, self.source, self.inputs, first_row).joined(with_numbers=False)

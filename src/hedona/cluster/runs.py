@@ -8,7 +8,7 @@ import polars as pl
 from hedona.cluster.jobs import Enriching, Valuing, packed
 from hedona.cluster.parquet import ParquetData, connected
 from hedona.core.options import Inputs
-from hedona.valuation.persistence.folder import open_model
+from hedona.valuation.persistence.folder import check_model
 from hedona.valuation.valuer import day_of
 
 ROWS_TO_LEARN_FROM = 200_000
@@ -24,7 +24,7 @@ def value_on_ray(
     comparables: int,
     drivers: int,
 ) -> Iterator[pl.DataFrame]:
-    open_model(model)
+    check_model(model)
     with connected(address):
         data = ParquetData(homes)
         job = Valuing(packed(model), data.local_path, inputs, day_of(as_of), level, comparables, drivers)

@@ -1,5 +1,6 @@
 """`Homes`: typed columns that can be sliced by row. It is the one value that flows through the package."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -8,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.coordinates import centre_of, to_plane
 from hedona.core.flags import Flag
 
 # Columns that Hedona names itself start with "@", so that they cannot clash with a user's.
@@ -118,6 +120,46 @@ class Homes:
 
     def of_modality(self, *modalities: str) -> dict[str, Column]:
         return {name: column for name, column in self.columns.items() if column.modality in modalities}
+
+    @property
+    def districts(self) -> dict[str, Column]:
+        """The categories that name a place, such as a postcode or a neighbourhood."""
+        return {name: column for name, column in self.of_modality("location").items() if column.kind is Kind.CATEGORY}
+
+    def centre(self) -> Floats | None:
+        """The middle of the homes' positions, or None if no home has one."""
+        if self.position is None or np.isnan(self.position[:, 0]).all():
+            return None
+        return centre_of(self.position)
+
+    def plane(self) -> Floats | None:
+        """Metres east and north of `centre`, NaN for a home without a position. None if no home has one."""
+        centre = self.centre()
+        if self.position is None or centre is None:
+            return None
+        return to_plane(self.position, centre)
+
+    def by_source(self, sources: Mapping[str, str] | None = None) -> dict[str, list[str]]:
+        """The columns that each of the user's inputs gave. `sources` assigns some columns otherwise.
+
+        Coordinates and districts are one input, since no home has one without the other.
+        """
+        groups: dict[str, list[str]] = {}
+        for name, column in self.columns.items():
+            source = "location" if column.modality == "location" else self.source_of(name)
+            groups.setdefault((sources or {}).get(name, source), []).append(name)
+        return groups
+
+    def digest(self) -> str:
+        """A SHA-256 of the prices and the columns. Paths of pictures play no part."""
+        digest = hashlib.sha256(b"" if self.prices is None else self.log_prices.tobytes())
+        for name, column in self.columns.items():
+            if column.kind is Kind.PICTURES:
+                continue
+            values = column.values
+            digest.update(name.encode())
+            digest.update(ascii(values.tolist()).encode() if values.dtype == object else values.tobytes())
+        return digest.hexdigest()
 
     def lacking(self, names: Iterable[str]) -> Bools:
         """The homes that have none of these columns."""

@@ -1,7 +1,6 @@
 """An extractor adds columns that are measured from a home's pictures, text or position. It never sees a price."""
 
 from abc import ABC, abstractmethod
-from pathlib import Path
 from typing import Self
 
 from hedona.core.homes import Homes
@@ -9,7 +8,10 @@ from hedona.core.options import Inputs
 
 
 class Extractor(ABC):
-    """A recipe that `fit` settles and `value` repeats. Its module must be cheap to import."""
+    """A recipe that `fit` settles and `value` repeats.
+
+    A subclass is a dataclass with a record in the saved format. Its module must be cheap to import.
+    """
 
     @classmethod
     @abstractmethod
@@ -19,14 +21,6 @@ class Extractor(ABC):
     @abstractmethod
     def add(self, homes: Homes, inputs: Inputs) -> Homes:
         """Add the columns that `fit` added, missing where they cannot be measured, whatever else is in the batch."""
-
-    @abstractmethod
-    def save(self, folder: Path) -> None:
-        """Write plain formats, never a pickle, into an existing empty folder."""
-
-    @classmethod
-    @abstractmethod
-    def load(cls, folder: Path) -> Self: ...
 
     def describe(self) -> dict[str, str]:
         """Sources, revisions and licences, for the manifest and for reports."""

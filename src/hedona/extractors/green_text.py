@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from hedona.core.arrays import Floats
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.extractors.base import Extractor
 from hedona.text.certificates import SCHEMES, UNCERTIFIED
 from hedona.text.green_claims import Claim, find_claims
@@ -69,10 +67,3 @@ class GreenText(Extractor):
     def _column(self, topic: str, values: Floats) -> Column:
         tag, levels = (Tag.CERTIFICATE, SCHEMES[topic].levels) if topic in SCHEMES else (Tag.GREEN, ())
         return Column(Kind.NUMBER, values, "text", self.topics[topic], frozenset({tag}), levels=levels)
-
-    def save(self, folder: Path) -> None:
-        save_state(self, folder / "topics")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return load_state(cls, folder / "topics")

@@ -14,7 +14,6 @@ from hedona.core.errors import HedonaError
 from hedona.core.flags import PICTURE_NOUNS, Flag, FlagCode
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.extractors.base import Extractor
 from hedona.extractors.picture_columns import blank_columns, fill_columns
 from hedona.extractors.picture_files import gather_files
@@ -127,13 +126,6 @@ class PictureFeatures(Extractor):
             )
         code = FlagCode.NO_PHOTOS if kind == "photos" else FlagCode.NO_PICTURE
         return homes.flagged(Flag(code, kind), columns[f"@{kind}"].missing)
-
-    def save(self, folder: Path) -> None:
-        save_state(self, folder / "pictures")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return load_state(cls, folder / "pictures")
 
     def describe(self) -> dict[str, str]:
         encoder, view = self.encoder, self.green_view

@@ -13,7 +13,6 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import DATE, Homes
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.extractors.base import Extractor
 from hedona.geo import frames as geo_frames
 from hedona.tables.homes import to_homes
@@ -21,7 +20,7 @@ from hedona.tables.io.reading import read_batches, read_table
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.schema import Schema
 
-# In the order in which they run. The name is also the extractor's folder in a saved model.
+# In the order in which they run.
 EXTRACTORS = {
     "pictures": "PictureFeatures",
     "text_embeddings": "TextEmbeddings",
@@ -82,14 +81,6 @@ def in_degrees(table: pl.DataFrame, inputs: Inputs, source: Any, remembered_crs:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    schema: Schema
-    crs: str | None
-    latest_day: float | None
-    extractors: list[str]
-
-
-@dataclass(frozen=True)
 class InputPipeline:
     """`latest_day` is the date of a home that has none."""
 
@@ -139,15 +130,3 @@ class InputPipeline:
         for extractor in self.extractors.values():
             homes = extractor.add(homes, inputs)
         return homes
-
-    def save(self, folder: Path) -> None:
-        save_state(_Reading(self.schema, self.crs, self.latest_day, list(self.extractors)), folder / "intake")
-        for name, extractor in self.extractors.items():
-            (folder / name).mkdir()
-            extractor.save(folder / name)
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        reading = load_state(_Reading, folder / "intake")
-        extractors = {name: _extractor_class(name).load(folder / name) for name in reading.extractors}
-        return cls(reading.schema, reading.crs, reading.latest_day, extractors)

@@ -1,8 +1,8 @@
 """Interest rates and other figures by date. A sale gets the latest one that was known on its day."""
 
 import re
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,6 @@ from hedona.core.errors import HedonaError
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.extractors.base import Extractor
 from hedona.geo.specs import Spec
 from hedona.tables.io.reading import read_table
@@ -39,16 +38,14 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class _Saved:
-    figures: dict[str, Figures]
-
-
-@dataclass(frozen=True)
 class Series(Extractor):
     """Files that are given again when valuing replace the saved figures of the same name."""
 
     figures: dict[str, Figures]
-    _updates: dict[tuple[str, ...], dict[str, Figures]] = field(default_factory=dict, compare=False)
+
+    @cached_property
+    def _updates(self) -> dict[tuple[str, ...], dict[str, Figures]]:
+        return {}
 
     @classmethod
     def fit(cls, homes: Homes, inputs: Inputs) -> tuple[Self, Homes] | None:
@@ -81,13 +78,6 @@ class Series(Extractor):
                 raise HedonaError(f"The model knows the series {', '.join(self.figures)}, and not {unknown}.")
             self._updates[given] = figures
         return self._updates[given]
-
-    def save(self, folder: Path) -> None:
-        save_state(_Saved(self.figures), folder / "series")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(load_state(_Saved, folder / "series").figures)
 
 
 def read_series(inputs: Inputs) -> dict[str, Figures]:

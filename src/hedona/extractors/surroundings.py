@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from hedona.core.errors import HedonaError, require_extra
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.extractors.base import Extractor
 
 if TYPE_CHECKING:
@@ -31,17 +31,32 @@ _UNITS = {"ndvi": "NDVI", "lst_c": "°C"}
 
 
 @dataclass(frozen=True)
-class _Recipe:
+class Surroundings(Extractor):
+    """Raster means and distances to places. `rasters` is a `RasterRecipe`, and `layers` are `Layer`s.
+
+    Those classes need the geo extra, so they are not named here.
+    """
+
     radii: list[int]
-    kinds: list[str]
-    has_rasters: bool
+    rasters: Any
+    layers: list[Any]
     places_given: list[str]
 
+    @cached_property
+    def _rasters(self) -> "Rasters | None":
+        from hedona.geo.rasters import Rasters
 
-class Surroundings(Extractor):
-    def __init__(self, recipe: _Recipe, rasters: "Rasters | None", layers: "list[LayerIndex]") -> None:
-        self._recipe, self._rasters, self._layers = recipe, rasters, layers
-        self._expected = {(), tuple(recipe.places_given)}
+        return None if self.rasters is None else Rasters(self.rasters)
+
+    @cached_property
+    def _layers(self) -> "list[LayerIndex]":
+        from hedona.geo.layers import LayerIndex
+
+        return [LayerIndex(layer, self.radii[-1]) for layer in self.layers]
+
+    @cached_property
+    def _expected(self) -> set[tuple[str, ...]]:
+        return {(), tuple(self.places_given)}
 
     @classmethod
     def fit(cls, homes: Homes, inputs: Inputs) -> tuple[Self, Homes] | None:
@@ -49,7 +64,6 @@ class Surroundings(Extractor):
             return None
         _require_geo()
         from hedona.extractors.place_layers import read_layers
-        from hedona.geo.layers import LayerIndex
         from hedona.geo.rasters import Rasters
 
         if homes.position is None or not (known := np.isfinite(homes.position[:, 0])).any():
@@ -59,8 +73,7 @@ class Surroundings(Extractor):
         radii = _radii(inputs)
         rasters = Rasters.find(inputs.raster) if inputs.raster else None
         layers = read_layers(inputs, homes.position[known], radii[-1])
-        recipe = _Recipe(radii, [layer.kind for layer in layers], rasters is not None, _places_given(inputs))
-        surroundings = cls(recipe, rasters, [LayerIndex(layer, radii[-1]) for layer in layers])
+        surroundings = cls(radii, rasters and rasters.recipe, layers, _places_given(inputs))
         measured = surroundings.add(homes, inputs)
         _report(homes, measured, known)
         return surroundings, measured
@@ -85,34 +98,16 @@ class Surroundings(Extractor):
     ) -> Iterator[tuple[str, str, Floats]]:
         """Each column's name, unit and values. Sets `flags` on the way."""
         if self._rasters is not None:
-            means, inside = self._rasters.measure(position, self._recipe.radii, inputs.raster)
+            means, inside = self._rasters.measure(position, self.radii, inputs.raster)
             flags[OFF_RASTER] |= ~inside
             for measure, values in means.items():
                 flags[NO_CLEAR_VIEW] |= inside & np.isnan(values).any(axis=1)
-                for place, radius in enumerate(self._recipe.radii):
+                for place, radius in enumerate(self.radii):
                     yield f"{measure}_{radius}m", _UNITS[measure], values[:, place]
         for index in self._layers:
             values, covered = index.measure(position)
             flags[OFF_MAP] |= ~covered
             yield *index.layer.column, values
-
-    def save(self, folder: Path) -> None:
-        save_state(self._recipe, folder / "recipe")
-        if self._rasters is not None:
-            save_state(self._rasters.recipe, folder / "rasters")
-        for number, index in enumerate(self._layers):
-            save_state(index.layer, folder / f"layer-{number}")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        _require_geo()
-        from hedona.geo.layers import Layer, LayerIndex
-        from hedona.geo.rasters import RasterRecipe, Rasters
-
-        recipe = load_state(_Recipe, folder / "recipe")
-        rasters = Rasters(load_state(RasterRecipe, folder / "rasters")) if recipe.has_rasters else None
-        layers = [load_state(Layer, folder / f"layer-{number}") for number in range(len(recipe.kinds))]
-        return cls(recipe, rasters, [LayerIndex(layer, recipe.radii[-1]) for layer in layers])
 
     def describe(self) -> dict[str, str]:
         files = {} if self._rasters is None else self._rasters.recipe.files

@@ -1,7 +1,6 @@
 """Descriptions as embeddings from a pretrained multilingual encoder, beside the n-grams."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,6 @@ from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.encoders.jobs import Job
 from hedona.encoders.weights import Weights
 from hedona.extractors.base import Extractor
@@ -65,13 +63,6 @@ class TextEmbeddings(Extractor):
                 values[rows] = _embed(weights, self.tokens, [texts[row] for row in rows])
             columns[f"@text_embedding:{name}"] = Column(Kind.EMBEDDING, values, "text", homes.source_of(name))
         return homes.with_columns(columns)
-
-    def save(self, folder: Path) -> None:
-        save_state(self, folder / "text")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return load_state(cls, folder / "text")
 
     def describe(self) -> dict[str, str]:
         return {"text encoder": str(self.weights), "text preprocessing": f"mean of the first {self.tokens} tokens"}

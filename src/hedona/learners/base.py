@@ -1,9 +1,8 @@
-"""What a learner is. A new one subclasses `Estimator` and takes a line in `hedona.learners.LEARNERS`."""
+"""What a learner is. A new one subclasses `Estimator` and takes a line in `registry.LEARNERS`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from hedona.core.arrays import Floats, Ints
@@ -41,6 +40,9 @@ class Configurable:
 class Estimator(Configurable, ABC):
     """One fit to one set of sales. `FoldRefits` makes it a `Learner`."""
 
+    # Whether it needs the pictures themselves, and not only what was measured from them.
+    reads_picture_files: ClassVar[bool] = False
+
     @abstractmethod
     def fit(self, homes: Homes, log_prices: Floats) -> None: ...
 
@@ -49,12 +51,24 @@ class Estimator(Configurable, ABC):
         """Each home's log price, whatever else is in the batch."""
 
     @abstractmethod
-    def save(self, folder: Path) -> None:
-        """Write plain formats, never a pickle, into an existing empty folder. The caller keeps seed and settings."""
+    def state(self) -> Any:
+        """All that predicting needs, as a dataclass that has a record in `valuation.persistence.records`."""
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: Any) -> Self:
+        """An estimator that predicts as the one that gave `state` did."""
+
+    def describe(self) -> dict[str, str]:
+        """The pretrained models that it uses, for reports."""
+        return {}
+
+
+class LearnerState(ABC):
+    """All that a fitted learner needs to predict, but for its sales. A subclass is a dataclass that can be saved."""
 
     @abstractmethod
-    def load(self, folder: Path) -> Self:
-        """Restore what `save` wrote into an instance that has the same seed and settings."""
+    def restore(self, sales: Homes) -> "Learner": ...
 
 
 class Learner(ABC):
@@ -76,10 +90,16 @@ class Learner(ABC):
         """Predict each home from all the sales but its fold in `without`, which may be `NO_FOLD`."""
 
     @abstractmethod
-    def save(self, folder: Path) -> None: ...
+    def state(self) -> LearnerState: ...
 
-    @abstractmethod
-    def load(self, folder: Path, sales: Homes) -> Self: ...
+    def describe(self) -> dict[str, str]:
+        """The pretrained models that it uses, for reports."""
+        return {}
+
+    @property
+    def reads_picture_files(self) -> bool:
+        """Whether it needs the pictures themselves, and not only what was measured from them."""
+        return False
 
     def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats | None:
         """The expected gap in log price between each home and each of its candidate sales, if the learner knows."""

@@ -1,9 +1,8 @@
 """`PriceModel`: screening, the market index, a learner and its ranges. `Homes` go in, and log prices come out."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +10,8 @@ import numpy as np
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.errors import HedonaError
 from hedona.core.flags import Flag, FlagCode
-from hedona.core.homes import Homes, Kind, names_of
+from hedona.core.homes import Homes, names_of
 from hedona.core.properties import UNKNOWN, SoldHomes, deal_folds, property_keys
-from hedona.core.storage import load_state, save_state
 from hedona.learners import create_learner
 from hedona.learners.base import NO_FOLD, Learner
 from hedona.valuation.intervals.uncertainty import Evidence, Uncertainty
@@ -75,11 +73,6 @@ def reasons_to_exclude(sales: Homes, seed: int, screen: bool = True, keep: Colle
 
 def _level(index: MarketIndex | None, homes: Homes) -> Floats | float:
     return 0.0 if index is None or homes.days is None else index.at(homes.days)
-
-
-def _without_paths(homes: Homes) -> Homes:
-    homes = replace(homes, flags={})
-    return homes.with_columns({name: c.blank(len(homes)) for name, c in homes.of_kind(Kind.PICTURES).items()})
 
 
 class PriceModel:
@@ -176,16 +169,3 @@ class PriceModel:
         assert uncertainty is not None
         below, above = uncertainty.calibration.bounds(level)
         return held_out + below * uncertainty.held_out_spread, held_out + above * uncertainty.held_out_spread
-
-    def save(self, folder: Path) -> None:
-        """Paths of pictures are left out, so that the folder can move."""
-        sales, excluded = _without_paths(self.sales), _without_paths(self.fitted.excluded)
-        save_state(replace(self.fitted, sales=sales, excluded=excluded), folder / "sales")
-        (folder / "learner").mkdir()
-        self.learner.save(folder / "learner")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        fitted = load_state(Fitted, folder / "sales")
-        learner = create_learner(fitted.name, fitted.seed, fitted.settings)
-        return cls(fitted, learner.load(folder / "learner", fitted.sales))

@@ -1,6 +1,5 @@
 """`Valuer`: the one object that the API, the command line and the service call."""
 
-import hashlib
 import os
 from collections.abc import Collection, Iterator, Mapping
 from datetime import date
@@ -12,17 +11,16 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes
 from hedona.core.options import Inputs
 from hedona.core.parallel import core_count, slices, thread_map
 from hedona.extractors.pipeline import InputPipeline, open_batches
 from hedona.tables.io.frames import in_kind
-from hedona.tables.io.writing import write_table
 from hedona.tables.parsing.dates import parse_day
 from hedona.tables.roles.matching import id_header
 from hedona.valuation.comparables import ComparableSearch
 from hedona.valuation.intervals.conformal import check_level
-from hedona.valuation.persistence.folder import open_model, writing_model
+from hedona.valuation.persistence.saved_model import load_model, save_model
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import Results, dates_of, excluded_sales, with_ids
 
@@ -33,17 +31,6 @@ AsOf = str | date | None
 
 def day_of(as_of: AsOf) -> float | None:
     return None if as_of is None else float(parse_day(as_of if isinstance(as_of, str) else f"{as_of:%Y-%m-%d}"))
-
-
-def _data_hash(sales: Homes) -> str:
-    digest = hashlib.sha256(sales.log_prices.tobytes())
-    for name, column in sales.columns.items():
-        if column.kind is not Kind.PICTURES:
-            values = column.values
-            digest.update(
-                name.encode() + (ascii(values.tolist()).encode() if values.dtype == object else values.tobytes())
-            )
-    return digest.hexdigest()
 
 
 class Valuer:
@@ -184,26 +171,18 @@ class Valuer:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model, which contains its sales, as one folder that can be moved."""
-        facts = {
-            "model": self.name,
-            "settings": self.settings,
-            "seed": self.seed,
-            "roles": self.pipeline.schema.roles,
-            "data_hash": _data_hash(self.model.sales),
-            "accuracy": self.accuracy,
-            "sources": {name: extractor.describe() for name, extractor in self.pipeline.extractors.items()},
-        }
-        with writing_model(Path(folder), facts) as draft:
-            self.pipeline.save(draft)
-            self.model.save(draft)
-            write_table(self.excluded, draft / "excluded.csv")
-            if (index := self.market_index) is not None:
-                write_table(index, draft / "market_index.csv")
+        save_model(
+            Path(folder),
+            self.pipeline,
+            self.model,
+            accuracy=self.accuracy,
+            excluded=self.excluded,
+            market_index=self.market_index,
+        )
 
 
 def load(folder: str | os.PathLike[str]) -> Valuer:
     """Open a saved model."""
-    open_model(Path(folder))
-    model = PriceModel.load(Path(folder))
+    pipeline, model = load_model(Path(folder))
     valuer = Valuer(model.fitted.name, seed=model.fitted.seed, settings=model.fitted.settings)
-    return valuer._adopt(InputPipeline.load(Path(folder)), model)
+    return valuer._adopt(pipeline, model)

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from saving import saved_and_loaded
 
 import hedona
 from hedona.core.errors import HedonaError
@@ -15,8 +16,7 @@ NETWORKS = ["mlp", "cnn-mlp", "lstm-mlp", "cnn-lstm-mlp", "rental-net", "green-n
 def test_a_value_survives_saving_and_ignores_the_batch(name, fit, create, market, tmp_path):
     network = fit(name, market.few)
     together = network.predict(market.test)
-    network.save(tmp_path)
-    loaded = create(name).load(tmp_path)
+    loaded = type(network).from_state(saved_and_loaded(network.state()))
     alone = [loaded.predict(market.test.take(slice(row, row + 1)))[0] for row in range(5)]
     np.testing.assert_allclose(alone, together[:5], atol=1e-5)
     assert loaded.predict(market.test.take(slice(0, 0))).shape == (0,)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from saving import saved_and_loaded
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -106,8 +107,7 @@ def test_only_the_top_four_layers_are_tuned_and_saved(fit, create, market, tmp_p
         for tuned, before in zip(encoder.top, encoder.halves.upper, strict=True):
             assert not all(map(torch.equal, tuned.parameters(), before.parameters()))
         assert all(name.startswith("top.") for name in encoder.state_dict())
-    network.save(tmp_path)
-    loaded = create("green-net", **settings).load(tmp_path)
+    loaded = type(network).from_state(saved_and_loaded(network.state()))
     np.testing.assert_allclose(loaded.predict(market.test), network.predict(market.test), atol=1e-5)
 
 

@@ -3,24 +3,31 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.core.storage import load_state, save_state
 from hedona.learners.base import Estimator
 from hedona.learners.baselines.predictors import Predictors
 
 
 class Regression(Protocol):
-    """A dataclass that `core.storage` can save."""
+    """A dataclass that has a record in the saved format."""
 
     def predict(self, matrix: Floats) -> Floats: ...
 
 
 Fitted = TypeVar("Fitted", bound=Regression)
+
+
+@dataclass(frozen=True)
+class BaselineState:
+    """A fitted baseline."""
+
+    predictors: Predictors
+    regression: Regression
 
 
 def _check(name: str, value: Any, default: Any) -> None:
@@ -34,7 +41,6 @@ def _check(name: str, value: Any, default: Any) -> None:
 
 class Baseline(Estimator, Generic[Fitted]):
     linear: ClassVar[bool] = False
-    regression_type: type[Fitted]
 
     def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(seed, settings)
@@ -46,16 +52,17 @@ class Baseline(Estimator, Generic[Fitted]):
 
     def fit(self, homes: Homes, log_prices: Floats) -> None:
         self.predictors, matrix = Predictors.fit(homes, log_prices, self.linear)
-        self.regression = self.regress(matrix, log_prices)
+        self.regression: Regression = self.regress(matrix, log_prices)
 
     def predict(self, homes: Homes) -> Floats:
         return self.regression.predict(self.predictors.transform(homes))
 
-    def save(self, folder: Path) -> None:
-        save_state(self.predictors, folder / "predictors")
-        save_state(self.regression, folder / "regression")
+    def state(self) -> BaselineState:
+        return BaselineState(self.predictors, self.regression)
 
-    def load(self, folder: Path) -> Self:
-        self.predictors = load_state(Predictors, folder / "predictors")
-        self.regression = load_state(self.regression_type, folder / "regression")
-        return self
+    @classmethod
+    def from_state(cls, state: BaselineState) -> Self:
+        baseline = cls()
+        baseline.predictors = state.predictors
+        baseline.regression = state.regression
+        return baseline

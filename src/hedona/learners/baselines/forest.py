@@ -55,7 +55,6 @@ class Nodes:
 
 
 class Forest(Baseline[Nodes]):
-    regression_type = Nodes
     # The paper used R's randomForest, whose defaults the last two are.
     defaults: ClassVar = {"trees": 500, "column_share": 1 / 3, "node_size": 5}
     search_space: ClassVar = {"column_share": (0.1, 1.0), "node_size": (1, 20)}

@@ -8,7 +8,6 @@ from hedona.learners.boosting import Trees
 
 
 class Gbm(Baseline[Trees]):
-    regression_type = Trees
     defaults: ClassVar = {"trees": 200, "depth": 7, "learning_rate": 0.15, "min_leaf_size": 10, "column_share": 1.0}
     search_space: ClassVar = {"learning_rate": (0.02, 0.3), "depth": (2, 10), "min_leaf_size": (3, 60)}
 

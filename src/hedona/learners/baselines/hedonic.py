@@ -7,7 +7,6 @@ from hedona.learners.baselines.ridge import Line
 
 class Hedonic(Baseline[Line]):
     linear = True
-    regression_type = Line
 
     def regress(self, matrix: Floats, log_prices: Floats) -> Line:
         return Line.through(matrix, log_prices, 0)

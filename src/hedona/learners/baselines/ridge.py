@@ -33,7 +33,6 @@ class Line:
 
 class Ridge(Baseline[Line]):
     linear = True
-    regression_type = Line
     defaults: ClassVar = {"penalty": 10.0}
     search_space: ClassVar = {"penalty": (0.01, 1000.0)}
 

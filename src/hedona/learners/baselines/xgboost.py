@@ -32,7 +32,6 @@ class BoostedTrees:
 
 
 class Xgboost(Baseline[BoostedTrees]):
-    regression_type = BoostedTrees
     defaults: ClassVar = {
         "trees": 150,
         "depth": 15,

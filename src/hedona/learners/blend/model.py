@@ -1,8 +1,7 @@
 """A Gaussian process, boosted trees, and boosted trees on the process's residuals."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,8 +9,7 @@ from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Homes
 from hedona.core.parallel import slices, thread_map
 from hedona.core.properties import property_keys
-from hedona.core.storage import load_state, save_state
-from hedona.learners.base import NO_FOLD, Configurable, Learner, Prediction
+from hedona.learners.base import NO_FOLD, Configurable, Learner, LearnerState, Prediction
 from hedona.learners.blend.gaussian_process.fitting import Sales, fit_process
 from hedona.learners.blend.gaussian_process.model import GaussianProcess, GaussianProcessState
 from hedona.learners.blend.tree_features import Neighbourhoods, OwnFeatures
@@ -30,7 +28,7 @@ DEFAULT_WEIGHTS_SALES = 30
 
 
 @dataclass(frozen=True)
-class BlendState:
+class BlendState(LearnerState):
     """The lists hold a fit without each fold, and last the fit to all the sales."""
 
     design_encoder: DesignEncoder
@@ -42,6 +40,11 @@ class BlendState:
     price_trees: list[Trees]
     residual_trees: list[Trees]
     weights: Floats
+
+    def restore(self, sales: Homes) -> "Blend":
+        blend = Blend()
+        blend._adopt(self, sales)
+        return blend
 
 
 def _blend_weights(members: Floats, log_prices: Floats) -> Floats:
@@ -143,13 +146,8 @@ class Blend(Configurable, Learner):
     def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats:
         return self._process.dissimilarity(self._state.design_encoder.design(homes), candidates)
 
-    def save(self, folder: Path) -> None:
-        save_state(self._state, folder / "blend")
-
-    def load(self, folder: Path, sales: Homes) -> Self:
-        state = load_state(BlendState, folder / "blend")
-        self._adopt(state, sales)
-        return self
+    def state(self) -> BlendState:
+        return self._state
 
 
 def _members(matrix: Floats, robust: Floats, price_trees: Trees, residual_trees: Trees) -> Floats:

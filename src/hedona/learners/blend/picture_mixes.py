@@ -3,17 +3,15 @@
 Pictures take over some of what the attributes explain, so a blend that had them does badly without them.
 """
 
-import json
+from dataclasses import dataclass
 from itertools import combinations
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 
 from hedona.core.arrays import Bools, Floats, Ints
 from hedona.core.homes import Homes
-from hedona.learners.base import Configurable, Learner, Prediction
-from hedona.learners.blend.model import Blend
+from hedona.learners.base import Configurable, Learner, LearnerState, Prediction
+from hedona.learners.blend.model import Blend, BlendState
 from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
 
 Mix = tuple[str, ...]
@@ -23,6 +21,19 @@ COMMON_SHARE = 0.05
 
 def _has(homes: Homes, modality: str) -> Bools:
     return ~homes.lacking(homes.of_modality(modality))
+
+
+@dataclass(frozen=True)
+class PictureMixesState(LearnerState):
+    """The mixes of pictures, richest first, and the blend of each."""
+
+    mixes: list[Mix]
+    blends: list[BlendState]
+
+    def restore(self, sales: Homes) -> "PictureMixes":
+        learner = PictureMixes()
+        learner._blends = {mix: blend.restore(sales) for mix, blend in zip(self.mixes, self.blends, strict=True)}
+        return learner
 
 
 class PictureMixes(Configurable, Learner):
@@ -75,15 +86,5 @@ class PictureMixes(Configurable, Learner):
     def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats:
         return self._blends[()].dissimilarity(homes, candidates)
 
-    def save(self, folder: Path) -> None:
-        (folder / "mixes.json").write_text(json.dumps(list(self._blends)), encoding="utf-8")
-        for place, blend in enumerate(self._blends.values()):
-            (folder / str(place)).mkdir()
-            blend.save(folder / str(place))
-
-    def load(self, folder: Path, sales: Homes) -> Self:
-        mixes = enumerate(json.loads((folder / "mixes.json").read_bytes()))
-        self._blends = {
-            tuple(mix): Blend(self.seed, self.settings).load(folder / str(place), sales) for place, mix in mixes
-        }
-        return self
+    def state(self) -> PictureMixesState:
+        return PictureMixesState(list(self._blends), [blend.state() for blend in self._blends.values()])

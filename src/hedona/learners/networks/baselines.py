@@ -51,7 +51,6 @@ class Concatenation(Network):
 
 
 class Mlp(NetworkEstimator[Layout]):
-    layout_class = Layout
     sees_pictures: ClassVar[bool] = False
     reads_text: ClassVar[bool] = False
 

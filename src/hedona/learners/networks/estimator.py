@@ -11,17 +11,14 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import nn
 
-from hedona.core.arrays import Bools, Floats
+from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.core.properties import deal_folds, property_keys
-from hedona.core.storage import load_state, save_state
 from hedona.encoders.worker.device import device
 from hedona.learners.base import Estimator
-from hedona.learners.networks.checkpoints import write_tensors
 from hedona.learners.networks.inclusion import area_column, within_fences
 from hedona.learners.networks.settings import TRAINING, check_settings
 from hedona.learners.networks.table_inputs import TABLE_MODALITIES, Standardiser, only
@@ -71,6 +68,16 @@ class Target:
         return self.mean + np.log(np.where(areas > 0, areas, self.smallest_area))
 
 
+@dataclass(frozen=True)
+class NetworkState:
+    """A trained network: the settings and layout that it is built from, and its weights."""
+
+    settings: dict[str, Any]
+    layout: Any
+    target: Target
+    weights: dict[str, Array]
+
+
 class Network(nn.Module):
     """Its `forward` takes rows of what `read` gives, and returns a target each."""
 
@@ -85,13 +92,13 @@ class Network(nn.Module):
 class NetworkEstimator(Estimator, Generic[Layout]):
     """A layout is all that a network learns from the sales but its weights, as a dataclass that can be saved."""
 
-    layout_class: type[Layout]
     defaults: ClassVar[Mapping[str, Any]] = TRAINING
     search_space: ClassVar[Mapping[str, list[Any] | tuple[float, float]]] = {
         "learning_rate": (2e-4, 3e-3),
         "batch_size": [32, 64, 128],
         "l2": (1e-6, 1e-3),
     }
+    reads_picture_files = True
     fold_count = 3
     probe_count = 4000
 
@@ -154,16 +161,17 @@ class NetworkEstimator(Estimator, Generic[Layout]):
         scores = infer(self.network, self.network.read(homes), len(homes))
         return self.target.offset(homes) + self.target.deviation * scores
 
-    def save(self, folder: Path) -> None:
-        save_state(self.layout, folder / "layout")
-        save_state(self.target, folder / "target")
-        write_tensors(folder / "weights.safetensors", self.network.state_dict())
+    def state(self) -> NetworkState:
+        weights = {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
+        return NetworkState(self.settings, self.layout, self.target, weights)
 
-    def load(self, folder: Path) -> Self:
-        self.layout = load_state(self.layout_class, folder / "layout")
-        self.target = load_state(Target, folder / "target")
+    @classmethod
+    def from_state(cls, state: NetworkState) -> Self:
+        estimator = cls(settings=state.settings)
+        estimator.layout = state.layout
+        estimator.target = state.target
         with _ONE_FIT_AT_A_TIME, torch.random.fork_rng([]):
-            self.network = self.build(self.layout)
-        self.network.load_state_dict(load_file(folder / "weights.safetensors"))
-        self.network.to(device()).eval()
-        return self
+            estimator.network = estimator.build(estimator.layout)
+        estimator.network.load_state_dict({name: torch.tensor(values) for name, values in state.weights.items()})
+        estimator.network.to(device()).eval()
+        return estimator

@@ -205,7 +205,6 @@ class GreenNetwork(Network):
 
 
 class GreenNet(NetworkEstimator[Layout]):
-    layout_class = Layout
     network: GreenNetwork
     defaults: ClassVar[Mapping[str, Any]] = TRAINING | {
         "modalities": "image,text,spatial",

@@ -127,7 +127,6 @@ class RentalNetwork(Network):
 
 
 class RentalNet(NetworkEstimator[Layout]):
-    layout_class = Layout
     defaults: ClassVar[Mapping[str, Any]] = TRAINING | {
         # Section 3.3.3. The paper states no batch size, so this is Keras's.
         "optimiser": "adamax",

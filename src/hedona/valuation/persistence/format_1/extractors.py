@@ -1,0 +1,31 @@
+"""What a format-1 model measures from pictures, text, positions and dates."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hedona.valuation.persistence.codec import KIND
+from hedona.valuation.persistence.document import Document
+
+
+def migrate_extractors(names: list[str], files: dict[str, Any]) -> Document:
+    """The extractors that the model lists, each of which had a folder of its name."""
+    migrations: dict[str, Callable[[], Document]] = {
+        "pictures": lambda: files["pictures/pictures"],
+        "text_embeddings": lambda: files["text_embeddings/text"],
+        "surroundings": lambda: _surroundings(files),
+        "green_text": lambda: files["green_text/topics"],
+        "series": lambda: files["series/series"],
+    }
+    return {name: {KIND: name, **migrations[name]()} for name in names}
+
+
+def _surroundings(files: dict[str, Any]) -> Document:
+    recipe = files["surroundings/recipe"]
+    rasters = {KIND: "rasters", **files["surroundings/rasters"]} if recipe["has_rasters"] else None
+    layers = [{KIND: "place_layer", **files[f"surroundings/layer-{number}"]} for number in range(len(recipe["kinds"]))]
+    return {"radii": recipe["radii"], "rasters": rasters, "layers": layers, "places_given": recipe["places_given"]}
+
+
+def migrate_vocabulary(vocabulary: Document) -> Document:
+    """A text column's n-grams."""
+    return vocabulary

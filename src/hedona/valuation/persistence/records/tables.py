@@ -1,0 +1,13 @@
+"""The records that say how a user's table is read."""
+
+from hedona.valuation.persistence.records.record import Record
+
+RECORDS = (
+    Record("schema", "tables.schema:Schema", "fields date_order centre reach_m"),
+    Record("field", "tables.schema:Field", "header role note number levels parts scheme usual as_year"),
+    Record(
+        "number_format",
+        "tables.parsing.numbers:NumberFormat",
+        "decimal unit currency money floor_area smallest largest whole unknown",
+    ),
+)
