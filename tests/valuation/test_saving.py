@@ -64,7 +64,7 @@ def test_only_a_model_is_overwritten(valuer, model, tmp_path):
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 @pytest.mark.parametrize("moment", ["writing", "swapping"])
 def test_an_interrupted_save_leaves_the_previous_model_whole(valuer, model, tmp_path, monkeypatch, failure, moment):
-    def fail(*_):
+    def fail(*_, **__):
         raise failure
 
     before, rename = contents(tmp_path), Path.rename

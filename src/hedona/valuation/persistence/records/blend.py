@@ -31,6 +31,7 @@ RECORDS = (
     Record(
         "kernel",
         "learners.blend.gaussian_process.kernel:Kernel",
-        "amplitudes lengths_m broad_weights local_weights linear_variances block_variances noise_level noise_slopes scale_slopes",
+        "amplitudes lengths_m broad_weights local_weights linear_variances block_variances "
+        "noise_level noise_slopes scale_slopes",
     ),
 )
