@@ -53,6 +53,8 @@ class Fitted:
     index: MarketIndex | None
     held_out: Floats | None
     uncertainty: Uncertainty | None
+    screen: bool = True
+    keep: tuple[str, ...] = ()
 
 
 def reasons_to_exclude(sales: Homes, seed: int, screen: bool = True, keep: Collection[str] = ()) -> Array:
@@ -117,7 +119,19 @@ class PriceModel:
         else:
             learner.fit_without_folds(sales, log_prices, folds)
         screened = (sales, offered.take(~usable), reasons[~usable])
-        fitted = Fitted(name, seed, dict(settings or {}), *screened, properties, folds, index, held_out, uncertainty)
+        fitted = Fitted(
+            name,
+            seed,
+            dict(settings or {}),
+            *screened,
+            properties,
+            folds,
+            index,
+            held_out,
+            uncertainty,
+            screen,
+            tuple(keep),
+        )
         return cls(fitted, learner)
 
     @cached_property

@@ -7,7 +7,7 @@ RECORDS = (
     Record(
         "fitted",
         "valuation.price_model:Fitted",
-        "name seed settings sales excluded reasons properties folds index held_out uncertainty",
+        "name seed settings sales excluded reasons properties folds index held_out uncertainty screen keep",
     ),
     Record("homes", "core.homes:Homes", "rows columns ids prices"),
     Record("column", "core.homes:Column", "kind values modality source tags unit levels"),
