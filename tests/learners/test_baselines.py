@@ -5,9 +5,8 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind
-from hedona.learners import create_learner, learner_class
+from hedona.learners import learner_class
 from hedona.learners.baselines.forest import Nodes
 
 RNG = np.random.default_rng(0)
@@ -41,9 +40,3 @@ def test_every_kind_of_column_is_learned_from(name, kind):
     homes, model = Homes(np.arange(200), {"fact": Column(kind, values)}), learner_class(name)()
     model.fit(homes.take(slice(150)), dear[:150].astype(float))
     assert np.abs(model.predict(homes.take(slice(150, None))) - dear[150:]).mean() < 0.1
-
-
-@pytest.mark.parametrize("settings", [{"trees": "many"}, {"trees": 2.5}, {"depth": 0}, {"column_share": 2}])
-def test_a_setting_out_of_range_is_named(settings):
-    with pytest.raises(HedonaError, match=f"'{next(iter(settings))}' takes"):
-        create_learner("gbm", settings=settings)

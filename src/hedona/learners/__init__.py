@@ -11,6 +11,7 @@ __all__ = ["LEARNERS", "create_learner", "learner_class"]
 
 
 def create_learner(name: str, seed: int = 0, settings: Mapping[str, Any] | None = None) -> Learner:
+    """An unfitted learner by its name. Its settings are checked here, before any work."""
     created = learner_class(name)(seed, settings)
     if isinstance(created, Estimator):
         return FoldRefits(name, created)

@@ -1,4 +1,10 @@
-"""What a learner is. A new one subclasses `Estimator` and takes a line in `registry.LEARNERS`."""
+"""The two contracts of a price model.
+
+An `Estimator` is one fit to one set of sales, as in scikit-learn. A `Learner` is what valuing needs: that fit, and a
+fit without each fold of the sales, so that any sale can be predicted by a model that never saw it. `FoldRefits` makes
+a `Learner` of any `Estimator`, so a new model subclasses `Estimator` and takes a line in `registry.LEARNERS`. Only a
+model that can leave out a fold more cheaply than by fitting again, as the default can, is a `Learner` itself.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -6,22 +12,22 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
+from hedona.learners.settings import check_settings
 
 NO_FOLD = -1
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """Log prices, and any signs of doubt: a column each, higher where the learner knows less."""
+    """Log prices, and any features for the error model: a column each, higher where the learner knows less."""
 
     log_prices: Floats
     uncertainty_features: Floats
 
 
 class Configurable:
-    """A seed, and settings that override the class's defaults."""
+    """A seed, and checked settings that override the class's defaults. Only fitting may read the settings."""
 
     defaults: ClassVar[Mapping[str, Any]] = {}
     # What tuning may vary: a list of choices, or a (low, high) tuple that is searched on a log scale.
@@ -31,8 +37,7 @@ class Configurable:
     probe_count: int = 12_000
 
     def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
-        for name in (settings or {}).keys() - self.defaults.keys():
-            raise HedonaError(f"This model has no setting '{name}'. It has: {', '.join(self.defaults) or 'none'}.")
+        check_settings(settings or {}, self.defaults)
         self.seed = seed
         self.settings = {**self.defaults, **(settings or {})}
 
@@ -57,10 +62,10 @@ class Estimator(Configurable, ABC):
     @classmethod
     @abstractmethod
     def from_state(cls, state: Any) -> Self:
-        """An estimator that predicts as the one that gave `state` did."""
+        """An estimator that predicts as the one that gave `state` did, whatever today's defaults are."""
 
     def describe(self) -> dict[str, str]:
-        """The pretrained models that it uses, for reports."""
+        """The pretrained models that it uses, as name@revision by their part in it, for reports."""
         return {}
 
 
@@ -93,7 +98,7 @@ class Learner(ABC):
     def state(self) -> LearnerState: ...
 
     def describe(self) -> dict[str, str]:
-        """The pretrained models that it uses, for reports."""
+        """The pretrained models that it uses, as name@revision by their part in it, for reports."""
         return {}
 
     @property

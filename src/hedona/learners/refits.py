@@ -46,7 +46,8 @@ class FoldRefits(Learner):
         self.without_fold = []
         for fold in track(range(int(folds.max()) + 1), "Fitting without each fold"):
             estimator = type(self.whole)(self.whole.seed, self.whole.settings)
-            estimator.fit(homes.take(folds != fold), log_prices[folds != fold])
+            training = folds != fold
+            estimator.fit(homes.take(training), log_prices[training])
             self.without_fold.append(estimator)
         return self.predict(homes, folds)
 
@@ -54,7 +55,8 @@ class FoldRefits(Learner):
         log_prices = np.empty(len(homes))
         for fold in np.unique(without).tolist():
             estimator = self.whole if fold == NO_FOLD else self.without_fold[fold]
-            log_prices[without == fold] = estimator.predict(homes.take(without == fold))
+            rows = without == fold
+            log_prices[rows] = estimator.predict(homes.take(rows))
         return Prediction(log_prices, np.empty((len(homes), 0)))
 
     def state(self) -> FoldRefitsState:

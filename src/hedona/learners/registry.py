@@ -22,6 +22,7 @@ LEARNERS = {
 
 
 def learner_class(name: str) -> type[Configurable]:
+    """The class of a model, imported only now."""
     if name not in LEARNERS:
         raise HedonaError(f"There is no model '{name}'. Choose from: {', '.join(LEARNERS)}.")
     module, class_name = LEARNERS[name].split(":")

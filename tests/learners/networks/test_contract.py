@@ -54,8 +54,8 @@ def test_fit_save_and_value_with_ranges(name, cli, town, encoders, tmp_path):
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("mlp", {"epochs": 0}, "epochs must be a whole number above 0"),
-        ("mlp", {"epochs": "many"}, "epochs must be a whole number"),
+        ("mlp", {"epochs": 0}, "'epochs' must be a whole number above 0"),
+        ("mlp", {"epochs": "many"}, "'epochs' must be a whole number"),
         ("mlp", {"side": 100_000}, "from 16 to 1024"),
         ("mlp", {"iqr_rule": "yes"}, "true or false"),
         ("mlp", {"learning_rate": 1e30, "mixed_precision": False}, "diverged"),

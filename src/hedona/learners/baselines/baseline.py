@@ -1,13 +1,10 @@
-"""What the baselines share: one matrix of predictors, checked settings, and saving."""
+"""What the baselines share: one matrix of predictors, and saving."""
 
-import math
 from abc import abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from hedona.core.arrays import Floats
-from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.learners.base import Estimator
 from hedona.learners.baselines.predictors import Predictors
@@ -30,22 +27,10 @@ class BaselineState:
     regression: Regression
 
 
-def _check(name: str, value: Any, default: Any) -> None:
-    """A setting is a whole number if its default is one, may be 0 if its default is, and is a share if so named."""
-    whole, is_share = isinstance(default, int), name.endswith("_share")
-    is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
-    if not (is_number and (value > 0 or value == default) and (value <= 1 if is_share else math.isfinite(value))):
-        wanted = "a share above 0 and up to 1" if is_share else f"a positive {'whole ' * whole}number"
-        raise HedonaError(f"The setting '{name}' takes {wanted}, not {value!r}.")
-
-
 class Baseline(Estimator, Generic[Fitted]):
-    linear: ClassVar[bool] = False
+    """A regression on one matrix of predictors. A subclass supplies the regression."""
 
-    def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
-        super().__init__(seed, settings)
-        for name, value in self.settings.items():
-            _check(name, value, self.defaults[name])
+    linear: ClassVar[bool] = False
 
     @abstractmethod
     def regress(self, matrix: Floats, log_prices: Floats) -> Fitted: ...

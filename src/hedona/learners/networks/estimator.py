@@ -20,7 +20,7 @@ from hedona.core.properties import deal_folds, property_keys
 from hedona.encoders.worker.device import device
 from hedona.learners.base import Estimator
 from hedona.learners.networks.inclusion import area_column, within_fences
-from hedona.learners.networks.settings import TRAINING, check_settings
+from hedona.learners.networks.settings import TRAINING
 from hedona.learners.networks.table_inputs import TABLE_MODALITIES, Standardiser, only
 from hedona.learners.networks.training import Examples, Feed, Recipe, Trainer, infer
 
@@ -104,7 +104,6 @@ class NetworkEstimator(Estimator, Generic[Layout]):
 
     def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(seed, settings)
-        check_settings(self.settings, self.defaults)
         # The mean squared error in log price of the validation sales, after each epoch.
         self.validation_errors: list[float] = []
 

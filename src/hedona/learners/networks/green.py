@@ -230,6 +230,14 @@ class GreenNet(NetworkEstimator[Layout]):
     def build(self, layout: Layout) -> Network:
         return GreenNetwork(layout, self.settings)
 
+    def describe(self) -> dict[str, str]:
+        encoders = {}
+        if self.layout.image and self.layout.image.vit:
+            encoders["network picture encoder"] = str(self.layout.image.vit)
+        if self.layout.text and self.layout.text.bert:
+            encoders["network text encoder"] = str(self.layout.text.bert)
+        return encoders
+
     def gates(self, homes: Homes) -> dict[str, Floats]:
         """Each modality's weight in equation 16, home by home."""
         weights = infer(lambda feed: self.network.gated(feed)[1], self.network.read(homes), len(homes))

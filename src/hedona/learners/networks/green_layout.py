@@ -15,9 +15,9 @@ from hedona.encoders.weights import Weights
 from hedona.learners.networks.estimator import fit_table, table_feed
 from hedona.learners.networks.hardware import has_accelerator
 from hedona.learners.networks.image_inputs import picture_columns
-from hedona.learners.networks.settings import names_in
 from hedona.learners.networks.table_inputs import Standardiser, only
 from hedona.learners.networks.text_inputs import passages, text_columns
+from hedona.learners.settings import names_in
 from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
 
 MODALITIES = ("image", "text", "spatial")

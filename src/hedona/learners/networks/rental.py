@@ -22,10 +22,11 @@ from hedona.learners.networks.branches import Branch, Cnn, Lstm
 from hedona.learners.networks.estimator import Network, NetworkEstimator, fit_table, table_feed
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.inclusion import rental_rules
-from hedona.learners.networks.settings import TRAINING, names_in
+from hedona.learners.networks.settings import TRAINING
 from hedona.learners.networks.table_inputs import Standardiser
 from hedona.learners.networks.text_inputs import common_words, passages, text_columns
 from hedona.learners.networks.training import Examples, Feed, rows_of
+from hedona.learners.settings import names_in
 from hedona.pictures.matching import SUFFIXES
 from hedona.pictures.montage import MONTAGE_ROOMS
 
