@@ -22,6 +22,10 @@ class Extractor(ABC):
     def add(self, homes: Homes, inputs: Inputs) -> Homes:
         """Add the columns that `fit` added, missing where they cannot be measured, whatever else is in the batch."""
 
+    def options_used(self, inputs: Inputs) -> set[str]:
+        """The options that `add` heeds or answers for. The pipeline warns of any other that is given."""
+        return set()
+
     def describe(self) -> dict[str, str]:
         """Sources, revisions and licences, for the manifest and for reports."""
         return {}

@@ -3,7 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 import numpy as np
 import polars as pl
@@ -13,17 +13,21 @@ from hedona.core.errors import HedonaError
 from hedona.core.flags import Flag, FlagCode, joined_phrases
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions, PlainTable
+from hedona.core.spelling import spell
 from hedona.extractors.green_text import claims_of, column_name
-from hedona.extractors.pipeline import InputPipeline, fit_extractors, in_degrees, open_table
-from hedona.tables.homes import to_homes
+from hedona.extractors.pipeline import EMPTY_ROW, InputPipeline, open_table
 from hedona.tables.io.frames import in_kind
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.parsing.positions import SWAPPED
-from hedona.tables.roles.inference import infer_schema
-from hedona.tables.schema import Schema
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
+# These give embeddings. Of the pictures, only those of streets give a measure that fits in a column.
+_NO_COLUMN_OPTIONS = ("photos", "aerial", "text_encoder")
 _DECIMALS = {"m": 1, "°C": 2, "per km²": 1, "km per km²": 2, "NDVI": 4}
 
 
@@ -41,37 +45,69 @@ class Enriched:
         return own.hstack(self.added)
 
 
-def enrich(table: Any, **inputs: Any) -> Any:
-    """The table with its measures: a pandas frame if one came in, and a Polars frame otherwise.
+@overload
+def enrich(table: PlainTable, **inputs: Unpack[FitOptions]) -> pl.DataFrame: ...
+@overload
+def enrich(table: "pd.DataFrame", **inputs: Unpack[FitOptions]) -> "pd.DataFrame": ...
+def enrich(table: Any, **inputs: Unpack[FitOptions]) -> Any:
+    """Add the measures of each home's surroundings and green claims to a table. No prices are needed.
 
-    `table` is a path, a frame or a list of dicts. The keywords are the command line's input flags.
+    Parameters
+    ----------
+    table
+        The homes: a path, a pandas or Polars frame, or a list of dicts.
+    **inputs
+        What to measure from (`raster`, `osm`, `places`, `street`, `series`, `text`), and how to read the table.
+        `FitOptions` lists them all.
+
+    Returns
+    -------
+    DataFrame
+        The table's own rows and columns, a column for each measure, and `enrich_flags`. It is a pandas frame if one
+        came in, and a Polars frame otherwise.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> homes = [{"advert": "A quiet house with solar panels."}, {"advert": "A flat by the park, no solar panels."}]
+    >>> hedona.enrich(homes, text="advert").select("green_energy", "green_energy_phrase").rows()
+    [(1, 'solar panels'), (0, None)]
     """
     enriched = measure(table, Inputs.of(**inputs))
-    if hasattr(table, "iloc"):
-        return table.assign(**{name: cells.array for name, cells in in_kind(enriched.added, table).items()})
+    is_pandas = hasattr(table, "iloc")
+    if is_pandas:
+        added = in_kind(enriched.added, table)
+        return table.assign(**{name: cells.array for name, cells in added.items()})
     return enriched.joined(with_numbers=isinstance(table, str | os.PathLike))
 
 
 def measure(source: Any, inputs: Inputs) -> Enriched:
-    return Enricher.fit(open_table(source, inputs), source, inputs)[1]
+    """The measures of a whole table."""
+    _, enriched = Enricher.fit(open_table(source, inputs), source, inputs)
+    return enriched
 
 
-def _bare_homes(located: pl.DataFrame, schema: Schema, source: Any, inputs: Inputs, first_row: int = 0) -> Homes:
-    homes = to_homes(located, schema, inputs, priced=False, first_row=first_row, source=source)
-    needed = {name: c for name, c in homes.columns.items() if c.kind in (Kind.POSITION, Kind.DATE, Kind.TEXT)}
-    return replace(homes, columns=needed, flags={flag: rows for flag, rows in homes.flags.items() if flag == SWAPPED})
+def _measurable(homes: Homes) -> Homes:
+    """Only what measures are taken from, so that every number in the result is a measure."""
+    kinds = (Kind.POSITION, Kind.DATE, Kind.TEXT)
+    columns = {name: column for name, column in homes.columns.items() if column.kind in kinds}
+    flags = {flag: applies for flag, applies in homes.flags.items() if flag == SWAPPED}
+    return replace(homes, columns=columns, flags=flags)
 
 
 def _measures(homes: Homes) -> dict[str, pl.Series]:
     measures = [_cells(name, column) for name, column in homes.of_kind(Kind.NUMBER).items()]
     if not measures:
+        sources = ", ".join(map(spell, ("raster", "osm", "places", "street")))
         raise HedonaError(
-            "There is nothing to add. Give --raster, --osm, --places, --street or --series, "
-            "or name a column of descriptions with --text."
+            f"There is nothing to add. Give {sources} or {spell('series')}, "
+            f"or name a column of descriptions with {spell('text')}."
         )
     if homes.position is not None:
         homes = homes.flagged(Flag(FlagCode.UNUSABLE_POSITION), np.isnan(homes.position[:, 0]))
-    flags = pl.Series("enrich_flags", joined_phrases(homes.flags, len(homes)).tolist(), pl.String)
+    # A row with nothing to measure from may well have attributes, so it is not called empty.
+    raised = {flag: applies for flag, applies in homes.flags.items() if flag != EMPTY_ROW}
+    flags = pl.Series("enrich_flags", joined_phrases(raised, len(homes)).tolist(), pl.String)
     return {column.name: column for column in (*measures, *_phrases(homes), flags)}
 
 
@@ -84,18 +120,21 @@ class Enricher:
 
     @classmethod
     def fit(cls, table: pl.DataFrame, source: Any, inputs: Inputs) -> tuple[Self, Enriched]:
-        located = in_degrees(table, inputs, source)
-        schema = infer_schema(located, inputs, priced=False)
-        homes = _bare_homes(located, schema, source, inputs)
-        extractors, homes = fit_extractors(homes, _outdoors(inputs))
+        for option in _NO_COLUMN_OPTIONS:
+            if getattr(inputs, option):
+                log.warning("%s is not used: it gives no measure that fits in a column.", spell(option))
+        inputs = _for_columns(inputs)
+        pipeline, homes = InputPipeline.infer(table, source, inputs, priced=False)
+        pipeline, homes = pipeline.fit_extractors(_measurable(homes), inputs)
         measures = _measures(homes)
-        enricher = cls(InputPipeline(schema, inputs.crs, None, extractors), _headers_beside(table, measures))
+        enricher = cls(pipeline, _headers_beside(table, measures))
         return enricher, enricher._beside(table, homes, measures)
 
     def apply(self, table: pl.DataFrame, source: Any, inputs: Inputs, first_row: int) -> Enriched:
-        homes = _bare_homes(in_degrees(table, inputs, source), self.pipeline.schema, source, inputs, first_row)
-        for extractor in self.pipeline.extractors.values():
-            homes = extractor.add(homes, _outdoors(inputs))
+        """The measures of a later part of the table."""
+        homes = self.pipeline.homes_in(
+            table, source, _for_columns(inputs), first_row=first_row, before_extractors=_measurable
+        )
         return self._beside(table, homes, _measures(homes))
 
     def _beside(self, table: pl.DataFrame, homes: Homes, measures: dict[str, pl.Series]) -> Enriched:
@@ -104,9 +143,9 @@ class Enricher:
         return Enriched(table, added, homes.position)
 
 
-def _outdoors(inputs: Inputs) -> Inputs:
-    """Only street pictures give a measure that fits in a column."""
-    return replace(inputs, photos=None, aerial=None, text_encoder=None)
+def _for_columns(inputs: Inputs) -> Inputs:
+    left_out: dict[str, Any] = dict.fromkeys(_NO_COLUMN_OPTIONS)
+    return replace(inputs, **left_out)
 
 
 def _as_numbers(column: pl.Series) -> pl.Series:

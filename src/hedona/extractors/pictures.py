@@ -72,13 +72,16 @@ class PictureFeatures(Extractor):
 
     def add(self, homes: Homes, inputs: Inputs) -> Homes:
         features = self._relocated(inputs)
-        for kind in PICTURE_NOUNS:
-            if kind in self.kinds:
-                groups = gather_files(homes, kind, getattr(inputs, kind))
-                homes = features._add_kind(homes, kind, groups, Library(chain(*groups)), inputs.green_masks)
-            elif getattr(inputs, kind):
-                logger.warning("The model was fitted without --%s, so those pictures are not used.", kind)
+        for kind in self.kinds:
+            groups = gather_files(homes, kind, getattr(inputs, kind))
+            homes = features._add_kind(homes, kind, groups, Library(chain(*groups)), inputs.green_masks)
         return homes
+
+    def options_used(self, inputs: Inputs) -> set[str]:
+        used = {*self.kinds, "encoder", "picture_size", "segmenter"}
+        if "street" in self.kinds:
+            used.add("green_masks")
+        return used
 
     def photo_columns(self, groups: Sequence[Sequence[str]]) -> dict[str, Column]:
         """The photo columns with a row for each group of files, such as one home's photos less each in turn."""

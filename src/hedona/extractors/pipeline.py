@@ -1,8 +1,10 @@
 """From a user's table, and whatever comes with it, to `Homes`. What `fit` learns here, `value` repeats."""
 
+import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
@@ -11,15 +13,21 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import DATE, Homes
+from hedona.core.flags import Flag, FlagCode
+from hedona.core.homes import DATE, Homes, Tag
 from hedona.core.options import Inputs
+from hedona.core.spelling import spell
 from hedona.extractors.base import Extractor
+from hedona.extractors.unused_inputs import unused_options
 from hedona.geo import frames as geo_frames
 from hedona.tables.homes import to_homes
 from hedona.tables.io.reading import read_batches, read_table
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.schema import Schema
 
+logger = logging.getLogger(__name__)
+
+EMPTY_ROW = Flag(FlagCode.EMPTY_ROW)
 # In the order in which they run.
 EXTRACTORS = {
     "pictures": "PictureFeatures",
@@ -35,15 +43,6 @@ def _extractor_class(name: str) -> type[Extractor]:
     return found
 
 
-def fit_extractors(homes: Homes, inputs: Inputs) -> tuple[dict[str, Extractor], Homes]:
-    """Those that have something to measure, and the homes with their columns."""
-    extractors = {}
-    for name in EXTRACTORS:
-        if learned := _extractor_class(name).fit(homes, inputs):
-            extractors[name], homes = learned
-    return extractors, homes
-
-
 def _is_map(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and geo_frames.is_geo_file(Path(source))
 
@@ -54,6 +53,7 @@ def open_table(source: Any, inputs: Inputs) -> pl.DataFrame:
 
 
 def open_batches(source: Any, inputs: Inputs, rows: int) -> Iterator[pl.DataFrame]:
+    """The table in parts of about `rows` rows."""
     return read_batches(open_table(source, inputs) if _is_map(source) else source, inputs, rows)
 
 
@@ -64,25 +64,48 @@ def in_degrees(table: pl.DataFrame, inputs: Inputs, source: Any, remembered_crs:
         return table
     from hedona.tables.roles.inference import coordinate_headers
 
-    if (headers := coordinate_headers(table.columns, inputs)) is None:
+    headers = coordinate_headers(table.columns, inputs)
+    if headers is None:
         if inputs.crs:
-            raise HedonaError("--crs needs two columns of coordinates. Name them with --latitude and --longitude.")
+            raise HedonaError(
+                f"{spell('crs')} needs two columns of coordinates."
+                f" Name them with {spell('latitude')} and {spell('longitude')}."
+            )
         return table
     north, east = (read_numbers(table[header]) for header in headers)
     position = geo_frames.from_projected(east, north, crs)
     if inputs.crs:
         geo_frames.check_region(position, crs)
     else:
-        degrees = (np.abs(north) <= 180) & (np.abs(east) <= 180)
-        position[degrees] = np.column_stack([north, east])[degrees]
+        already_degrees = (np.abs(north) <= 180) & (np.abs(east) <= 180)
+        position[already_degrees] = np.column_stack([north, east])[already_degrees]
     return table.with_columns(
         pl.Series(name, axis, nan_to_null=True) for name, axis in zip(headers, position.T, strict=True)
     )
 
 
+def _with_empty_rows_flagged(homes: Homes) -> Homes:
+    """A row is empty if nothing describes the home. Its date, what follows from that, and the kind of deal do not."""
+    descriptive = [
+        column for column in homes.columns.values() if column.modality != "time" and Tag.DEAL not in column.tags
+    ]
+    empty = np.full(len(homes), bool(descriptive))
+    for column in descriptive:
+        # Most rows are settled by the first column, so later ones are read only where there is still doubt.
+        rows = np.flatnonzero(empty)
+        if len(rows) == 0:
+            break
+        empty[rows] = column.take(rows).missing
+    other_flags = {flag: applies for flag, applies in homes.flags.items() if flag != EMPTY_ROW}
+    return replace(homes, flags=other_flags).flagged(EMPTY_ROW, empty)
+
+
 @dataclass(frozen=True)
 class InputPipeline:
-    """`latest_day` is the date of a home that has none."""
+    """The one path from a table to `Homes`: coordinates, typed columns, the valuation date, then the extractors.
+
+    `crs` is the system of the sales' projected coordinates. `latest_day` is the date of a home that has none.
+    """
 
     schema: Schema
     crs: str | None
@@ -91,19 +114,54 @@ class InputPipeline:
 
     @classmethod
     def fit(cls, source: Any, inputs: Inputs, priced: bool = True) -> tuple[Self, Homes]:
+        """Settle how `source` is read and what is measured, and give its homes."""
+        pipeline, homes = cls.infer(open_table(source, inputs), source, inputs, priced=priced)
+        pipeline, homes = pipeline.fit_extractors(homes, inputs)
+        return pipeline.dated_by(homes), homes
+
+    @classmethod
+    def infer(cls, table: pl.DataFrame, source: Any, inputs: Inputs, *, priced: bool) -> tuple[Self, Homes]:
+        """The first half of `fit`: the roles of the table's columns, and its homes with nothing measured yet."""
         from hedona.tables.roles.inference import infer_schema
 
-        table = in_degrees(open_table(source, inputs), inputs, source)
+        table = in_degrees(table, inputs, source)
         schema = infer_schema(table, inputs, priced=priced)
         homes = to_homes(table, schema, inputs, priced=priced, source=source)
-        extractors, homes = fit_extractors(homes, inputs)
-        return cls(schema, inputs.crs, None, extractors).dated_by(homes), homes
+        return cls(schema, inputs.crs, None, {}), _with_empty_rows_flagged(homes)
+
+    def fit_extractors(self, homes: Homes, inputs: Inputs) -> tuple[Self, Homes]:
+        """The second half of `fit`: the extractors that have something to measure, and the homes with their columns."""
+        extractors = {}
+        for name in EXTRACTORS:
+            fitted = _extractor_class(name).fit(homes, inputs)
+            if fitted is not None:
+                extractors[name], homes = fitted
+        pipeline = replace(self, extractors=extractors)
+        pipeline.check_inputs(inputs)
+        return pipeline, _with_empty_rows_flagged(homes)
 
     def dated_by(self, sales: Homes) -> Self:
-        dated = sales.days is not None and not np.isnan(sales.days).all()
-        return replace(self, latest_day=float(np.nanmax(sales.columns[DATE].values)) if dated else None)
+        """The pipeline that values a home without a date at the last of these sales."""
+        latest_day = None
+        if sales.days is not None and not np.isnan(sales.days).all():
+            latest_day = float(np.nanmax(sales.days))
+        dated = replace(self, latest_day=latest_day)
+        dated._warned_of.update(self._warned_of)
+        return dated
+
+    @cached_property
+    def _warned_of(self) -> set[str]:
+        return set()
+
+    def check_inputs(self, inputs: Inputs) -> None:
+        """Warn, once for each, of the inputs that this pipeline cannot use. `homes_in` does so itself."""
+        for option in unused_options(self.extractors.values(), inputs):
+            if option not in self._warned_of:
+                self._warned_of.add(option)
+                logger.warning("%s is not used: the model measures nothing with it.", spell(option))
 
     def read(self, source: Any, inputs: Inputs, *, priced: bool = False, as_of: float | None = None) -> Homes:
+        """The homes of a whole file, frame or list of dicts."""
         return self.homes_in(open_table(source, inputs), source, inputs, priced=priced, as_of=as_of)
 
     def homes_in(
@@ -115,18 +173,30 @@ class InputPipeline:
         priced: bool = False,
         as_of: float | None = None,
         first_row: int = 0,
+        before_extractors: Callable[[Homes], Homes] | None = None,
     ) -> Homes:
-        """The homes of one batch of `source`, all at the day `as_of` if it is given."""
+        """The homes of one batch of `source`, all at the day `as_of` if it is given.
+
+        `before_extractors` gets the homes with the table's own columns, before any costly measuring. It may refuse
+        them, drop columns, or add uploaded pictures.
+        """
+        self.check_inputs(inputs)
         table = in_degrees(table, inputs, source, self.crs)
         homes = to_homes(table, self.schema, inputs, priced=priced, first_row=first_row, source=source)
-        if self.latest_day is not None:
-            dates = homes.columns[DATE]
-            days = (
-                np.where(dates.missing, self.latest_day, dates.values) if as_of is None else np.full(len(homes), as_of)
-            )
-            homes = homes.with_columns({DATE: dates.holding(days)})
-        elif as_of is not None:
-            raise HedonaError("The model's sales have no dates, so it cannot value at a date. Leave out --as-of.")
+        homes = self._at_valuation_date(homes, as_of)
+        if before_extractors is not None:
+            homes = before_extractors(homes)
         for extractor in self.extractors.values():
             homes = extractor.add(homes, inputs)
-        return homes
+        return _with_empty_rows_flagged(homes)
+
+    def _at_valuation_date(self, homes: Homes, as_of: float | None) -> Homes:
+        if self.latest_day is None:
+            if as_of is not None:
+                raise HedonaError(
+                    f"The model's sales have no dates, so it cannot value at a date. Leave out {spell('as_of')}."
+                )
+            return homes
+        dates = homes.columns[DATE]
+        days = np.where(dates.missing, self.latest_day, dates.values) if as_of is None else np.full(len(homes), as_of)
+        return homes.with_columns({DATE: dates.holding(days)})

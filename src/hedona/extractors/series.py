@@ -68,6 +68,9 @@ class Series(Extractor):
             homes = homes.flagged(TOO_EARLY, latest < 0).flagged(STALE, days > figures.fresh_until)
         return homes.with_columns(columns)
 
+    def options_used(self, inputs: Inputs) -> set[str]:
+        return {"series"}
+
     def _updated(self, inputs: Inputs) -> dict[str, Figures]:
         if not inputs.series:
             return {}

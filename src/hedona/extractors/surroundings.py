@@ -79,7 +79,8 @@ class Surroundings(Extractor):
         return surroundings, measured
 
     def add(self, homes: Homes, inputs: Inputs) -> Homes:
-        if (given := tuple(_places_given(inputs))) not in self._expected:
+        given = tuple(_places_given(inputs))
+        if self.layers and given not in self._expected:
             self._expected.add(given)
             logger.warning("The model keeps the places that it was fitted on. To use %s, fit again.", ", ".join(given))
         position = np.full((len(homes), 2), np.nan) if homes.position is None else homes.position
@@ -92,6 +93,18 @@ class Surroundings(Extractor):
         for flag, applies in flags.items():
             homes = homes.flagged(flag, _spread(applies, known, False))
         return homes.with_columns(columns)
+
+    def options_used(self, inputs: Inputs) -> set[str]:
+        used = set()
+        if self.rasters is not None:
+            used.add("raster")
+        if self.layers:
+            used |= {"osm", "places"}
+        if self.layers and _places_given(inputs):
+            used.add("reach")
+        if set(inputs.radius) == set(self.radii):
+            used.add("radius")
+        return used
 
     def _measures(
         self, position: Floats, inputs: Inputs, flags: dict[Flag, Bools]

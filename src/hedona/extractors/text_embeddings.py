@@ -64,5 +64,8 @@ class TextEmbeddings(Extractor):
             columns[f"@text_embedding:{name}"] = Column(Kind.EMBEDDING, values, "text", homes.source_of(name))
         return homes.with_columns(columns)
 
+    def options_used(self, inputs: Inputs) -> set[str]:
+        return {"text_encoder"}
+
     def describe(self) -> dict[str, str]:
         return {"text encoder": str(self.weights), "text preprocessing": f"mean of the first {self.tokens} tokens"}

@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 from hedona.core.arrays import Array, Floats
 
 TOPICS = 6
+_TOPIC_ROUNDS = 8
+_MAX_TEXTS_FOR_TOPICS = 20_000
 SQUARE_FOOT_M2 = 0.092903
 _AREA = re.compile(
     r"(?<![\d.,])(\d{2,4})(?:[.,]\d\d?)?\s?(?:(m[2²]|㎡|平|qm|mq|sq\.? ?m|square m|quadratm)|sq\.? ?f|square f|ft²)",
@@ -31,11 +33,23 @@ def stated_areas(columns: list[Array]) -> Floats:
     return np.array([_stated_area(texts) for texts in zip(*columns, strict=True)], float)
 
 
-def fit_topics(ngrams: csr_array) -> Floats:
-    """The directions in which the texts differ most, by power iteration: a column each."""
-    sample = ngrams[:: ngrams.shape[0] // 20_000 + 1]
-    directions = np.random.default_rng(0).normal(size=(ngrams.shape[1], TOPICS))
-    for _ in range(8):
-        scores = sample @ directions
-        directions = np.linalg.qr(sample.T @ (scores - scores.mean(axis=0)))[0]
+def leading_directions(matrix: csr_array, count: int, rounds: int, centred: bool) -> Floats:
+    """The leading right singular vectors of a matrix, a column each, by `rounds` of subspace iteration.
+
+    If `centred`, they are those of the matrix less its mean row: the directions in which the rows differ most.
+    """
+    directions = np.random.default_rng(0).normal(size=(matrix.shape[1], count))
+    if count == 0:
+        return directions
+    for _ in range(rounds):
+        scores = matrix @ directions
+        if centred:
+            scores = scores - scores.mean(axis=0)
+        directions = np.linalg.qr(matrix.T @ scores).Q
     return np.ascontiguousarray(directions)
+
+
+def fit_topics(ngrams: csr_array) -> Floats:
+    """The directions in which the texts differ most, a column each."""
+    sample = ngrams[:: ngrams.shape[0] // _MAX_TEXTS_FOR_TOPICS + 1]
+    return leading_directions(sample, TOPICS, _TOPIC_ROUNDS, centred=True)
