@@ -1,6 +1,9 @@
 """A few numbers from listing text, which can interact with the attributes as single n-grams cannot."""
 
 import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,26 +14,52 @@ TOPICS = 6
 _TOPIC_ROUNDS = 8
 _MAX_TEXTS_FOR_TOPICS = 20_000
 SQUARE_FOOT_M2 = 0.092903
-_AREA = re.compile(
-    r"(?<![\d.,])(\d{2,4})(?:[.,]\d\d?)?\s?(?:(m[2²]|㎡|平|qm|mq|sq\.? ?m|square m|quadratm)|sq\.? ?f|square f|ft²)",
-    re.IGNORECASE,
+STATED_AREA = (
+    r"(?i)(?<![\d.,])(?P<number>\d{2,4})(?:[.,]\d\d?)?\s?"
+    r"(?:(?P<metric>m[2²]|㎡|平|qm|mq|sq\.? ?m|square m|quadratm)|sq\.? ?f|square f|ft²)"
 )
 
 
 def lengths(ngrams: csr_array) -> Floats:
-    """Counted in known terms, so that markup and amounts of money play no part."""
+    """The length of each text. It is counted in known terms, so that markup and amounts of money play no part."""
     counts = np.diff(ngrams.indptr)
     return np.where(counts > 0, counts, np.nan)
 
 
-def _stated_area(texts: tuple[str | None, ...]) -> float:
-    found = _AREA.search("\n".join(filter(None, texts)))
-    return np.nan if found is None else float(found[1]) * (1 if found[2] else SQUARE_FOOT_M2)
+@dataclass(frozen=True)
+class StatedArea:
+    """Finds the first area that a home's texts state.
+
+    In `pattern`, the group `number` is in square metres if the group `metric` matched, and in square feet otherwise.
+    """
+
+    pattern: str
+    square_foot_m2: float
+
+    @classmethod
+    def default(cls) -> Self:
+        """The rule that a new model gets."""
+        return cls(STATED_AREA, SQUARE_FOOT_M2)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def transform(self, columns: list[Array]) -> Floats:
+        """Each home's area in square metres, or NaN. `columns` holds an array for each column of text."""
+        return np.array([self._area_in(texts) for texts in zip(*columns, strict=True)], float)
+
+    def _area_in(self, texts: tuple[str | None, ...]) -> float:
+        found = self._pattern.search("\n".join(filter(None, texts)))
+        if found is None:
+            return np.nan
+        unit_m2 = 1 if found["metric"] else self.square_foot_m2
+        return float(found["number"]) * unit_m2
 
 
 def stated_areas(columns: list[Array]) -> Floats:
-    """The first area that each home's texts state, in square metres."""
-    return np.array([_stated_area(texts) for texts in zip(*columns, strict=True)], float)
+    """The first area that each home's texts state, in square metres, by today's rule."""
+    return StatedArea.default().transform(columns)
 
 
 def leading_directions(matrix: csr_array, count: int, rounds: int, centred: bool) -> Floats:

@@ -9,7 +9,11 @@ RECORDS = (
     Record("weights", "encoders.weights:Weights", "name revision"),
     Record("picture_sorter", "pictures.sorting:Sorter", "prompts labels directions"),
     Record("green_view", "pictures.green_view:GreenView", "side towards_green segmenter"),
-    Record("text_embeddings", "extractors.text_embeddings:TextEmbeddings", "weights names tokens width"),
+    Record(
+        "text_embeddings",
+        "extractors.text_embeddings:TextEmbeddings",
+        "weights names tokens width cleaner max_characters",
+    ),
     Record("green_text", "extractors.green_text:GreenText", "texts topics"),
     Record("series", "extractors.series:Series", "figures"),
     Record("series_figures", "extractors.series:Figures", "known values fresh_until"),
@@ -21,5 +25,8 @@ RECORDS = (
     Record("atmosphere", "geo.indicators:Atmosphere", "transmittance upwelling downwelling"),
     Record("file_fingerprint", "geo.rasters:Fingerprint", "size sha256"),
     Record("place_layer", "geo.layers:Layer", "kind source shapes coverage"),
-    Record("vocabulary", "text.tfidf:Vocabulary", "terms rarity"),
+    Record("vocabulary", "text.tfidf:Vocabulary", "terms rarity tokeniser"),
+    Record("tokeniser", "text.tokeniser:Tokeniser", "cleaner token stem_letters"),
+    Record("text_cleaner", "text.cleaning:TextCleaner", "markup money money_mark"),
+    Record("stated_area", "text.measures:StatedArea", "pattern square_foot_m2"),
 )
