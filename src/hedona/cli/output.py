@@ -3,9 +3,12 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from hedona.report import page
 
 
 def _finite(value: Any) -> Any:
@@ -21,9 +24,11 @@ def print_json(figures: Any) -> None:
 
 
 def _cell(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return "".join(letter if letter.isprintable() else " " for letter in str(value))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -34,8 +39,22 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]
     from rich.text import Text
 
     columns = [Column(Text(_cell(name)), overflow="fold") for name in header]
-    table = Table(*columns, title=Text(title), title_justify="left", box=box.SIMPLE_HEAD)
+    table = Table(*columns, title=Text(_cell(title)), title_justify="left", box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row))
     console = Console()
-    console.print(table, width=None) if console.is_terminal else Console(width=200).print(table)
+    if not console.is_terminal:  # a file or a pipe has no width to fold cells to
+        console = Console(width=200)
+    console.print(table)
+
+
+def print_report_tables(tables: Iterable["page.Table | None"]) -> None:
+    """Print tables that were made for a report, each followed by its note."""
+    from hedona.report.formatting import MINUS
+
+    for table in filter(None, tables):
+        # A typographic minus cannot be pasted as a number, and some terminals lack it.
+        rows = ([cell.replace(MINUS, "-") for cell in row] for row in table.rows)
+        print_table(table.title, table.header, rows)
+        if table.note:
+            typer.echo(f"{table.note}\n")

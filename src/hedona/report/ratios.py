@@ -16,8 +16,8 @@ _STATISTICS = {
 _RESULTS = {True: "Within", False: "Outside", None: BLANK}
 
 
-def ratio_section(study: Mapping[str, Any]) -> Section:
-    """From the figures that `core.ratio_study.ratio_study` names."""
+def ratio_table(study: Mapping[str, Any], title: str = "") -> Table:
+    """The four IAAO measures, from the figures that `metrics.ratio_study.ratio_study` names."""
     rows = [
         [
             name,
@@ -29,10 +29,13 @@ def ratio_section(study: Mapping[str, Any]) -> Section:
         for key, (name, places) in _STATISTICS.items()
     ]
     header = ["Measure", "Result", "Figure", "95% interval", "Accepted"]
-    table = Table(
-        "", header, rows, "Accepted ranges follow the IAAO Standard on Ratio Studies (2013).", text_columns=2, wide=True
-    )
+    note = "Accepted ranges follow the IAAO Standard on Ratio Studies (2013)."
+    return Table(title, header, rows, note, text_columns=2, wide=True)
+
+
+def ratio_section(study: Mapping[str, Any]) -> Section:
+    """The table, with what its measures mean."""
     lead = (
         "A ratio is a value over its price. COD tests uniformity. PRD and PRB test if dear and cheap homes fare alike."
     )
-    return Section("Ratio study", [table], lead)
+    return Section("Ratio study", [ratio_table(study)], lead)

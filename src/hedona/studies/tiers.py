@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hedona.core.arrays import Array
+from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.text.sentence_splitting import without_green_sentences
 from hedona.valuation.price_model import PriceModel
@@ -14,9 +14,14 @@ from hedona.valuation.shapley.typical import made_typical
 TIERS = ("low", "middle", "high")
 
 
-def value_tiers(model: PriceModel, homes: Homes, also_green: Iterable[str] = ()) -> Array:
+def tier_edges(values: Floats) -> Floats:
+    """The two values that part the thirds."""
+    return np.asarray(np.nanquantile(values, [1 / 3, 2 / 3]))
+
+
+def tiers_without_green(model: PriceModel, homes: Homes, also_green: Iterable[str] = ()) -> Array:
     """Each home's third, by its value with the typical home's green attributes and no green claims."""
     texts = {name: c.holding(without_green_sentences(c.values)) for name, c in homes.of_kind(Kind.TEXT).items()}
     green = {*homes.tagged(Tag.GREEN), *homes.tagged(Tag.CERTIFICATE), *also_green}
     values = model.predict(made_typical(model, homes.with_columns(texts), green), delivering_folds(model, homes))
-    return np.array(TIERS, object)[np.searchsorted(np.quantile(values, [1 / 3, 2 / 3]), values)]
+    return np.array(TIERS, object)[np.searchsorted(tier_edges(values), values)]

@@ -5,7 +5,7 @@ from hedona.core.homes import Column, Kind
 from hedona.core.options import Inputs
 from hedona.extractors.pipeline import InputPipeline
 from hedona.metrics.splits import Split
-from hedona.studies.evaluation import Candidate, Plan, evaluate_homes
+from hedona.studies.evaluation import Candidate, EvaluationPlan, evaluate_homes
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def result(town):
         "survey": Column(Kind.NUMBER, town.truth["condition"].to_numpy(), "inspection"),
         "stars": Column(Kind.NUMBER, np.random.default_rng(0).normal(size=len(homes)), "horoscope"),
     }
-    plan = Plan(Split("random", folds=2), ranges=False, screen=False, ablate=True, importance=True)
+    plan = EvaluationPlan(Split("random", folds=2), ranges=False, screen=False, ablate=True, importance=True)
     return evaluate_homes(homes.with_columns(new), [Candidate("hedonic", "hedonic")], plan)
 
 

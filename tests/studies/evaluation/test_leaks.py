@@ -11,7 +11,7 @@ from hedona.core.options import Inputs
 from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import LEARNERS, learner_class
 from hedona.metrics.splits import Fold, Split
-from hedona.studies.evaluation import Candidate, Plan, evaluate_homes
+from hedona.studies.evaluation import Candidate, EvaluationPlan, evaluate_homes
 from hedona.valuation.price_model import PriceModel
 
 GBM = Candidate("gbm", "gbm", {"trees": 40})
@@ -23,7 +23,7 @@ def homes(town):
 
 
 def r2(homes, candidate, split):
-    plan = Plan(split, ranges=False, screen=False)
+    plan = EvaluationPlan(split, ranges=False, screen=False)
     return evaluate_homes(homes, [candidate], plan).metrics["log_r2"][0]
 
 
@@ -55,7 +55,7 @@ def test_a_relisted_home_cannot_give_its_price_away(homes):
     relisted = replace(noise, rows=homes.rows, ids=homes.ids)
     memoriser = Candidate("gbm", "gbm", {"trees": 60, "min_leaf_size": 1})
     halves = [Fold("careless", np.arange(0, 600, 2), np.arange(1, 600, 2))]
-    careless = evaluate_homes(relisted, [memoriser], Plan(ranges=False, screen=False), folds=halves)
+    careless = evaluate_homes(relisted, [memoriser], EvaluationPlan(ranges=False, screen=False), folds=halves)
     assert careless.metrics["log_r2"][0] > 0.7
     assert r2(relisted, memoriser, Split("random", folds=2)) < 0
 
@@ -77,10 +77,10 @@ def test_in_time_a_resold_home_is_valued_as_value_would_value_it(homes):
     resold = homes.take(np.r_[0:600, np.argsort(homes.days)[:50]])
     resold.days[600:] = homes.days.max() + 1
     resold = replace(resold, rows=np.arange(650))
-    found = evaluate_homes(resold, [GBM], Plan(Split("time"))).predictions
+    found = evaluate_homes(resold, [GBM], EvaluationPlan(Split("time"))).predictions
     tested = np.isin(resold.rows, found["row"] - 1)
     model = PriceModel.fit(resold.take(~tested), "gbm", settings=GBM.settings)
     assert found["value"].to_numpy() == pytest.approx(np.exp(model.appraise(resold.take(tested)).log_value), rel=1e-5)
-    quick = evaluate_homes(resold, [GBM], Plan(Split("time"), ranges=False)).predictions
+    quick = evaluate_homes(resold, [GBM], EvaluationPlan(Split("time"), ranges=False)).predictions
     remembered = np.abs(model.predict(resold.take(slice(600, None))) - resold.log_prices[600:]).mean()
     assert (quick["value"] / quick["price"])[-50:].log().abs().mean() > 1.05 * remembered

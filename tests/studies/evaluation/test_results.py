@@ -73,7 +73,7 @@ def test_segments_divide_the_sales(result):
     assert flats["n"][0] > 250
 
 
-@pytest.mark.parametrize(("growth", "phase"), [(0.15, "rising"), (0, "flat"), (-0.15, "falling")])
+@pytest.mark.parametrize(("growth", "phase"), [(0.15, "rising"), (0, "stable"), (-0.15, "falling")])
 def test_market_phases(growth, phase):
     sales = generate_town(500, effects=Effects(yearly_growth=growth)).sales.drop("description")
     phases = evaluate(sales, **QUICK).by_segment.filter(by="market phase")
@@ -109,7 +109,7 @@ def test_a_folder_never_mixes_two_evaluations_nor_loses_a_users_file(result, sal
     evaluate(sales, tmp_path / "results", **QUICK)
     listed = json.loads((tmp_path / "results" / "evaluation.json").read_text())["files"]
     assert "comparisons.csv" not in listed
-    assert {path.name for path in (tmp_path / "results").iterdir()} == {*listed, "evaluation.json"}
+    assert {path.name for path in (tmp_path / "results").iterdir()} == {*listed, "evaluation.json", ".hedona"}
     sales.write_csv(tmp_path / "predictions.csv")
     with pytest.raises(HedonaError, match="could be lost"):
         evaluate(tmp_path / "predictions.csv", tmp_path, **QUICK)

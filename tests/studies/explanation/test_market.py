@@ -11,7 +11,7 @@ from hedona.extractors.pictures import PictureFeatures
 from hedona.extractors.pipeline import InputPipeline
 from hedona.studies.explanation import explain, explain_market
 from hedona.studies.explanation.omissions import photo_effects
-from hedona.studies.explanation.shares import market_phases
+from hedona.studies.phases import market_phases
 from hedona.text.sentence_splitting import phrases_of, without_green_sentences
 from hedona.valuation.market_index.index import MarketIndex
 from hedona.valuation.price_model import PriceModel

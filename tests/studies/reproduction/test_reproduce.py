@@ -64,7 +64,7 @@ def test_sred_is_fetched_and_reproduced(sred, cli, tmp_path, monkeypatch):
     extensions = {"T+OPI+SI+TEXT", "T+ONE", "T+ROOMS", "T+ROOMS without kitchen", "xgboost", "default"}
     assert set(folds["model"]) >= {*published.RENTAL_TABLE_4, *extensions}
     assert folds["rmse"].n_unique() == len(folds)
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["folds.csv", "test_set.csv"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [".hedona", "folds.csv", "test_set.csv"]
 
 
 def test_sred_keeps_each_listing_with_its_pictures_and_text(sred, tmp_path):

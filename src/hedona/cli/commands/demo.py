@@ -101,15 +101,17 @@ def demo(
 
     studies = [output / name for name in ("evaluation", "explanation", "green")]
     log.info("3/6 Testing it against a hedonic regression, on all but the pictures.")
-    evaluate(sales, studies[0], split="spatial", folds=3, ranges=False, **surroundings)
+    evaluation = evaluate(sales, studies[0], split="spatial", folds=3, ranges=False, **surroundings)
     log.info("4/6 Explaining the values.")
-    explain(valuer, homes, seeds=1, details=10, **pictures).write(studies[1])
+    explanation = explain(valuer, homes, seeds=1, details=10, **pictures)
+    explanation.save(studies[1])
     log.info("5/6 Estimating what green is worth.")
-    green_premiums(sales, GREEN_ATTRIBUTES if surroundings else GREEN_ATTRIBUTES[:1], **surroundings).write(studies[2])
+    green = green_premiums(sales, GREEN_ATTRIBUTES if surroundings else GREEN_ATTRIBUTES[:1], **surroundings)
+    green.save(studies[2])
 
     log.info("6/6 Writing the reports.")
-    for folder in studies:
-        write_study_report(folder, notice=NOTICE)
+    for result, folder in zip((evaluation, explanation, green), studies, strict=True):
+        write_study_report(result, folder, notice=NOTICE)
     write_model_report(valuer, output / "model.html", studies=studies, title="A generated town", notice=NOTICE)
     first, report = town.sales["id"][0], output / "report.html"
     write_home_report(valuer, homes, report, ids=first, studies=studies[2], notice=NOTICE, **pictures)

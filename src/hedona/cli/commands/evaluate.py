@@ -2,98 +2,26 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import typer
 
-from hedona.cli.options import AsJson, Level, Seed, Settings, parse_settings, with_inputs
-from hedona.cli.output import print_json, print_table
-from hedona.core.options import Inputs
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from hedona.studies.evaluation import Evaluation
+from hedona.cli.keywords import with_input_keywords
+from hedona.cli.options import AsJson, Level, Seed, Settings, parse_settings
+from hedona.cli.output import print_json, print_report_tables
+from hedona.core.options.keywords import FitOptions
 
 log = logging.getLogger(__name__)
-
-_RATIOS = {"median_ratio": "Median ratio", "cod": "COD", "prd": "PRD", "prb": "PRB"}
 
 
 def _option(panel: str, description: str, metavar: str | None = None) -> Any:
     return typer.Option(help=description, metavar=metavar, rich_help_panel=panel)
 
 
-def _show(title: str, table: "pl.DataFrame | None", columns: dict[str, str]) -> None:
-    """`columns` maps a heading to a pattern over a row's figures. A cell with a missing figure is empty."""
-
-    def cell(pattern: str, row: dict[str, Any]) -> str:
-        try:
-            return pattern.format(**{name: figure for name, figure in row.items() if figure is not None})
-        except KeyError:
-            return ""
-
-    if table is not None and len(table):
-        rows = [{heading: cell(pattern, row) for heading, pattern in columns.items()} for row in table.to_dicts()]
-        filled = [heading for heading in columns if any(row[heading] for row in rows)]
-        print_table(title, filled, ([row[heading] for heading in filled] for row in rows))
-
-
-def _ratio_study(metrics: "pl.DataFrame") -> None:
-    import polars as pl
-
-    marks = [pl.col(f"{name}_pass").cast(pl.String).replace({"true": "pass", "false": "FAIL"}) for name in _RATIOS]
-    patterns = {
-        heading: "{X:.3f} {X_pass} ({X_low:.3f} to {X_high:.3f})".replace("X", name)
-        for name, heading in _RATIOS.items()
-    }
-    patterns["COD"] = patterns["COD"].replace(".3f", ".1f")
-    _show("IAAO ratio study, with 95% intervals", metrics.with_columns(marks), {"Model": "{model}"} | patterns)
-
-
-def print_evaluation(evaluation: "Evaluation") -> None:
-    model, metrics, facts = {"Model": "{model}"}, evaluation.metrics, evaluation.facts
-    logs = {"MAE": "{log_mae:.4f}", "RMSE": "{log_rmse:.4f}", "R²": "{log_r2:.3f}"}
-    trained = {f"Training {heading}": pattern.replace("{", "{train_") for heading, pattern in logs.items()}
-    _show(f"Errors in log price. {facts['split']}", metrics, model | {"Sales": "{n:,}"} | logs | trained)
-    shares = {"MdAPE": "{mdape:.1%}", "PPE10": "{ppe10:.1%}", "PPE20": "{ppe20:.1%}", "Bias": "{bias:+.1%}"}
-    ranges = {f"In {100 * facts['level']:g}% range": "{coverage:.1%}", "Width": "{width:.1%}"}
-    _show("Errors as shares of the price", metrics, model | shares | ranges)
-    _ratio_study(metrics)
-    interval = {"95% interval": "{low:+.4f} to {high:+.4f}"}
-    if len(facts["seeds"]) > 1:
-        spread = {"Mean": "{mean:.4f}", "Median": "{median:.4f}", "95% interval": "{low:.4f} to {high:.4f}"}
-        _show(f"Log MAE over {len(facts['seeds'])} seeds", evaluation.summary.filter(measure="log_mae"), model | spread)
-    if evaluation.comparisons is not None:
-        tests = {"Verdict": "{verdict}", "p, t test": "{t_p:.2g}", "p, Wilcoxon": "{wilcoxon_p:.2g}"}
-        columns = model | {"Difference": "{difference:+.4f}"} | interval | tests
-        _show(f"Log MAE against {metrics['model'][0]}", evaluation.comparisons.filter(measure="log_mae"), columns)
-    gains = {
-        "Modality": "{modality}",
-        "Without": "{log_mae_without:.4f}",
-        "Shuffled": "{log_mae_shuffled:.4f}",
-        "Gain": "{gain:+.4f}",
-        "95% interval": "{gain_low:+.4f} to {gain_high:+.4f}",
-        "Verdict": "{verdict}",
-    }
-    _show(f"What each modality adds to {metrics['model'][0]}, in log MAE", evaluation.ablation, gains)
-    in_rmse = {name: cell.replace("mae", "rmse").replace("{gain", "{rmse_gain") for name, cell in gains.items()}
-    _show("The same in log RMSE", evaluation.ablation, in_rmse | {"Verdict": ""})
-    if evaluation.importance is not None:
-        leading = evaluation.importance.group_by("model", maintain_order=True).head(8)
-        rises = {"Column": "{column}", "Rise": "{importance:+.4f}"}
-        _show("Rise in log MAE when a column is shuffled", leading, model | rises | interval)
-    if evaluation.tuning is not None:
-        chosen = {"Fold": "{fold}", "Stage": "{stage}", "Settings": "{settings}"}
-        _show("Settings chosen by tuning", evaluation.tuning.filter("chosen"), model | chosen)
-    typer.echo("\n".join(facts["notes"]))
-
-
-@with_inputs
+@with_input_keywords
 def evaluate(
     sales: Annotated[Path, typer.Argument(help="A table of sales or rents.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the results.")],
-    inputs: Inputs,
     models: Annotated[str, typer.Option(metavar="A,B", help="Each is compared with the first.")] = "default,hedonic",
     settings: Settings = None,
     estimate: Annotated[
@@ -121,9 +49,11 @@ def evaluate(
     screen_test: Annotated[bool, typer.Option(help="Leave them out of the test too.")] = False,
     seed: Seed = 0,
     as_json: AsJson = False,
+    **inputs: Unpack[FitOptions],
 ) -> None:
     """Test models on sales that they never saw."""
     from hedona.report.studies import write_study_report
+    from hedona.report.studies.evaluation_tables import terminal_tables
     from hedona.studies import evaluation as study
 
     evaluation = study.evaluate(
@@ -149,14 +79,16 @@ def evaluate(
         screen=screen,
         screen_test=screen_test,
         seed=seed,
-        **vars(inputs),
+        **inputs,
     )
     if as_json:
-        tables = {name: getattr(evaluation, name) for name in ("metrics", "comparisons", "ablation", "importance")}
-        print_json(evaluation.facts | {name: table.to_dicts() for name, table in tables.items() if table is not None})
+        shown = [name for name in ("metrics", "comparisons", "ablation", "importance") if name in evaluation.tables]
+        print_json(evaluation.facts | {name: evaluation.rows(name) for name in shown})
     else:
-        print_evaluation(evaluation)
-    log.info("Saved the tables in %s, and a report as %s.", output, write_study_report(output))
+        typer.echo(f"{evaluation.facts['split']}.\n")
+        print_report_tables(terminal_tables(evaluation))
+        typer.echo("\n".join(evaluation.facts["notes"]))
+    log.info("Saved the tables in %s, and a report as %s.", output, write_study_report(evaluation, output))
 
 
 def register(app: typer.Typer) -> None:

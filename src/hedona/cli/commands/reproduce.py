@@ -1,13 +1,14 @@
 """`hedona reproduce`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
-from hedona.cli.options import AsJson, Seed, Settings, parse_settings, with_inputs
+from hedona.cli.keywords import with_input_keywords
+from hedona.cli.options import AsJson, Seed, Settings, parse_settings
 from hedona.cli.output import print_json, print_table
-from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions
 
 if TYPE_CHECKING:
     from hedona.studies.reproduction import Reproduction
@@ -21,13 +22,22 @@ Skip = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A model's 
 
 def _cell(row: dict[str, Any], name: str) -> Any:
     """Our figure, its deviation, and the published one in brackets."""
-    own, deviation, published = row[name], row.get(f"{name}_sd"), row.get(f"published_{name}")
+    own = row[name]
+    deviation = row.get(f"{name}_sd")
+    published = row.get(f"published_{name}")
     if isinstance(own, bool):
         return "yes" if own else ""
     if not isinstance(own, float) and published is None:
         return own
-    shown = "" if own is None else f"{own:.4f}" if abs(own) < 1 and "pct" not in name else f"{own:.2f}"
-    return shown + (f" ± {deviation:.4f}" if deviation else "") + ("" if published is None else f" [{published:g}]")
+    shown = ""
+    if own is not None:
+        places = 4 if abs(own) < 1 and "pct" not in name else 2
+        shown = f"{own:.{places}f}"
+    if deviation:
+        shown += f" ± {deviation:.4f}"
+    if published is not None:
+        shown += f" [{published:g}]"
+    return shown
 
 
 def _show(reproduction: "Reproduction", as_json: bool) -> None:
@@ -45,10 +55,9 @@ def _show(reproduction: "Reproduction", as_json: bool) -> None:
         print_table(title, [name.replace("_", " ") for name in shown], rows)
 
 
-@with_inputs
+@with_input_keywords
 def rental(
     data: Annotated[Path, typer.Argument(help="The folder from `hedona fetch sred`, or a table of sales or rents.")],
-    inputs: Inputs,
     output: Output = None,
     test: Test = None,
     unrelated: Annotated[Path | None, typer.Option(metavar="DIR", help="Any pictures, for the T+CI control.")] = None,
@@ -58,6 +67,7 @@ def rental(
     skip: Skip = None,
     seed: Seed = 0,
     as_json: AsJson = False,
+    **inputs: Unpack[FitOptions],
 ) -> None:
     """Run the protocol of "Improving Real Estate Rental Estimations with Visual Data"."""
     from hedona.studies.reproduction import reproduce_rental
@@ -72,15 +82,14 @@ def rental(
         settings=parse_settings(settings),
         skip=skip or (),
         seed=seed,
-        **vars(inputs),
+        **inputs,
     )
     _show(reproduction, as_json)
 
 
-@with_inputs
+@with_input_keywords
 def green(
     data: Annotated[Path, typer.Argument(help="A table of sales or rents.")],
-    inputs: Inputs,
     output: Output = None,
     test: Test = None,
     city: Annotated[str | None, typer.Option(metavar="COL", help="Test on each of these from the others.")] = None,
@@ -92,6 +101,7 @@ def green(
     skip: Skip = None,
     seed: Seed = 0,
     as_json: AsJson = False,
+    **inputs: Unpack[FitOptions],
 ) -> None:
     """Run the protocol of "Data-Driven Green Value Assessment of Urban Real Estate"."""
     from hedona.studies.reproduction import reproduce_green
@@ -108,7 +118,7 @@ def green(
         settings=parse_settings(settings),
         skip=skip or (),
         seed=seed,
-        **vars(inputs),
+        **inputs,
     )
     _show(reproduction, as_json)
 

@@ -1,35 +1,56 @@
-"""Reports on the tables that `evaluate`, `explain` and `green` leave in a folder."""
+"""Reports on the results of `evaluate`, `explain` and `green`."""
 
-import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from hedona.core.errors import HedonaError
-from hedona.report.page import Chapter, is_report, write_page
+from hedona.core.options.keywords import PathLike
+from hedona.files.output_folder import OutputFolder
+from hedona.report.page import Chapter, write_page
 from hedona.report.studies.evaluation import evaluation_chapter
 from hedona.report.studies.explanation import explanation_chapter
-from hedona.report.studies.folder import StudyFolder
 from hedona.report.studies.premiums import premiums_chapter
+from hedona.studies.evaluation import Evaluation
+from hedona.studies.explanation import Explanation
+from hedona.studies.green import GreenStudy
+from hedona.studies.result import StudyResult
 
-# The file that marks each study.
-_CHAPTERS = {"evaluation.json": evaluation_chapter, "shares.csv": explanation_chapter, "premiums.csv": premiums_chapter}
+_CHAPTERS: dict[type[StudyResult], Callable[[Any, str], Chapter]] = {
+    Evaluation: evaluation_chapter,
+    Explanation: explanation_chapter,
+    GreenStudy: premiums_chapter,
+}
+
+
+def study_chapter(result: StudyResult, unit: str = "") -> Chapter:
+    """The chapter on a result. `unit` is that of the prices, for a study whose sales named none."""
+    return _CHAPTERS[type(result)](result, result.price_unit or unit)
 
 
 def study_chapters(folder: Path, unit: str = "") -> list[Chapter]:
-    """A chapter for each study in the folder. `unit` is that of the prices."""
-    found = [chapter for mark, chapter in _CHAPTERS.items() if (folder / mark).is_file()]
-    if not found:
-        raise HedonaError(f"{folder} holds no study. Name a folder that evaluate, explain or green wrote.")
-    try:
-        return [chapter(StudyFolder(folder, unit)) for chapter in found]
-    except (LookupError, TypeError, ValueError) as error:
+    """A chapter for each study that is saved in the folder."""
+    results = [kind.load(folder) for kind in _CHAPTERS if kind.is_saved_in(folder)]
+    if not results:
         raise HedonaError(
-            f"The tables in {folder} are changed or incomplete ({error}). Run the study again."
-        ) from error
+            f"{folder} holds no study. Name a folder that evaluate, explain or green wrote, with its .hedona folder. "
+            "If it has none, run the study again in a new folder."
+        )
+    return [study_chapter(result, unit) for result in results]
 
 
-def write_study_report(folder: str | os.PathLike[str], unit: str = "", notice: str = "") -> Path:
-    """Write report.html beside the tables. Where that name is another program's, it is hedona-report.html."""
-    path = Path(folder, "report.html")
-    if path.exists() and not is_report(path):
-        path = path.with_name("hedona-report.html")
-    return write_page(study_chapters(path.parent, unit), path, notice)
+def write_study_report(result: StudyResult, folder: PathLike, notice: str = "") -> Path:
+    """Write report.html beside a result's saved tables, with chapters on any other studies that share the folder.
+
+    Where the user has a file of that name, the report is hedona-report.html.
+    """
+    results = [
+        result if isinstance(result, kind) else kind.load(folder)
+        for kind in _CHAPTERS
+        if isinstance(result, kind) or kind.is_saved_in(folder)
+    ]
+    output = OutputFolder(Path(folder), "report")
+    name = "report.html" if output.may_write("report.html") else "hedona-report.html"
+    with output.writing() as draft:
+        write_page([study_chapter(each, result.price_unit) for each in results], draft / name, notice)
+    return output.path / name

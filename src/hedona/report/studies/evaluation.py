@@ -1,7 +1,5 @@
 """The report on `hedona evaluate`."""
 
-import json
-
 import numpy as np
 import polars as pl
 
@@ -9,134 +7,88 @@ from hedona.report import charts, maps
 from hedona.report.formatting import label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
-from hedona.report.studies.folder import Row, StudyFolder, figures, grouped, interval
+from hedona.report.studies import evaluation_tables as tables
+from hedona.report.studies.rows import Row, figures, grouped, money_for, tabulate
+from hedona.studies.evaluation import Evaluation
 
 MAX_BARS = 14
+MAX_IMPORTANCE_CHARTS = 2
 
 
-def _models(folder: StudyFolder, metrics: list[Row]) -> Section:
-    header = [
-        "Model",
-        "Log MAE",
-        "95% interval",
-        "On training",
-        "Log RMSE",
-        "R²",
-        "Median error",
-        "Within 10%",
-        "In range",
-    ]
-    rows = [
-        [
-            row["model"],
-            number(row["log_mae"], 4),
-            interval(row["log_mae_low"], row["log_mae_high"], 3),
-            number(row.get("train_log_mae"), 4),
-            number(row["log_rmse"], 4),
-            number(row["log_r2"], 3),
-            *(percent(row[key]) for key in ("mdape", "ppe10", "coverage")),
-        ]
-        for row in metrics
-    ]
-    blocks: list[Block] = [Table("", header, rows)]
-    runs = grouped(folder.rows("metrics_by_fold"), "model")
-    if any(len(each) > 1 for each in runs.values()):
+def _models(evaluation: Evaluation) -> Section:
+    blocks: list[Block | None] = [tables.log_errors(evaluation), tables.percentage_errors(evaluation)]
+    folds_by_model = grouped(evaluation.rows("by_fold"), "model")
+    if any(len(folds) > 1 for folds in folds_by_model.values()):
         for key, name in (("log_mae", "Log MAE"), ("log_mse", "Log MSE")):
-            samples = {model: figures(each, key)[:, 0] for model, each in runs.items()}
+            samples = {model: figures(folds, key)[:, 0] for model, folds in folds_by_model.items()}
             blocks.append(Chart(f"{name} by fold", charts.boxes(samples, "Lower is better"), "A dot is one fold."))
-    rows = [
-        [
-            row["model"],
-            row["verdict"].capitalize(),
-            number(row["difference"], 4, signed=True),
-            interval(row["low"], row["high"], 4, signed=True),
-            *(number(row[key], 3) for key in ("t_p", "wilcoxon_p")),
-        ]
-        for row in folder.rows("comparisons")
-        if row["measure"] == "log_mae"
-    ]
-    if rows:
-        header = ["Model", "Verdict", "Difference in log MAE", "95% interval", "p, paired t", "p, Wilcoxon"]
-        note = "The verdict comes from a bootstrap of homes in spatial blocks, since folds are not independent."
-        blocks.append(Table(f"Against {metrics[0]['model']}", header, rows, note, text_columns=2))
-    return Section("Models", blocks)
+    return Section("Models", [*blocks, tables.over_seeds(evaluation), tables.comparisons(evaluation)])
 
 
-def _predictions(folder: StudyFolder, model: str) -> Section:
-    frame, blocks = folder.frame("predictions"), []
-    if len(frame):
-        frame = frame.filter(pl.col("model") == model, pl.col("value") > 0).unique(
-            "row", keep="first", maintain_order=True
-        )
-        values, prices = frame["value"].to_numpy(), frame["price"].to_numpy()
-        blocks.append(Chart("Prices against values", charts.against_prices(values, prices, folder.money(prices))))
-        if "latitude" in frame and frame["latitude"].count():
-            chart = maps.error_map(frame.select("latitude", "longitude").to_numpy(), values / prices - 1)
-            blocks.append(Chart("Errors by place", chart, "Red is valued too high and blue too low."))
+def _predictions(evaluation: Evaluation, model: str, unit: str) -> Section:
+    valued = evaluation.predictions.filter(pl.col("model") == model, pl.col("value") > 0)
+    valued = valued.unique("row", keep="first", maintain_order=True)
+    values = valued["value"].to_numpy()
+    prices = valued["price"].to_numpy()
+    blocks = [Chart("Prices against values", charts.against_prices(values, prices, money_for(prices, unit)))]
+    if "latitude" in valued and valued["latitude"].count():
+        chart = maps.error_map(valued.select("latitude", "longitude").to_numpy(), values / prices - 1)
+        blocks.append(Chart("Errors by place", chart, "Red is valued too high and blue too low."))
     return Section(f"Test sales, as {model} valued them", blocks)
 
 
-def _segments(folder: StudyFolder, model: str) -> Section:
-    tables = []
-    for by, segments in grouped(
-        (row for row in folder.rows("metrics_by_segment") if row["model"] == model), "by"
-    ).items():
-        least = sorted(row["n"] for row in segments)[-MAX_BARS:][0]
-        rows = [
-            [
-                str(row["segment"]),
-                f"{row['n']:,}",
-                percent(row["mdape"]),
-                percent(row["bias"], signed=True),
-                number(row["cod"], 1),
-            ]
-            for row in segments
-            if row["n"] >= least
-        ][:MAX_BARS]
-        note = f"The largest {len(rows)} of {len(segments)}. All are in metrics_by_segment.csv." * (
-            len(rows) < len(segments)
-        )
-        tables.append(Table(f"By {by}", ["", "Sales", "Median error", "Bias", "COD"], rows, note))
-    return Section("Segments", tables)
+def _segment_table(by: str, segments: list[Row]) -> Table | None:
+    """The largest segments, in their own order."""
+    min_sales = min(sorted(row["n"] for row in segments)[-MAX_BARS:])
+    largest = [row for row in segments if row["n"] >= min_sales][:MAX_BARS]
+    rows = [
+        {
+            "": str(row["segment"]),
+            "Sales": f"{row['n']:,}",
+            "Median error": percent(row["mdape"]),
+            "Bias": percent(row["bias"], signed=True),
+            "COD": number(row["cod"], 1),
+        }
+        for row in largest
+    ]
+    note = ""
+    if len(largest) < len(segments):
+        note = f"The largest {len(largest)} of {len(segments)}. All are in metrics_by_segment.csv."
+    return tabulate(f"By {by}", rows, note)
 
 
-def _ablation(folder: StudyFolder) -> Section:
-    found, blocks = folder.rows("ablation"), list[Block]()
-    if found:
-        names, whole = [label(row["modality"]) for row in found], figures(found, "log_mae")
+def _segments(evaluation: Evaluation, model: str) -> Section:
+    breakdowns = grouped(evaluation.by_segment.filter(model=model).to_dicts(), "by")
+    return Section("Segments", [_segment_table(by, segments) for by, segments in breakdowns.items()])
+
+
+def _ablation(evaluation: Evaluation) -> Section:
+    blocks: list[Block | None] = []
+    modalities = evaluation.rows("ablation")
+    if modalities:
+        whole = figures(modalities, "log_mae")
         series = {
-            name: 100 * figures(found, key, f"{key}_low", f"{key}_high") / whole
+            name: 100 * figures(modalities, key, f"{key}_low", f"{key}_high") / whole
             for name, key in (("Removed", "gain"), ("Shuffled between homes", "gain_over_shuffled"))
         }
-        chart = charts.intervals(names, series, "Growth in log MAE")
-        rows = [
-            [
-                name,
-                row["verdict"].capitalize(),
-                *(number(row[f"log_mae{key}"], 4) for key in ("", "_without", "_shuffled")),
-            ]
-            for name, row in zip(names, found, strict=True)
-        ]
+        chart = charts.intervals([label(row["modality"]) for row in modalities], series, "Growth in log MAE")
         blocks.append(Chart("Ablation", chart, "The model is refitted each time. Lines are 95% intervals."))
-        blocks.append(Table("Log MAE", ["", "Verdict", "With", "Removed", "Shuffled"], rows, text_columns=2))
-    for model, columns in list(grouped(folder.rows("permutation_importance"), "model").items())[:2]:
-        top = sorted(columns, key=lambda row: -row["importance"])[:MAX_BARS]
-        names, rises = [label(row["column"]) for row in top], [row["importance"] for row in top]
+        blocks.append(tables.ablation(evaluation))
+
+    columns_by_model = grouped(evaluation.rows("importance"), "model")
+    for model in list(columns_by_model)[:MAX_IMPORTANCE_CHARTS]:
+        leading = sorted(columns_by_model[model], key=lambda row: -row["importance"])[:MAX_BARS]
+        names = [label(row["column"]) for row in leading]
+        rises = [row["importance"] for row in leading]
         chart = charts.bars(names, rises, lambda rise: number(rise, 3), "Rise in log MAE when shuffled")
         blocks.append(Chart(f"Permutation importance, {model}", chart))
     return Section("What each kind of data adds", blocks)
 
 
-def _tuning(folder: StudyFolder) -> Section:
-    chosen = [row for row in folder.rows("tuning") if row["chosen"]]
-    rows = [[row["model"], row["fold"], row["settings"], number(row["log_mse"], 4)] for row in chosen]
-    table = Table("", ["Model", "Fold", "Settings chosen", "Validation log MSE"], rows, text_columns=3, wide=True)
-    return Section("Tuning", [table if rows else None])
-
-
-def evaluation_chapter(folder: StudyFolder) -> Chapter:
-    facts, metrics = json.loads((folder.path / "evaluation.json").read_bytes()), folder.rows("metrics")
-    first = metrics[0]
+def evaluation_chapter(evaluation: Evaluation, unit: str) -> Chapter:
+    """All the models side by side, and the first in detail."""
+    facts = evaluation.facts
+    first = evaluation.metrics.row(0, named=True)
     headline = [
         ("Model", first["model"]),
         ("Test sales", f"{first['n']:,}"),
@@ -147,11 +99,11 @@ def evaluation_chapter(folder: StudyFolder) -> Chapter:
         headline.append((f"Inside the {100 * facts['level']:g}% range", percent(first["coverage"])))
     sections = [
         Section("", [Facts(headline, headline=True)], " ".join([f"{facts['split']}.", *facts["notes"]])),
-        _models(folder, metrics),
-        _predictions(folder, first["model"]),
+        _models(evaluation),
+        _predictions(evaluation, first["model"], unit),
         ratio_section(first),
-        _ablation(folder),
-        _segments(folder, first["model"]),
-        _tuning(folder),
+        _ablation(evaluation),
+        _segments(evaluation, first["model"]),
+        Section("Tuning", [tables.tuning(evaluation)]),
     ]
     return Chapter("Evaluation", "How well it values unseen homes", sections)

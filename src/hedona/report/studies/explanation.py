@@ -7,48 +7,76 @@ import polars as pl
 from hedona.report import charts
 from hedona.report.formatting import Money, label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Section, Table
-from hedona.report.studies.folder import MAX_LISTED, StudyFolder, first_rows, grouped, interval
+from hedona.report.studies.rows import MAX_LISTED, Naming, first_rows, grouped, interval, money_for, tabulate
+from hedona.studies.explanation import Explanation
 
 MAX_SOURCES = 14
 MAX_WATERFALLS = 4
 MAX_STEPS = 8
+# Enough values to settle how sums of money are rounded.
+VALUES_SAMPLED = 1000
 
 
-def _share(points: float) -> str:
-    return percent(points / 100)
+def _share(points: float | None) -> str:
+    return percent(None if points is None else points / 100)
 
 
-def _overall(folder: StudyFolder) -> Section:
-    sources, modalities = folder.rows("shares")[:MAX_SOURCES], folder.rows("modalities")
+def source_table(explanation: Explanation, title: str = "", name: Naming = label) -> Table | None:
+    """The columns with the largest shares."""
+    sources = explanation.rows("shares")
+    cells = [
+        [
+            name(row["source"]),
+            name(row["modality"]),
+            name(row["direction"] or ""),
+            _share(row["share_pct"]),
+            number(row["mean_abs_log"], 3),
+        ]
+        for row in sources[:MAX_SOURCES]
+    ]
+    header = ["Column", "Kind", "Direction", "Share", "Mean size, in log price"]
+    return first_rows(title, header, cells, len(sources), "shares", 3)
+
+
+def _shares_by(explanation: Explanation, key: str) -> dict[str, dict[str, float]]:
+    """Each modality's share in per cent, for each tier or for each phase."""
+    groups = grouped(explanation.rows(f"shares_by_{key}"), key)
+    return {group: {row["modality"]: row["share_pct"] for row in rows} for group, rows in groups.items()}
+
+
+def terminal_tables(explanation: Explanation) -> list[Table | None]:
+    """What `hedona explain` prints. The report draws the second as charts."""
+    groups = _shares_by(explanation, "tier") | _shares_by(explanation, "phase")
+    modalities = [
+        {"Modality": row["modality"], "All": _share(row["share_pct"])}
+        | {label(group): _share(shares[row["modality"]]) for group, shares in groups.items()}
+        for row in explanation.rows("modalities")
+    ]
+    return [
+        source_table(explanation, "Shares of mean absolute Shapley value", str),
+        tabulate("Shares by modality", modalities),
+    ]
+
+
+def _overall(explanation: Explanation) -> Section:
+    sources = explanation.rows("shares")[:MAX_SOURCES]
+    modalities = explanation.rows("modalities")
     blocks: list[Block | None] = []
     for title, key, rows in (("By column", "source", sources), ("By kind of data", "modality", modalities)):
         chart = charts.bars([label(row[key]) for row in rows], [row["share_pct"] for row in rows], _share)
         blocks.append(Chart(title, chart))
-    cells = [
-        [
-            label(row["source"]),
-            label(row["modality"]),
-            label(row["direction"] or ""),
-            _share(row["share_pct"]),
-            number(row["mean_abs_log"], 3),
-        ]
-        for row in sources
-    ]
-    header = ["Column", "Kind", "Direction", "Share", "Mean size, in log price"]
-    blocks.append(first_rows("", header, cells, len(folder.frame("shares")), "shares", 3))
+    blocks.append(source_table(explanation))
     lead = "Shares of the mean size of the Shapley values. They show what the model leans on, and are not premiums."
     return Section("Shares", blocks, lead)
 
 
-def _segments(folder: StudyFolder) -> Section:
+def _segments(explanation: Explanation) -> Section:
     blocks: list[Block] = []
     for key, title in (("tier", "By value tier"), ("phase", "By market phase")):
-        if len(groups := grouped(folder.rows(f"shares_by_{key}"), key)) > 1:
-            modalities = [row["modality"] for row in folder.rows("modalities")]
-            shares = {name: {row["modality"]: row["share_pct"] / 100 for row in rows} for name, rows in groups.items()}
-            series = {
-                label(name): [found.get(modality, 0) for modality in modalities] for name, found in shares.items()
-            }
+        groups = _shares_by(explanation, key)
+        if len(groups) > 1:
+            modalities = explanation.tables["modalities"]["modality"].to_list()
+            series = {label(group): [shares[name] / 100 for name in modalities] for group, shares in groups.items()}
             blocks.append(Chart(title, charts.grouped_bars(list(map(label, modalities)), series)))
     rows = [
         [
@@ -57,7 +85,7 @@ def _segments(folder: StudyFolder) -> Section:
             interval(row["min_pct"], row["max_pct"], 1, "%"),
             str(row["seeds"]),
         ]
-        for row in folder.rows("stability")
+        for row in explanation.rows("stability")
         if row["kind"] == "modality"
     ]
     if rows:
@@ -65,12 +93,10 @@ def _segments(folder: StudyFolder) -> Section:
     return Section("Shares across the market", blocks)
 
 
-def _homes(folder: StudyFolder, homes: pl.DataFrame, money: Money) -> Section:
-    shown, drivers, blocks = (
-        homes.drop_nulls("value").unique("home", keep="none", maintain_order=True),
-        folder.frame("drivers"),
-        [],
-    )
+def _homes(explanation: Explanation, homes: pl.DataFrame, money: Money) -> Section:
+    shown = homes.drop_nulls("value").unique("home", keep="none", maintain_order=True)
+    drivers = explanation.tables["drivers"]
+    blocks = []
     for home in shown.head(MAX_WATERFALLS).to_dicts():
         own = drivers.filter(pl.col("home") == home["home"], pl.col("amount") != 0)
         steps = [(label(name), amount) for name, amount in own.head(MAX_STEPS).select("source", "amount").rows()]
@@ -78,17 +104,15 @@ def _homes(folder: StudyFolder, homes: pl.DataFrame, money: Money) -> Section:
             steps.append(("All else", float(own["amount"][MAX_STEPS:].sum())))
         chart = charts.waterfall(("A typical home", home["typical_value"]), steps, "This home", money)
         blocks.append(Chart(f"Home {home['home']}", chart))
-    return Section(
-        "Single homes",
-        blocks,
-        f"The first {len(blocks)} of {len(homes):,}. All are in drivers.csv." * (len(homes) > len(blocks)),
-    )
+    lead = f"The first {len(blocks)} of {len(homes):,}. All are in drivers.csv." if len(homes) > len(blocks) else ""
+    return Section("Single homes", blocks, lead)
 
 
-def _omissions(folder: StudyFolder, money: Money) -> Section:
+def _omissions(explanation: Explanation, money: Money) -> Section:
     tables = []
     for stem, key in (("phrases", "phrase"), ("photos", "photo")):
-        if len(frame := folder.frame(stem)):
+        frame = explanation.tables.get(stem)
+        if frame is not None:
             top = frame.sort(pl.col("pct").abs(), descending=True, maintain_order=True).head(MAX_LISTED).to_dicts()
             names = [PurePath(row[key]).name if stem == "photos" else row[key] for row in top]
             rows = [
@@ -103,10 +127,15 @@ def _omissions(folder: StudyFolder, money: Money) -> Section:
     )
 
 
-def explanation_chapter(folder: StudyFolder) -> Chapter:
-    homes = folder.frame("explained")
-    money = folder.money(row["value"] for row in homes.head(1000).to_dicts())
-    sections = [_overall(folder), _segments(folder), _homes(folder, homes, money), _omissions(folder, money)]
-    return Chapter(
-        "Explanation", f"What drives the value of {len(homes):,} {'home' if len(homes) == 1 else 'homes'}", sections
-    )
+def explanation_chapter(explanation: Explanation, unit: str) -> Chapter:
+    """The market's shares, then single homes."""
+    homes = explanation.tables["explained"]
+    money = money_for(homes["value"].head(VALUES_SAMPLED), unit)
+    sections = [
+        _overall(explanation),
+        _segments(explanation),
+        _homes(explanation, homes, money),
+        _omissions(explanation, money),
+    ]
+    noun = "home" if len(homes) == 1 else "homes"
+    return Chapter("Explanation", f"What drives the value of {len(homes):,} {noun}", sections)

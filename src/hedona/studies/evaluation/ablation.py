@@ -28,7 +28,7 @@ def shuffled(modality: str, seed: int = 0) -> Change:
 
 
 def _variant(candidate: Candidate, name: str, change: Change) -> Candidate:
-    return replace(candidate, label=f"{candidate.label} {name}", change=lambda homes: change(candidate.view_of(homes)))
+    return replace(candidate, label=f"{candidate.label} {name}", change=lambda homes: change(candidate.changed(homes)))
 
 
 def variants(candidate: Candidate, modalities: Sequence[str], seed: int) -> list[Candidate]:

@@ -1,22 +1,23 @@
 """`evaluate`: from a user's file and loose keywords to an `Evaluation`."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import DATE, Column, Homes, Kind
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions, PathLike, Table
+from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline, open_table
 from hedona.learners import learner_class
 from hedona.metrics.splits import Split
-from hedona.studies.evaluation.plan import Candidate, Plan, Search
-from hedona.studies.evaluation.results import Evaluation, check_folder
+from hedona.studies.evaluation.plan import Candidate, EvaluationPlan, Search
+from hedona.studies.evaluation.results import Evaluation
 from hedona.studies.evaluation.study import check_candidates, evaluate_homes
 from hedona.tables.parsing.dates import parse_day
 from hedona.tables.parsing.numbers import read_numbers
@@ -51,7 +52,7 @@ def _ratios(given: str | Sequence[float]) -> tuple[float, ...]:
     try:
         return tuple(map(float, given.split(":") if isinstance(given, str) else given))
     except ValueError as error:
-        raise HedonaError(f"--ratios takes numbers such as 8:2 or 8:1:1, not '{given}'.") from error
+        raise HedonaError(f"{spell('ratios')} takes numbers such as 8:2 or 8:1:1, not '{given}'.") from error
 
 
 def _column(name: str, table: pl.DataFrame, schema: Schema, homes: Homes) -> Column:
@@ -68,8 +69,8 @@ def _column(name: str, table: pl.DataFrame, schema: Schema, homes: Homes) -> Col
 
 
 def evaluate(
-    sales: Any,
-    output: str | os.PathLike[str] | None = None,
+    sales: Table,
+    output: PathLike | None = None,
     *,
     models: str | Iterable[str] = DEFAULT_MODELS,
     settings: Mapping[str, Any] | None = None,
@@ -91,15 +92,57 @@ def evaluate(
     tune: bool = False,
     trials: int = Search.trials,
     trial_repeats: int = Search.repeats,
-    **inputs: Any,
+    **inputs: Unpack[FitOptions],
 ) -> Evaluation:
-    """Test models on a path or a frame of sales. The keywords are the flags of `hedona evaluate`.
+    """Test models on sales that they never saw, and compare each with the first.
 
-    With `output`, the tables are saved there, and a run that was killed resumes.
+    Parameters
+    ----------
+    sales
+        A table of sales or rents: a path, a Polars or pandas frame, or a list of rows.
+    output
+        A folder to save the tables in. A run that was killed then resumes.
+    models, settings
+        The models' names, and their settings. One named MODEL.NAME goes to that model alone.
+    split
+        "random", "spatial", "time" or "group:COL". "auto" is in time if the dates allow.
+    folds, ratios, cut
+        One of: how many folds, a single hold-out such as "8:2", or the first day of testing.
+    grid
+        The side of a spatial split's cells, in metres.
+    repeats, seed
+        How many seeds to repeat it with, and the first of them.
+    ranges, level
+        Whether to test the ranges too, and the share of prices that they should hold.
+    screen, screen_test
+        Whether duplicates and faulty prices are left out of training, and out of the test.
+    estimate
+        Columns of present estimates, each scored as a model.
+    by
+        More columns to break the results down by.
+    ablate, importance
+        Whether to measure what each modality adds to the first model, and each column's permutation importance.
+    tune, trials, trial_repeats
+        Whether to choose settings inside each training side, how many to try, and how many fits each averages.
+    **inputs
+        Column roles, pictures and surroundings, as `Valuer.fit` takes them.
+
+    Returns
+    -------
+    Evaluation
+        Polars frames such as `metrics` and `predictions`, with `save` and `load`.
+
+    Examples
+    --------
+    >>> from hedona.demo.town import generate_town
+    >>> sales = generate_town(200).sales.drop("description")
+    >>> result = evaluate(sales, models="hedonic,ridge", split="random", folds=2, ranges=False)
+    >>> result.metrics.select("model", "n").rows()
+    [('hedonic', 200), ('ridge', 200)]
     """
     kind, _, column = split.partition(":")
     cuts = tuple(float(parse_day(str(day))) for day in _listed(cut))
-    plan = Plan(
+    plan = EvaluationPlan(
         Split(kind, folds, _ratios(ratios), cuts, grid, column),
         seeds=tuple((seed + repeat) % 2**31 for repeat in range(repeats)),
         ranges=ranges,
@@ -111,10 +154,14 @@ def evaluate(
         importance=importance,
         tune=Search(trials, trial_repeats) if tune else None,
     )
-    candidates, given, estimated = named_candidates(models, settings or {}), Inputs.of(**inputs), _listed(estimate)
+    candidates = named_candidates(models, settings or {})
+    given = Inputs.of(**inputs)
+    estimated = _listed(estimate)
     check_candidates(candidates, plan, estimated)
     if output is not None:
-        check_folder(Path(output))
+        asked = {"ablation": ablate, "importance": importance, "tuning": tune}
+        Evaluation.check_folder(output, sales, without=[name for name in asked if not asked[name]])
+
     names = [*plan.by, *([column] if column else [])]
     table = open_table(sales, given) if names or estimated else pl.DataFrame()
     headers = [find_column(name, table.columns) for name in estimated]
@@ -128,6 +175,7 @@ def evaluate(
         estimates={header: read_numbers(table[header]) for header in headers},
         columns={name: _column(name, table, pipeline.schema, homes) for name in names},
     )
+    evaluation.facts["price_unit"] = pipeline.schema.price_unit
     if output is not None:
         evaluation.save(output)
     return evaluation

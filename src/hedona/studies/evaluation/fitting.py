@@ -14,7 +14,7 @@ from hedona.metrics.accuracy import log_errors
 from hedona.metrics.splits import Fold
 from hedona.studies.evaluation.importance import rises_in_error
 from hedona.studies.evaluation.journal import Journal, Record, fingerprint
-from hedona.studies.evaluation.plan import Candidate, Plan
+from hedona.studies.evaluation.plan import Candidate, EvaluationPlan
 from hedona.valuation.price_model import PriceModel
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def _named(record: Record, prefix: str) -> Record:
     return {key.removeprefix(prefix): value for key, value in record.items() if key.startswith(prefix)}
 
 
-def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: Plan) -> Record:
+def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: EvaluationPlan) -> Record:
     train, validation, test = sides
     started = perf_counter()
     model = PriceModel.fit(
@@ -77,16 +77,16 @@ class Fitter:
         self._done = 0
         self._seconds: list[float] = []
 
-    def _training_side(self, fold: Fold, plan: Plan) -> Ints:
+    def _training_side(self, fold: Fold, plan: EvaluationPlan) -> Ints:
         """`value` never uses a home's own sales. Without the fits that ranges bring, they must be left out."""
         if plan.ranges or plan.split.kind != "time":
             return fold.train
         held_out = self._properties[np.concatenate([fold.test, fold.validation])]
         return fold.train[~np.isin(self._properties[fold.train], held_out)]
 
-    def run(self, candidate: Candidate, fold: Fold, seed: int, plan: Plan) -> Run:
+    def run(self, candidate: Candidate, fold: Fold, seed: int, plan: EvaluationPlan) -> Run:
         parts = [self.homes.take(rows) for rows in (self._training_side(fold, plan), fold.validation, fold.test)]
-        sides = [candidate.view_of(part) if len(part) else part for part in parts]
+        sides = [candidate.changed(part) if len(part) else part for part in parts]
         options = (plan.ranges, plan.level, plan.screen, plan.importance)
         recipe = (candidate.learner, sorted(candidate.settings.items()), seed, options)
         started, task = perf_counter(), f"{candidate.label}, fold {fold.name!r}, seed {seed}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from hedona.core.homes import Homes
 from hedona.metrics.splits import Fold, Split
-from hedona.studies.evaluation.plan import Plan
+from hedona.studies.evaluation.plan import EvaluationPlan
 
 
 def _how(homes: Homes, split: Split, first: Fold) -> str:
@@ -27,7 +27,7 @@ def describe_split(homes: Homes, split: Split | None, folds: Sequence[Fold]) -> 
     return f"{how}: {len(first.train):,} sales for training{validation} and {len(first.test):,} for testing"
 
 
-def notes_on(homes: Homes, plan: Plan, unpriced: int, screened: int) -> list[str]:
+def notes_on(homes: Homes, plan: EvaluationPlan, unpriced: int, screened: int) -> list[str]:
     notes = ["Test sales are scored unscreened."]
     if plan.screen_test:
         notes = [

@@ -6,6 +6,7 @@ from typing import Any
 
 from hedona.core.errors import HedonaError, require_extra
 from hedona.core.homes import Homes
+from hedona.core.spelling import spell
 from hedona.metrics.splits import Split
 from hedona.valuation.intervals.conformal import check_level
 
@@ -21,7 +22,7 @@ class Candidate:
     settings: Mapping[str, Any] = field(default_factory=dict)
     change: Change | None = None
 
-    def view_of(self, homes: Homes) -> Homes:
+    def changed(self, homes: Homes) -> Homes:
         return homes if self.change is None else self.change(homes)
 
 
@@ -35,12 +36,15 @@ class Search:
     def __post_init__(self) -> None:
         require_extra("studies", "Tuning", "optuna")
         if self.trials < 2 or self.repeats < 1:
-            raise HedonaError("Tuning needs at least 2 --trials and 1 of --trial-repeats.")
+            raise HedonaError(f"Tuning needs at least 2 for {spell('trials')} and 1 for {spell('trial_repeats')}.")
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Each seed deals the folds anew and seeds the learners. `by` names more columns to break results down by."""
+class EvaluationPlan:
+    """The design of an evaluation: its split, its seeds and its further studies.
+
+    Each seed deals the folds anew and seeds the learners. `by` names more columns to break results down by.
+    """
 
     split: Split = field(default_factory=Split)
     seeds: tuple[int, ...] = (0,)
@@ -56,4 +60,4 @@ class Plan:
     def __post_init__(self) -> None:
         check_level(self.level)
         if not self.seeds:
-            raise HedonaError("--repeats needs at least 1.")
+            raise HedonaError(f"{spell('repeats')} needs at least 1.")

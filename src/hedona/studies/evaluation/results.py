@@ -1,35 +1,18 @@
-"""An evaluation's tables, and the folder that they are saved in."""
+"""An evaluation's tables."""
 
 import json
-import os
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
-from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, names_of
-from hedona.files.atomic import atomic_file
 from hedona.studies.evaluation.fitting import Run
-from hedona.tables.io.writing import write_table
+from hedona.studies.result import StudyResult
 from hedona.valuation.results import dates_of, money
 
 FACTS_FILE = "evaluation.json"
-FILES = {
-    "metrics": "metrics.csv",
-    "by_fold": "metrics_by_fold.csv",
-    "by_segment": "metrics_by_segment.csv",
-    "summary": "summary.csv",
-    "comparisons": "comparisons.csv",
-    "predictions": "predictions.csv",
-    "ablation": "ablation.csv",
-    "importance": "permutation_importance.csv",
-    "tuning": "tuning.csv",
-}
 
 
 def table_of(rows: list[dict[str, Any]]) -> pl.DataFrame:
@@ -43,7 +26,8 @@ def prediction_table(homes: Homes, runs: Sequence[Run]) -> pl.DataFrame:
         sales["date"] = dates_of(homes.days)
     if homes.position is not None:
         sales |= {"latitude": pl.Series(homes.position[:, 0]), "longitude": pl.Series(homes.position[:, 1])}
-    facts, frames = pl.DataFrame(sales | {"price": pl.Series(homes.prices)}), []
+    facts = pl.DataFrame(sales | {"price": pl.Series(homes.prices)})
+    frames = []
     for run in runs:
         value, low, high = money(np.exp([run.log_value, run.log_low, run.log_high]))
         valued = facts[run.test].hstack(pl.DataFrame({"value": value, "low": low, "high": high}))
@@ -52,43 +36,68 @@ def prediction_table(homes: Homes, runs: Sequence[Run]) -> pl.DataFrame:
     return pl.concat(frames).fill_nan(None)
 
 
-def _earlier_files(folder: Path) -> set[str]:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return set(json.loads((folder / FACTS_FILE).read_text(encoding="utf-8"))["files"]) & set(FILES.values())
-    return set()
+class Evaluation(StudyResult):
+    """How well models valued sales that they never saw. `facts` says how the figures were taken."""
 
+    KIND = "evaluation"
+    FILES: ClassVar[Mapping[str, str]] = {
+        "metrics": "metrics.csv",
+        "by_fold": "metrics_by_fold.csv",
+        "by_segment": "metrics_by_segment.csv",
+        "summary": "summary.csv",
+        "comparisons": "comparisons.csv",
+        "predictions": "predictions.csv",
+        "ablation": "ablation.csv",
+        "importance": "permutation_importance.csv",
+        "tuning": "tuning.csv",
+    }
+    DOCUMENTS = (FACTS_FILE,)
 
-def check_folder(folder: Path) -> None:
-    """Only the files of an earlier evaluation may be replaced."""
-    if folder.exists() and not folder.is_dir():
-        raise HedonaError(f"{folder} is a file. Name a folder for the results.")
-    for name in sorted(set(FILES.values()) - _earlier_files(folder)):
-        if (folder / name).exists():
-            raise HedonaError(f"{folder / name} is not from an evaluation, and could be lost. Choose another folder.")
+    @property
+    def metrics(self) -> pl.DataFrame:
+        """A row a model, over all its test sales."""
+        return self.tables["metrics"]
 
+    @property
+    def by_fold(self) -> pl.DataFrame:
+        """A row for each model, seed and fold."""
+        return self.tables["by_fold"]
 
-@dataclass(frozen=True)
-class Evaluation:
-    """Polars frames, as docs/evaluation.md describes them. `facts` says how the figures were taken."""
+    @property
+    def by_segment(self) -> pl.DataFrame:
+        """A row for each model and segment, such as a value tier."""
+        return self.tables["by_segment"]
 
-    facts: dict[str, Any]
-    metrics: pl.DataFrame
-    by_fold: pl.DataFrame
-    by_segment: pl.DataFrame
-    summary: pl.DataFrame
-    predictions: pl.DataFrame
-    comparisons: pl.DataFrame | None = None
-    ablation: pl.DataFrame | None = None
-    importance: pl.DataFrame | None = None
-    tuning: pl.DataFrame | None = None
+    @property
+    def summary(self) -> pl.DataFrame:
+        """Each measure over the seeds or folds."""
+        return self.tables["summary"]
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """An earlier evaluation's tables all go, so that the folder never mixes two."""
-        check_folder(folder := Path(folder))
-        tables = {file: table for name, file in FILES.items() if (table := getattr(self, name)) is not None}
-        for earlier in _earlier_files(folder):
-            (folder / earlier).unlink(missing_ok=True)
-        with atomic_file(folder / FACTS_FILE) as draft:
-            draft.write_text(json.dumps(self.facts | {"files": list(tables)}, indent=2), encoding="utf-8")
-        for file, table in tables.items():
-            write_table(table, folder / file)
+    @property
+    def predictions(self) -> pl.DataFrame:
+        """Each test sale's value and range, from each model."""
+        return self.tables["predictions"]
+
+    @property
+    def comparisons(self) -> pl.DataFrame | None:
+        """Each model against the first, if there are several."""
+        return self.tables.get("comparisons")
+
+    @property
+    def ablation(self) -> pl.DataFrame | None:
+        """What each modality adds, if that was asked for."""
+        return self.tables.get("ablation")
+
+    @property
+    def importance(self) -> pl.DataFrame | None:
+        """Each column's permutation importance, if that was asked for."""
+        return self.tables.get("importance")
+
+    @property
+    def tuning(self) -> pl.DataFrame | None:
+        """Every trial, if settings were tuned."""
+        return self.tables.get("tuning")
+
+    def _documents(self) -> dict[str, str]:
+        files = [file for name, file in self.FILES.items() if name in self.tables]
+        return {FACTS_FILE: json.dumps(self.facts | {"files": files}, indent=2)}

@@ -10,6 +10,8 @@ from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.coordinates import centre_of
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.metrics.splits import coarsest_cells
+from hedona.studies.phases import PHASES, market_phases
+from hedona.studies.tiers import TIERS, tier_edges
 from hedona.valuation.market_index.index import MarketIndex
 
 MISSING = "(missing)"
@@ -18,7 +20,6 @@ MAX_SEGMENTS = 100
 MAX_PLAIN_NUMBERS = 12
 BANDS = 5
 MIN_AREAS = 6
-FLAT_GROWTH = 0.05
 
 
 @dataclass(frozen=True)
@@ -72,28 +73,33 @@ def by_column(column: Column) -> Segments:
     return Segments.cut(column.values, starts[1:], names)
 
 
-def value_tiers(log_values: Floats) -> Segments:
+def by_value(log_values: Floats) -> Segments:
     """Thirds by value. Cut on the price, any model would seem to overvalue the cheapest and undervalue the dearest."""
-    return Segments.cut(log_values, np.nanquantile(log_values, [1 / 3, 2 / 3]), ["low", "middle", "high"])
+    return Segments.cut(log_values, tier_edges(log_values), list(TIERS))
 
 
-def market_phases(homes: Homes) -> Segments | None:
+def by_phase(homes: Homes) -> Segments | None:
     """By the market index's growth over the year around each sale. It only sorts results, so it may see every sale."""
-    index = MarketIndex.fit(homes)
-    if index is None or not index.exists or homes.days is None:
+    phases = market_phases(MarketIndex.fit(homes), homes)
+    if not any(phases):
         return None
-    growth = index.yearly_growth(homes.days)
-    return Segments.cut(growth, np.array([-FLAT_GROWTH, FLAT_GROWTH]), ["falling", "flat", "rising"])
+    names = [*reversed(PHASES), MISSING]
+    return Segments(names, np.array([names.index(phase or MISSING) for phase in phases]))
 
 
 def areas(homes: Homes) -> Segments | None:
     """Postcodes or districts, or else large cells, each named by its middle."""
     districts = [column for column in homes.of_modality("location").values() if column.kind is Kind.CATEGORY]
-    for column in [*homes.tagged(Tag.POSTCODE).values(), *districts]:
-        return by_column(column)
-    if homes.position is None or (cells := coarsest_cells(homes, MIN_AREAS)) is None:
+    named = [*homes.tagged(Tag.POSTCODE).values(), *districts]
+    if named:
+        return by_column(named[0])
+    if homes.position is None:
         return None
-    labels, placed = np.full(len(homes), MISSING, object), ~np.isnan(homes.position[:, 0])
+    cells = coarsest_cells(homes, MIN_AREAS)
+    if cells is None:
+        return None
+    labels = np.full(len(homes), MISSING, object)
+    placed = ~np.isnan(homes.position[:, 0])
     for cell in np.unique(cells[placed]):
         labels[cells == cell] = "around {:.4f}, {:.4f}".format(*centre_of(homes.position[cells == cell]))
     return Segments.named(labels)
@@ -102,5 +108,5 @@ def areas(homes: Homes) -> Segments | None:
 def usual_segments(homes: Homes, log_values: Floats) -> dict[str, Segments]:
     """Those that the sales allow."""
     floor_areas = next(map(by_column, homes.tagged(Tag.AREA).values()), None)
-    found = {"area": areas(homes), "floor area": floor_areas, "market phase": market_phases(homes)}
-    return {"value tier": value_tiers(log_values)} | {name: each for name, each in found.items() if each is not None}
+    found = {"area": areas(homes), "floor area": floor_areas, "market phase": by_phase(homes)}
+    return {"value tier": by_value(log_values)} | {name: each for name, each in found.items() if each is not None}

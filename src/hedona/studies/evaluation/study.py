@@ -12,6 +12,7 @@ from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes
 from hedona.core.properties import property_keys
+from hedona.core.spelling import spell
 from hedona.core.version import VERSION
 from hedona.learners import create_learner
 from hedona.metrics.splits import Fold, make_folds
@@ -19,7 +20,7 @@ from hedona.studies.evaluation.ablation import ablation_rows, variants
 from hedona.studies.evaluation.fitting import Fitter, Run
 from hedona.studies.evaluation.formatting import describe_split, notes_on
 from hedona.studies.evaluation.journal import Journal
-from hedona.studies.evaluation.plan import Candidate, Plan
+from hedona.studies.evaluation.plan import Candidate, EvaluationPlan
 from hedona.studies.evaluation.results import Evaluation, prediction_table, table_of
 from hedona.studies.evaluation.scoring import Row, Scorer
 from hedona.studies.evaluation.segments import by_column, labels_of, usual_segments
@@ -36,7 +37,7 @@ class _Outcome:
     trials: list[Row] = field(default_factory=list)
 
 
-def check_candidates(candidates: Sequence[Candidate], plan: Plan, other_labels: Iterable[str] = ()) -> None:
+def check_candidates(candidates: Sequence[Candidate], plan: EvaluationPlan, other_labels: Iterable[str] = ()) -> None:
     """Before anything slow: unknown models and settings, and missing extras."""
     labels = [*(candidate.label for candidate in candidates), *other_labels]
     if not candidates or len(set(labels)) < len(labels):
@@ -44,7 +45,7 @@ def check_candidates(candidates: Sequence[Candidate], plan: Plan, other_labels: 
     for candidate in candidates:
         create_learner(candidate.learner, 0, candidate.settings)
     if plan.tune and not any(map(search_space, candidates)):
-        raise HedonaError("None of these models has a setting left to tune. Leave out --tune.")
+        raise HedonaError(f"None of these models has a setting left to tune. Leave out {spell('tune', True)}.")
 
 
 def _among(fold: Fold, kept: Bools) -> Fold:
@@ -53,23 +54,48 @@ def _among(fold: Fold, kept: Bools) -> Fold:
     return Fold(fold.name, *(places[rows[kept[rows]]] for rows in (fold.train, fold.test, fold.validation)))
 
 
+def _has_resales(sales: Homes) -> bool:
+    return bool(property_keys(sales).max() + 1 < len(sales))
+
+
+def _deal(sales: Homes, plan: EvaluationPlan, given: Sequence[Fold], groups: Array | None, scored: Bools) -> Rounds:
+    """Each seed's folds, with only the test sales that are to be scored."""
+    rounds: Rounds = []
+    for seed in plan.seeds:
+        for fold in given or make_folds(sales, plan.split, seed, groups):
+            test = fold.test[scored[fold.test]]
+            if len(test):
+                rounds.append((seed, replace(fold, test=test)))
+    if not rounds:
+        raise HedonaError("No sale is left to test on. Give the test part a larger share.")
+    return rounds
+
+
 def _fit_all(
-    sales: Homes, candidates: Sequence[Candidate], plan: Plan, rounds: Rounds, groups: Array | None, journal: Journal
+    sales: Homes,
+    candidates: Sequence[Candidate],
+    plan: EvaluationPlan,
+    rounds: Rounds,
+    groups: Array | None,
+    journal: Journal,
 ) -> _Outcome:
-    modalities = candidates[0].view_of(sales).modalities if plan.ablate else []
+    modalities = candidates[0].changed(sales).modalities if plan.ablate else []
     quick = replace(plan, ranges=False, importance=False)
     # Variants need no ranges. That changes how resales are valued, so the whole model is then fitted their way too.
-    refit = plan.ablate and plan.ranges and plan.split.kind == "time" and property_keys(sales).max() + 1 < len(sales)
+    refit = plan.ablate and plan.ranges and plan.split.kind == "time" and _has_resales(sales)
     tunable = [candidate for candidate in candidates if plan.tune and search_space(candidate)]
     trials = len(tunable) * plan.tune.trials * plan.tune.repeats if plan.tune else 0
-    fitter = Fitter(sales, journal, len(rounds) * (len(candidates) + trials + 2 * len(modalities) + int(refit)))
+    # Each modality is once removed and once shuffled.
+    fits_a_round = len(candidates) + trials + 2 * len(modalities) + int(refit)
+    fitter = Fitter(sales, journal, len(rounds) * fits_a_round)
     outcome = _Outcome()
     for seed, fold in rounds:
         for place, candidate in enumerate(candidates):
             if candidate in tunable:
                 candidate, rows = tune(fitter, candidate, fold, seed, plan, groups)
                 outcome.trials += rows
-            outcome.runs[candidate.label].append(run := fitter.run(candidate, fold, seed, plan))
+            run = fitter.run(candidate, fold, seed, plan)
+            outcome.runs[candidate.label].append(run)
             if modalities and place == 0:
                 whole = fitter.run(candidate, fold, seed, quick) if refit else run
                 varied = [fitter.run(variant, fold, seed, quick) for variant in variants(candidate, modalities, seed)]
@@ -78,9 +104,12 @@ def _fit_all(
 
 
 def _estimate_runs(label: str, estimates: Floats, rounds: Rounds) -> list[Run]:
+    """A column of the user's own estimates, as if a model had made them."""
+    usable = np.isfinite(estimates) & (estimates > 0)
     runs = []
     for seed, fold in rounds:
-        if len(test := fold.test[np.isfinite(estimates[fold.test]) & (estimates[fold.test] > 0)]):
+        test = fold.test[usable[fold.test]]
+        if len(test):
             no_range = np.full(len(test), np.nan)
             runs.append(Run(label, seed, fold.name, test, np.log(estimates[test]), no_range, no_range, {}, {}))
     if not runs:
@@ -89,9 +118,10 @@ def _estimate_runs(label: str, estimates: Floats, rounds: Rounds) -> list[Run]:
 
 
 def _tabulate(
-    sales: Homes, outcome: _Outcome, plan: Plan, by: Mapping[str, Column], modalities: list[str], facts: Row
+    sales: Homes, outcome: _Outcome, plan: EvaluationPlan, by: Mapping[str, Column], modalities: list[str], facts: Row
 ) -> Evaluation:
-    scorer, (reference, *_) = Scorer(sales, plan.seeds[0]), outcome.runs.values()
+    scorer = Scorer(sales, plan.seeds[0])
+    reference = next(iter(outcome.runs.values()))
     segments = usual_segments(sales, scorer.mean_by_sale((run.test, run.log_value) for run in reference))
     segments |= {f"column {name}" if name in segments else name: by_column(column) for name, column in by.items()}
     protocol = {"split": plan.split.kind, "test_sales": "screened" if plan.screen_test else "all"}
@@ -110,13 +140,14 @@ def _tabulate(
     if outcome.ablations:
         rows["ablation"] = ablation_rows(scorer, modalities, outcome.ablations)
     predictions = prediction_table(sales, [run for runs in outcome.runs.values() for run in runs])
-    return Evaluation(facts, predictions=predictions, **{name: table_of(some) for name, some in rows.items() if some})
+    tables = {name: table_of(some) for name, some in rows.items() if some}
+    return Evaluation(tables | {"predictions": predictions}, facts)
 
 
 def evaluate_homes(
     homes: Homes,
     candidates: Sequence[Candidate],
-    plan: Plan | None = None,
+    plan: EvaluationPlan | None = None,
     *,
     folds: Sequence[Fold] | None = None,
     journal: Path | None = None,
@@ -130,28 +161,28 @@ def evaluate_homes(
     With `keep_journal`, they outlast it, for a caller that runs several evaluations.
     `estimates` are scored as more models. `columns` are for the split's and the breakdown's names that `homes` lacks.
     """
-    plan, estimates, named = plan or Plan(), estimates or {}, {**homes.columns, **(columns or {})}
+    plan = plan or EvaluationPlan()
+    estimates = estimates or {}
+    named = {**homes.columns, **(columns or {})}
     check_candidates(candidates, plan, estimates)
     assert homes.prices is not None
     priced = np.isfinite(homes.prices) & (homes.prices > 0)
-    if len(sales := homes.take(priced)) <= MIN_SALES:
+    sales = homes.take(priced)
+    if len(sales) <= MIN_SALES:
         raise HedonaError(f"An evaluation needs over {MIN_SALES} sales with a price, and there are {len(sales)}.")
-    modalities = candidates[0].view_of(sales).modalities
+    modalities = candidates[0].changed(sales).modalities
     if plan.ablate and len(modalities) < 2:
-        raise HedonaError("--ablate needs at least two modalities, such as attributes and location.")
-    plan = replace(plan, split=replace(plan.split, kind="random", column="") if folds else plan.split.settled(sales))
+        raise HedonaError(f"{spell('ablate', True)} needs at least two modalities, such as attributes and location.")
+
+    split = replace(plan.split, kind="random", column="") if folds else plan.split.settled(sales)
+    plan = replace(plan, split=split)
     groups = labels_of(named[plan.split.column].take(priced)) if plan.split.column else None
     scored = np.equal(reasons_to_exclude(sales, plan.seeds[0], plan.screen_test), np.array(None))
-    rounds: Rounds = []
-    for seed in plan.seeds:
-        dealt = [_among(fold, priced) for fold in folds] if folds else make_folds(sales, plan.split, seed, groups)
-        rounds += [
-            (seed, replace(fold, test=fold.test[scored[fold.test]])) for fold in dealt if scored[fold.test].any()
-        ]
-    if not rounds:
-        raise HedonaError("No sale is left to test on. Give the test part a larger share.")
+    rounds = _deal(sales, plan, [_among(fold, priced) for fold in folds or ()], groups, scored)
+
     given = {label: _estimate_runs(label, values[priced], rounds) for label, values in estimates.items()}
-    outcome = _fit_all(sales, candidates, plan, rounds, groups, book := Journal(journal))
+    finished_fits = Journal(journal)
+    outcome = _fit_all(sales, candidates, plan, rounds, groups, finished_fits)
     outcome.runs |= given
     first_folds = [fold for seed, fold in rounds if seed == plan.seeds[0]]
     facts = {
@@ -163,9 +194,10 @@ def evaluate_homes(
         "notes": notes_on(sales, plan, len(homes) - len(sales), int((~scored).sum())),
         "version": VERSION,
     }
-    evaluation = _tabulate(
-        sales, outcome, plan, {name: named[name].take(priced) for name in plan.by}, modalities, facts
-    )
+    breakdowns = {name: named[name].take(priced) for name in plan.by}
+    evaluation = _tabulate(sales, outcome, plan, breakdowns, modalities, facts)
+    if folds:
+        evaluation.tables["metrics"] = evaluation.metrics.with_columns(split=pl.lit("given"))
     if not keep_journal:
-        book.clear()
-    return replace(evaluation, metrics=evaluation.metrics.with_columns(split=pl.lit("given"))) if folds else evaluation
+        finished_fits.clear()
+    return evaluation

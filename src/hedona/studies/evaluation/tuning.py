@@ -16,7 +16,7 @@ from hedona.core.homes import Homes
 from hedona.learners import learner_class
 from hedona.metrics.splits import DEFAULT_RATIOS, Fold, make_folds
 from hedona.studies.evaluation.fitting import Fitter
-from hedona.studies.evaluation.plan import Candidate, Plan
+from hedona.studies.evaluation.plan import Candidate, EvaluationPlan
 
 Space = Mapping[str, list[Any] | tuple[float, float]]
 
@@ -54,7 +54,7 @@ def _suggested(trial: Any, name: str, choices: list[Any] | tuple[float, float]) 
     return _rounded(suggest(name, *choices, log=True), choices)
 
 
-def _inner_fold(homes: Homes, fold: Fold, plan: Plan, seed: int, groups: Array | None) -> Fold:
+def _inner_fold(homes: Homes, fold: Fold, plan: EvaluationPlan, seed: int, groups: Array | None) -> Fold:
     """The validation part if there is one, or else a fifth of the training side, split off as the test side was."""
     if len(fold.validation):
         return Fold(fold.name, fold.train, fold.validation)
@@ -66,7 +66,7 @@ def _inner_fold(homes: Homes, fold: Fold, plan: Plan, seed: int, groups: Array |
 
 
 def tune(
-    fitter: Fitter, candidate: Candidate, fold: Fold, seed: int, plan: Plan, groups: Array | None
+    fitter: Fitter, candidate: Candidate, fold: Fold, seed: int, plan: EvaluationPlan, groups: Array | None
 ) -> tuple[Candidate, list[dict[str, Any]]]:
     """The candidate with the settings of least log MSE, and a row for each trial."""
     import optuna

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -11,13 +11,16 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind, names_of
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import Table, ValueOptions
 from hedona.core.progress import track
+from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import LEARNERS
 from hedona.studies.explanation import shares
 from hedona.studies.explanation.omissions import photo_effects, phrase_effects
-from hedona.studies.findings import Findings
-from hedona.studies.tiers import TIERS, value_tiers
+from hedona.studies.phases import PHASES, market_phases
+from hedona.studies.result import StudyResult, csv_files
+from hedona.studies.tiers import TIERS, tiers_without_green
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import dates_of, money, unvalued
 from hedona.valuation.shapley.drivers import Drivers, explain_homes, group_columns
@@ -31,8 +34,11 @@ HOMES_A_SEED = 150
 DEFAULT_SEEDS = 3
 
 
-class Explanation(Findings):
-    STEMS = (
+class Explanation(StudyResult):
+    """Shapley values of some homes (`drivers`), and their shares across the market (`shares`)."""
+
+    KIND = "explanation"
+    FILES = csv_files(
         *("shares", "modalities", "explained", "drivers"),
         *("shares_by_tier", "shares_by_phase", "stability", "phrases", "photos"),
     )
@@ -43,16 +49,23 @@ def _detail(columns: list[Column]) -> list[str | None]:
     column = columns[0]
     if len(columns) > 1 or column.kind not in (Kind.NUMBER, Kind.CATEGORY, Kind.DATE):
         return [None] * len(column.values)
-    if column.kind is Kind.NUMBER:
-        levels = column.levels
-        return [None if np.isnan(v) else levels[int(v)] if levels else f"{v:.7g}" for v in column.values]
-    return (
-        dates_of(column.values).cast(pl.String) if column.kind is Kind.DATE else pl.Series(column.values.tolist())
-    ).to_list()
+    if column.kind is Kind.DATE:
+        return dates_of(column.values).cast(pl.String).to_list()
+    if column.kind is Kind.CATEGORY:
+        return list(column.values)
+    return [_number_detail(number, column.levels) for number in column.values]
+
+
+def _number_detail(number: float, levels: Sequence[str]) -> str | None:
+    if np.isnan(number):
+        return None
+    return levels[int(number)] if levels else f"{number:.7g}"
 
 
 def _long_table(drivers: Drivers, homes: Homes, columns: list[list[Column]]) -> pl.DataFrame:
-    rows, sources = np.repeat(np.arange(len(homes)), len(drivers.sources)), drivers.ranked.ravel()
+    """A row for each home and source, each home's largest driver first."""
+    rows = np.repeat(np.arange(len(homes)), len(drivers.sources))
+    sources = drivers.ranked.ravel()
     texts = {
         "home": names_of(homes)[rows],
         "source": np.array(drivers.sources, object)[sources],
@@ -67,9 +80,12 @@ def _long_table(drivers: Drivers, homes: Homes, columns: list[list[Column]]) -> 
 
 
 def _refit(model: PriceModel, seeds: int) -> list[PriceModel]:
-    fitted, pictures = model.fitted, model.sales.of_kind(Kind.PICTURES).values()
+    fitted = model.fitted
+    pictures = model.sales.of_kind(Kind.PICTURES).values()
     if seeds > 1 and _is_network(model) and any(column.missing.all() for column in pictures):
-        raise HedonaError("A saved network keeps none of its sales' pictures, so it cannot be refitted. Use --seeds 1.")
+        raise HedonaError(
+            f"A saved network keeps none of its sales' pictures, so it cannot be refitted. Use {spell('seeds', 1)}."
+        )
     return [
         PriceModel.fit(model.sales, fitted.name, seed=seed, settings=fitted.settings, screen=False, ranges=False)
         for seed in track([(fitted.seed + step) % 2**31 for step in range(1, seeds)], "Refitting with other seeds")
@@ -93,8 +109,9 @@ def explain_market(
     evaluations: int | None = None,
     details: int = HOMES_IN_DETAIL,
 ) -> Explanation:
-    """`sources` moves columns to other sources, and `modalities` moves sources to other modalities.
+    """Explain homes that have been read.
 
+    `sources` moves columns to other sources, and `modalities` moves sources to other modalities.
     The first `details` homes also get their phrases and photos weighed.
     """
 
@@ -107,8 +124,9 @@ def explain_market(
     drivers = drivers_of(model, homes)
     columns = [[homes.columns[name] for name in names] for names in group_columns(model.sales, sources).values()]
     directions = dict(zip(drivers.sources, map(shares.direction, columns, drivers.log.T), strict=True))
-    tiers = value_tiers(model, homes) if len(homes) >= MIN_IN_A_MARKET else np.full(len(homes), None)
-    phases, detailed = shares.market_phases(model.index, homes), homes.take(slice(0, details))
+    tiers = tiers_without_green(model, homes) if len(homes) >= MIN_IN_A_MARKET else np.full(len(homes), None)
+    phases = market_phases(model.index, homes)
+    detailed = homes.take(slice(0, details))
     tables: dict[str, pl.DataFrame | None] = {
         "shares": shares.source_shares(drivers).with_columns(
             direction=pl.col("source").replace_strict(directions, return_dtype=pl.String)
@@ -121,34 +139,67 @@ def explain_market(
         ),
         "drivers": _long_table(drivers, homes, columns),
         "shares_by_tier": shares.shares_by(drivers, "tier", tiers, TIERS) if any(tiers) else None,
-        "shares_by_phase": shares.shares_by(drivers, "phase", phases, shares.PHASES) if any(phases) else None,
+        "shares_by_phase": shares.shares_by(drivers, "phase", phases, PHASES) if any(phases) else None,
         "phrases": phrase_effects(model, detailed, pipeline, inputs or Inputs()),
         "photos": photo_effects(model, detailed, pipeline),
     }
     if len(homes) > details and (tables["phrases"] is not None or tables["photos"] is not None):
-        log.info("Phrases and photos were weighed for the first %s homes. Raise --details for more.", details)
+        log.info(
+            "Phrases and photos were weighed for the first %s homes. Raise %s for more.", details, spell("details")
+        )
     if refits:
         sample = homes.take(np.random.default_rng(0).permutation(len(homes))[:HOMES_A_SEED])
         tables["stability"] = shares.stability([drivers_of(fit, sample, delivered=False) for fit in (model, *refits)])
-    return Explanation({stem: table for stem, table in tables.items() if table is not None})
+    present = {name: table for name, table in tables.items() if table is not None}
+    return Explanation(present, {"price_unit": pipeline.schema.price_unit if pipeline else ""})
 
 
 def explain(
     valuer: Valuer,
-    homes: Any,
+    homes: Table,
     *,
     as_of: AsOf = None,
     seeds: int | None = None,
     evaluations: int | None = None,
     details: int = HOMES_IN_DETAIL,
-    **inputs: Any,
+    **inputs: Unpack[ValueOptions],
 ) -> Explanation:
-    """Explain the values that `valuer.value(homes)` gives.
+    """Explain the values that `valuer.value(homes)` gives, by Shapley values against a typical home.
 
-    `seeds` fits show how stable the shares are: three by default, but one for a network or a handful of homes.
+    Parameters
+    ----------
+    valuer
+        A fitted or loaded model.
+    homes
+        A table of homes: a path, a Polars or pandas frame, or a list of rows.
+    as_of
+        A date to value every home at.
+    seeds
+        How many fits show how stable the shares are: three by default, but one for a network or a handful of homes.
+    evaluations
+        How many predictions to spend on a home.
+    details
+        How many of the first homes get their phrases and photos weighed.
+    **inputs
+        Column roles and pictures, as `Valuer.value` takes them.
+
+    Returns
+    -------
+    Explanation
+        Polars frames in `tables`, such as "shares" and "drivers", with `save` and `load`.
+
+    Examples
+    --------
+    >>> from hedona.demo.town import generate_town
+    >>> sales = generate_town(205).sales.drop("description")
+    >>> valuer = Valuer(model="hedonic").fit(sales[:200])
+    >>> found = explain(valuer, sales[200:], evaluations=32)
+    >>> "area_m2" in found.tables["shares"]["source"].head(3)
+    True
     """
     read = valuer.read(homes, as_of=as_of, **inputs)
-    if (unreadable := unvalued(read)).all():
+    unreadable = unvalued(read)
+    if unreadable.all():
         raise HedonaError("No row has anything readable, so there is no value to explain.")
     if unreadable.any():
         log.warning("Left out %s rows with nothing readable.", f"{unreadable.sum():,}")

@@ -6,13 +6,11 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Floats
-from hedona.core.homes import Column, Homes, Kind
+from hedona.core.homes import Column, Kind
 from hedona.preprocessing.scaling import RankScaler
-from hedona.valuation.market_index.index import MarketIndex
 from hedona.valuation.shapley.drivers import Drivers
 
-PHASES = ("rising", "stable", "falling")
-STABLE_YEARLY_GROWTH = 0.05
+# A weaker rank correlation between a number and its Shapley values is called mixed.
 CLEAR_CORRELATION = 0.3
 
 
@@ -32,7 +30,8 @@ def _with_shares(means: pl.DataFrame) -> pl.DataFrame:
 
 def source_shares(drivers: Drivers, rows: Array | slice = slice(None)) -> pl.DataFrame:
     """`signed_share_pct` is the green value paper's sum, in which effects of opposite sign cancel."""
-    log, names = drivers.log[rows], {"source": drivers.sources, "modality": drivers.modalities}
+    log = drivers.log[rows]
+    names = {"source": drivers.sources, "modality": drivers.modalities}
     return _with_shares(pl.DataFrame(names | {"mean_abs_log": np.abs(log).mean(axis=0), "mean_log": log.mean(axis=0)}))
 
 
@@ -44,36 +43,28 @@ def modality_shares(drivers: Drivers, rows: Array | slice = slice(None)) -> pl.D
 
 def shares_by(drivers: Drivers, header: str, labels: Array, order: Sequence[str]) -> pl.DataFrame:
     """The modalities' shares among the homes with each label."""
-    return pl.concat(
-        modality_shares(drivers, rows).select(
-            pl.lit(label).alias(header), pl.lit(int(rows.sum())).alias("homes"), "modality", "share_pct"
-        )
-        for label in order
-        if (rows := labels == label).any()
-    )
+    parts = []
+    for label in order:
+        rows = labels == label
+        if rows.any():
+            group = [pl.lit(label).alias(header), pl.lit(int(rows.sum())).alias("homes")]
+            parts.append(modality_shares(drivers, rows).select(*group, "modality", "share_pct"))
+    return pl.concat(parts)
 
 
 def direction(columns: list[Column], log: Floats) -> str | None:
     """Which way a source moves values, if it is one number or a date."""
     if len(columns) > 1 or columns[0].kind not in (Kind.NUMBER, Kind.DATE):
         return None
-    values, log = columns[0].values[~columns[0].missing], log[~columns[0].missing]
+    known = ~columns[0].missing
+    values = columns[0].values[known]
+    log = log[known]
     if len(values) < 3 or not np.ptp(values) or not np.ptp(log):
         return None
     correlation = np.corrcoef(RankScaler.fit(values).transform(values), log)[0, 1]
     if abs(correlation) < CLEAR_CORRELATION:
         return "mixed"
     return "higher raises value" if correlation > 0 else "higher lowers value"
-
-
-def market_phases(index: MarketIndex | None, homes: Homes) -> Array:
-    """How prices moved in the year around each home's date, as far as the sales reach. None without an index."""
-    if index is None or not index.exists or homes.days is None:
-        return np.full(len(homes), None)
-    growth = index.yearly_growth(homes.days)
-    phases = np.array(PHASES, object)[np.where(np.abs(growth) <= STABLE_YEARLY_GROWTH, 1, np.where(growth > 0, 0, 2))]
-    phases[np.isnan(homes.days)] = None
-    return phases
 
 
 def stability(runs: Sequence[Drivers]) -> pl.DataFrame:

@@ -25,7 +25,7 @@ def _percentiles(attribute: Attribute, sales: Homes, homes: Homes) -> Floats:
     )
 
 
-class Evidence:
+class GreenStanding:
     """What is recorded or measured of some homes, against the sales. Nothing in it comes from their text."""
 
     def __init__(self, sales: Homes, homes: Homes) -> None:
@@ -70,7 +70,7 @@ def _unsupported(claims: list[Claim], certificate: float, surroundings: float) -
     return None
 
 
-def greenwashing(homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
+def greenwashing(homes: Homes, evidence: GreenStanding) -> pl.DataFrame | None:
     """None if there is no text, or nothing to hold it against."""
     texts = [find_claims(column.values) for column in homes.of_kind(Kind.TEXT).values()]
     if not texts or not evidence.exists:
@@ -89,7 +89,7 @@ def greenwashing(homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
     return pl.DataFrame(found, {**schema, **numbers, "reason": str}, orient="row").fill_nan(None)
 
 
-def bargains(model: PriceModel, homes: Homes, evidence: Evidence) -> pl.DataFrame | None:
+def bargains(model: PriceModel, homes: Homes, evidence: GreenStanding) -> pl.DataFrame | None:
     """The greenest quarter, by certificate or else by surroundings, that ask clearly less than their value."""
     percentile = np.where(np.isnan(evidence.certificate), evidence.surroundings, evidence.certificate)
     if homes.prices is None or not evidence.exists:

@@ -1,11 +1,8 @@
 """The whole of `hedona green`."""
 
 import logging
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -13,16 +10,17 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions, OneOrMore, Table
 from hedona.core.progress import track
+from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline, open_table
-from hedona.files.atomic import atomic_file
-from hedona.studies.findings import Findings
 from hedona.studies.green import screens, tables, what_if
 from hedona.studies.green.attributes import Attribute, describe_any, green_columns, resolve, with_ordered
 from hedona.studies.green.controls import with_topics
 from hedona.studies.green.partially_linear import PartiallyLinearModel
 from hedona.studies.green.what_if import Retrofit, read_target
-from hedona.studies.tiers import value_tiers
+from hedona.studies.result import StudyResult, csv_files
+from hedona.studies.tiers import tiers_without_green
 from hedona.tables.roles.matching import match_columns
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import unvalued
@@ -36,45 +34,49 @@ ASSUMPTIONS = (
     "photo shows, the kitchens are in the premium. Attributes overlap, so their premiums do not add up. A what-if is "
     "what buyers have paid on average, before the cost of the work. Asking prices show only what sellers hope for."
 )
-Names = str | Sequence[str]
+ASSUMPTIONS_FILE = "assumptions.txt"
 
 
-@dataclass(frozen=True)
-class GreenStudy(Findings):
-    """`retrofit` answers what-ifs for the first attribute."""
+class GreenStudy(StudyResult):
+    """What each green attribute is worth, with what-ifs and screens of listings."""
 
-    STEMS = ("premiums", "methods", "levels", "tiers", "what_if", "what_if_total", "greenwashing", "bargains")
-    retrofit: Retrofit | None
-    price_unit: str
+    KIND = what_if.STUDY_KIND
+    FILES = csv_files("premiums", "methods", "levels", "tiers", "what_if", "what_if_total", "greenwashing", "bargains")
+    DOCUMENTS = (ASSUMPTIONS_FILE,)
 
     @property
     def premiums(self) -> pl.DataFrame:
+        """A row an attribute: its premium, interval, verdict and checks."""
         return self.tables["premiums"]
 
-    def write(self, folder: str | os.PathLike[str]) -> None:
-        super().write(folder)
-        with atomic_file(Path(folder, "assumptions.txt")) as draft:
-            draft.write_text(ASSUMPTIONS + "\n", encoding="utf-8")
-        for suffix in (".json", ".npz"):
-            Path(folder, what_if.STEM + suffix).unlink(missing_ok=True)
-        if self.retrofit:
-            self.retrofit.save(Path(folder))
+    @property
+    def retrofit(self) -> Retrofit | None:
+        """What answers what-ifs for the first attribute, if its premium could be estimated."""
+        return Retrofit.from_facts(self.facts)
+
+    def _documents(self) -> dict[str, str]:
+        return {ASSUMPTIONS_FILE: ASSUMPTIONS + "\n"}
 
 
-def _columns(names: Names, pipeline: InputPipeline, sales: Homes) -> list[str]:
+def _columns(names: OneOrMore, pipeline: InputPipeline, sales: Homes) -> list[str]:
     names = [names] if isinstance(names, str) else names
     for field in pipeline.schema.fields:
         if field.header in names and field.header not in sales.columns:
             why = f"it was left out ({field.note})" if field.note else f"its role is {field.role.value}"
-            raise HedonaError(f"'{field.header}' cannot be used, since {why}. To read it as numbers, pass --number.")
+            raise HedonaError(
+                f"'{field.header}' cannot be used, since {why}. To read it as numbers, pass {spell('number')}."
+            )
     return resolve(names, sales)
 
 
 def choose_attributes(sales: Homes, named: Sequence[str] = ()) -> list[Attribute]:
-    if not (names := named or green_columns(sales)):
+    """Those that are named, or else every green column that varies."""
+    names = named or green_columns(sales)
+    if not names:
         raise HedonaError(
             "The sales have no green attribute that varies: no certificate, greenery or green claims. Name a column "
-            "with --attribute, or measure some with --places park=FILE, --osm, --raster or --street."
+            f"with {spell('attribute')}, or measure some with {spell('places', 'park=FILE')}, {spell('osm')}, "
+            f"{spell('raster')} or {spell('street')}."
         )
     return [describe_any(name, sales.columns[name]) for name in names]
 
@@ -87,7 +89,7 @@ def compare(
     return [PartiallyLinearModel(prepared, attribute, controls, seed) for attribute in attributes]
 
 
-def _listings(pipeline: InputPipeline, source: Any, inputs: Inputs) -> Homes:
+def _listings(pipeline: InputPipeline, source: Table, inputs: Inputs) -> Homes:
     table = open_table(source, inputs)
     priced = pipeline.schema.price_column in match_columns(pipeline.schema, table.columns, inputs)
     return pipeline.homes_in(table, source, inputs, priced=priced)
@@ -97,7 +99,7 @@ def _estimates(
     model: PriceModel, comparisons: list[PartiallyLinearModel]
 ) -> tuple[dict[str, list[pl.DataFrame]], list[Retrofit | None]]:
     also_green = [name for each in comparisons for name in (each.attribute.name, *each.kept_out)]
-    tier_of_sales = value_tiers(model, model.sales, also_green)
+    tier_of_sales = tiers_without_green(model, model.sales, also_green)
     parts: dict[str, list[pl.DataFrame]] = {
         "premiums": [tables.premiums(comparisons)],
         "methods": [],
@@ -108,7 +110,8 @@ def _estimates(
     for each, p_value in zip(
         track(comparisons, "Estimating premiums"), tables.adjusted_p_values(comparisons), strict=True
     ):
-        retrofits.append(retrofit := Retrofit.from_comparison(each, p_value))
+        retrofit = Retrofit.from_comparison(each, p_value)
+        retrofits.append(retrofit)
         if each.can_be_fitted:
             parts["methods"].append(tables.methods(each))
         if retrofit:
@@ -119,20 +122,47 @@ def _estimates(
 
 
 def green_premiums(
-    sales: Any,
-    attribute: Names = (),
-    homes: Any = None,
+    sales: Table,
+    attribute: OneOrMore = (),
+    homes: "Table | None" = None,
     to: str | float | None = None,
     *,
     start: str | float | None = None,
-    control: Names = (),
+    control: OneOrMore = (),
     seed: int = 0,
-    **inputs: Any,
+    **inputs: Unpack[FitOptions],
 ) -> GreenStudy:
-    """Estimate what each green attribute is worth: those named, or else all that are found.
+    """Estimate what each green attribute is worth, by double machine learning.
 
-    The what-if and the screens are of `homes`, or else of the sales. The what-if takes the first attribute from
-    each home's own level, or from `start`, to the level `to`, or else one step up.
+    Parameters
+    ----------
+    sales
+        A table of sales or rents: a path, a Polars or pandas frame, or a list of rows.
+    attribute
+        The columns to estimate. By default, every green one that is found.
+    homes
+        The homes for the what-if and the screens. By default, the sales.
+    to, start
+        The what-if takes the first attribute from `start`, or else each home's own level, to `to`, or else one step up.
+    control
+        Columns to control for even if they seem to restate an attribute.
+    seed
+        The same seed gives the same result.
+    **inputs
+        Column roles, pictures and surroundings, as `Valuer.fit` takes them.
+
+    Returns
+    -------
+    GreenStudy
+        `premiums` and the other Polars frames in `tables`, with `save` and `load`.
+
+    Examples
+    --------
+    >>> from hedona.demo.town import generate_town
+    >>> sales = generate_town(150).sales.drop("description")
+    >>> study = green_premiums(sales, "energy_rating")
+    >>> study.premiums["attribute"].to_list()
+    ['energy_rating']
     """
     given = Inputs.of(**inputs)
     pipeline, offered = InputPipeline.fit(sales, given)
@@ -142,11 +172,14 @@ def green_premiums(
         read_target(attributes[0], str(level))
     listings = None if homes is None else _listings(pipeline, homes, given)
     model = PriceModel.fit(offered, seed=seed)
-    if left_out := len(offered) - len(model.sales):
+    left_out = len(offered) - len(model.sales)
+    if left_out:
         log.info("Left out %s duplicated or faulty sales.", f"{left_out:,}")
-    parts, (retrofit, *_) = _estimates(model, compare(model.sales, attributes, controls, seed))
+    parts, retrofits = _estimates(model, compare(model.sales, attributes, controls, seed))
+    retrofit = retrofits[0]
+
     listings = model.sales if listings is None else listings
-    evidence = screens.Evidence(model.sales, listings)
+    evidence = screens.GreenStanding(model.sales, listings)
     found = {stem: pl.concat(frames) if frames else None for stem, frames in parts.items()}
     found |= {
         "greenwashing": screens.greenwashing(listings, evidence),
@@ -159,4 +192,5 @@ def green_premiums(
     elif to is not None:
         log.warning("There is no what-if, since '%s' has too little variation to tell.", attributes[0].name)
     present = {stem: table for stem, table in found.items() if table is not None}
-    return GreenStudy(present, retrofit, pipeline.schema.price_unit)
+    facts = {"price_unit": pipeline.schema.price_unit, "retrofit": retrofit.to_record() if retrofit else None}
+    return GreenStudy(present, facts)

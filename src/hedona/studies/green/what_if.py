@@ -1,9 +1,7 @@
 """What homes would gain from a better certificate, or from more of another green attribute."""
 
-import os
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -11,21 +9,23 @@ import polars as pl
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, names_of
-from hedona.core.storage import load_state, save_state
+from hedona.core.options.keywords import PathLike
 from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of, with_ordered
 from hedona.studies.green.clustered_ols import ClusteredOls, figures, verdict
 from hedona.studies.green.controls import with_topics
 from hedona.studies.green.levels import Levels, steps_below
 from hedona.studies.green.partially_linear import PartiallyLinearModel
+from hedona.studies.result import saved_record
 from hedona.valuation.results import money
 
-STEM = "retrofit"
+STUDY_KIND = "green-study"
 
 
 def read_target(attribute: Attribute, given: str | float) -> float:
     """A level or a figure as a user writes it, in steps."""
     if attribute.levels:
-        if (rank := scheme_of(attribute.levels).rank(str(given))) is None:
+        rank = scheme_of(attribute.levels).rank(str(given))
+        if rank is None:
             raise HedonaError(f"'{given}' is not a level of '{attribute.name}'. It has: {', '.join(attribute.levels)}.")
         return rank
     number = pl.Series([str(given)]).cast(pl.Float64, strict=False)[0]
@@ -34,9 +34,24 @@ def read_target(attribute: Attribute, given: str | float) -> float:
     return float(number / attribute.unit)
 
 
+def _effects_record(effects: ClusteredOls) -> dict[str, Any]:
+    return {
+        "slopes": effects.slopes.tolist(),
+        "covariance": effects.covariance.tolist(),
+        "freedom": float(effects.freedom),
+    }
+
+
+def _effects_of(record: dict[str, Any]) -> ClusteredOls:
+    return ClusteredOls(np.array(record["slopes"], float), np.array(record["covariance"], float), record["freedom"])
+
+
 @dataclass(frozen=True)
 class Retrofit:
-    """`effects` is one premium for every step, or one for each. `greenest` is the most that a sale had, in steps."""
+    """An attribute's estimated premium, ready to answer what-ifs for any home.
+
+    `effects` is one premium for every step, or one for each. `greenest` is the most that a sale had, in steps.
+    """
 
     of: Attribute
     effects: ClusteredOls
@@ -54,7 +69,8 @@ class Retrofit:
 
     @classmethod
     def from_comparison(cls, comparison: PartiallyLinearModel, p_value: float | None = None) -> Self | None:
-        if (premium := comparison.premium) is None:
+        premium = comparison.premium
+        if premium is None:
             return None
         levels = Levels.estimate(comparison) if comparison.attribute.levels else None
         uneven = levels.uneven_steps(len(comparison.attribute.levels) - 1) if levels else None
@@ -72,12 +88,35 @@ class Retrofit:
         return None
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> Self | None:
-        """From a folder that `hedona green` wrote."""
-        return load_state(cls, Path(folder, STEM)) if Path(folder, f"{STEM}.json").exists() else None
+    def load(cls, folder: PathLike) -> Self | None:
+        """That of the green study saved in a folder, if there is one."""
+        record = saved_record(folder, STUDY_KIND)
+        return None if record is None else cls.from_facts(record["facts"])
 
-    def save(self, folder: Path) -> None:
-        save_state(self, folder / STEM)
+    @classmethod
+    def from_facts(cls, facts: dict[str, Any]) -> Self | None:
+        """From a green study's facts, which hold what `to_record` gave."""
+        record = facts.get("retrofit")
+        if record is None:
+            return None
+        attribute = Attribute(**record["attribute"] | {"levels": tuple(record["attribute"]["levels"])})
+        levels = record["by_level"]
+        by_level = Levels(levels["ranks"], levels["counts"], _effects_of(levels["effects"])) if levels else None
+        return cls(attribute, _effects_of(record["effects"]), by_level, record["greenest"], record["verdict"])
+
+    def to_record(self) -> dict[str, Any]:
+        """As plain values, for a green study's facts."""
+        by_level = None
+        if self.by_level:
+            effects = _effects_record(self.by_level.effects)
+            by_level = {"ranks": self.by_level.ranks, "counts": self.by_level.counts, "effects": effects}
+        return {
+            "attribute": asdict(self.of) | {"unit": float(self.of.unit), "levels": list(self.of.levels)},
+            "effects": _effects_record(self.effects),
+            "by_level": by_level,
+            "greenest": self.greenest,
+            "verdict": self.verdict,
+        }
 
     def _present(self, homes: Homes) -> Floats:
         if self.attribute not in homes.columns:
@@ -93,7 +132,8 @@ class Retrofit:
         return present, np.maximum(present, target)
 
     def _weights(self, present: Floats, target: Floats) -> Floats:
-        if (steps := len(self.effects.slopes)) == 1:
+        steps = len(self.effects.slopes)
+        if steps == 1:
             return (target - present)[:, None]
         return steps_below(target, steps) - steps_below(present, steps)
 
@@ -118,17 +158,18 @@ class Retrofit:
 
     def ladder(self, home: Homes, value: float) -> pl.DataFrame:
         """One home's gain from each better level that some sale has."""
-        present, targets = self._present(home)[0], np.arange(len(self.levels), dtype=float)
+        present = self._present(home)[0]
+        targets = np.arange(len(self.levels), dtype=float)
         targets = targets[(targets > present) & (targets <= self.greenest)]
-        copies = np.zeros(len(targets), int)
-        return self._table(home.take(copies), copies + float(value), copies + present, targets)
+        copies = home.take(np.zeros(len(targets), int))
+        return self._table(copies, np.full(len(targets), float(value)), np.full(len(targets), present), targets)
 
     def total(
         self, homes: Homes, values: Floats, to: str | float | None = None, start: str | float | None = None
     ) -> pl.DataFrame:
         """A portfolio's gain. Its homes share one estimate, so their errors do not cancel."""
         present, target = self._moves(homes, to, start)
-        counted = ~np.isnan(present + values)
+        counted = ~np.isnan(present) & ~np.isnan(values)
         values = values[counted]
         gains = self.effects.total(self._weights(present, target)[counted], values)
         sums = dict(zip(("value", "gain", "low", "high"), money(np.array([values.sum(), *gains])), strict=True))

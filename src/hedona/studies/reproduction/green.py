@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Collection, Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
 from hedona.core.homes import Homes
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions, Table
+from hedona.core.spelling import spell
 from hedona.learners.networks.image_inputs import has, picture_columns
 from hedona.learners.networks.text_inputs import text_columns
 from hedona.metrics.splits import MAX_GROUPS_LEFT_OUT, Split, make_folds
@@ -27,6 +28,7 @@ from hedona.studies.reproduction.protocol import (
     with_verdicts,
 )
 from hedona.studies.reproduction.sample import Sample
+from hedona.studies.result import csv_files
 from hedona.tables.roles.matching import find_column
 
 log = logging.getLogger(__name__)
@@ -45,7 +47,10 @@ Tables = dict[str, tuple[str, pl.DataFrame]]
 
 
 class GreenReproduction(Reproduction):
-    STEMS = (
+    """The tables of `hedona reproduce green`."""
+
+    KIND = "green-reproduction"
+    FILES = csv_files(
         *("models", "ablations", "significance", "segments", "distances", "checks"),
         *("shares", "modalities", "shares_by_segment", "stability"),
     )
@@ -143,10 +148,10 @@ def _checks(
 
 
 def reproduce_green(
-    data: Any,
+    data: Table,
     output: Output = None,
     *,
-    test: Any = None,
+    test: "Table | None" = None,
     city: str | None = None,
     repeats: int = REPEATS,
     check_repeats: int = CHECK_REPEATS,
@@ -155,20 +160,48 @@ def reproduce_green(
     settings: Mapping[str, Any] | None = None,
     skip: Collection[str] = (),
     seed: int = 0,
-    **inputs: Any,
-) -> Reproduction:
-    """`data` is any table of sales. The keywords are the flags of `hedona reproduce green`."""
+    **inputs: Unpack[FitOptions],
+) -> GreenReproduction:
+    """Run the protocol of "Data-Driven Green Value Assessment of Urban Real Estate".
+
+    Parameters
+    ----------
+    data
+        A table of sales or rents.
+    output
+        A folder to save the tables in. A run that was killed then resumes.
+    test
+        Sales to test on, in place of a drawn test set.
+    city
+        A column. Each of its values is tested from the others.
+    repeats, check_repeats
+        How many seeds the main tables get, and how many the distances and the other splits get.
+    explained
+        How many test homes get Shapley values.
+    iqr_rule
+        Whether to drop prices beyond 1.5 interquartile ranges.
+    settings, skip, seed
+        Settings of the models, the models' rows or the tables to leave out, and the first seed.
+    **inputs
+        Column roles, pictures and surroundings, as `Valuer.fit` takes them.
+
+    Returns
+    -------
+    GreenReproduction
+        Polars frames in `tables`, with the published figures beside ours.
+    """
     from hedona.learners.networks.inclusion import within_fences
     from hedona.studies.reproduction.green_shares import share_tables
 
     models = Models(["green-net", *_BASELINES], settings or {}, skip)
     if output is not None:
-        GreenReproduction.check_folder(Path(output), *(Path(s) for s in (data, test) if isinstance(s, str | Path)))
+        GreenReproduction.check_folder(output, data, test)
     sample = Sample.read(data, test, Inputs.of(**inputs))
     if iqr_rule:
-        sample = sample.passing(within_fences(sample.homes), "a price within the fences of --iqr-rule")
+        sample = sample.passing(within_fences(sample.homes), f"a price within the fences of {spell('iqr_rule', True)}")
     # The search and the checks make splits of their own, and leave a given test set alone.
-    homes, own = sample.homes, sample.homes.take(~sample.is_test)
+    own = sample.homes.take(~sample.is_test)
+    homes = sample.homes
     compared, ablated = _rows(models, homes)
     models.check([*compared, *ablated[1:]], ["distances", "checks", "shares"])
     splits = {} if "checks" in models.skip else _check_splits(own, city)
@@ -185,5 +218,5 @@ def reproduce_green(
             tables |= share_tables(homes.take(fold.train), some, rows[0].settings, runner.seeds(repeats))
         reproduction = GreenReproduction.of(tables, "the paper's data is not published")
         if output is not None:
-            reproduction.write(output)
+            reproduction.save(output)
     return reproduction

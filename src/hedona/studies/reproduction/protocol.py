@@ -1,43 +1,52 @@
 """What both reproductions share: the models, running them, and tables with the published figures beside ours."""
 
-import os
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
+from hedona.core.options.keywords import PathLike
+from hedona.core.spelling import spell
 from hedona.learners.networks.table_inputs import TABLE_MODALITIES, only
 from hedona.metrics.splits import Fold, Split
-from hedona.studies.evaluation import Candidate, Evaluation, Plan, evaluate_homes
+from hedona.studies.evaluation import Candidate, Evaluation, EvaluationPlan, evaluate_homes
 from hedona.studies.evaluation.api import JOURNAL_FOLDER, named_candidates
 from hedona.studies.evaluation.journal import Journal
 from hedona.studies.evaluation.study import check_candidates
-from hedona.studies.findings import Findings
 from hedona.studies.reproduction.published import Figures
+from hedona.studies.result import StudyResult
 
 PUBLISHED = "published_"
 CLASSICAL = ("hedonic", "ridge", "forest", "gbm", "xgboost")
-Output = str | os.PathLike[str] | None
+Output = PathLike | None
 
 
-@dataclass(frozen=True)
-class Reproduction(Findings):
-    """`difference` says why the published figures cannot be compared with ours. It is None if they can."""
+class Reproduction(StudyResult):
+    """The tables of a paper's protocol, with its published figures beside ours."""
 
-    titles: dict[str, str]
-    difference: str | None
+    @property
+    def titles(self) -> dict[str, str]:
+        """What each table is, and which of the paper's it answers."""
+        return dict(self.facts["titles"])
+
+    @property
+    def difference(self) -> str | None:
+        """Why the published figures cannot be compared with ours. None if they can."""
+        difference: str | None = self.facts["difference"]
+        return difference
 
     @classmethod
-    def of(cls, titled: Mapping[str, tuple[str, pl.DataFrame]], difference: str | None) -> "Reproduction":
+    def of(cls, titled: Mapping[str, tuple[str, pl.DataFrame]], difference: str | None) -> Self:
         """The mark goes on every row, so that it stays with a figure that is copied."""
         tables = {stem: table.with_columns(comparable=difference is None) for stem, (_, table) in titled.items()}
-        return cls(tables, {stem: title for stem, (title, _) in titled.items()}, difference)
+        titles = {stem: title for stem, (title, _) in titled.items()}
+        return cls(tables, {"titles": titles, "difference": difference})
 
 
 def _table_only(homes: Homes) -> Homes:
@@ -49,7 +58,8 @@ class Models:
 
     def __init__(self, learners: Sequence[str], settings: Mapping[str, Any], skip: Collection[str]) -> None:
         self._candidates = {candidate.learner: candidate for candidate in named_candidates(learners, settings)}
-        self.skip, self.changed = set(skip), bool(settings)
+        self.skip = set(skip)
+        self.changed = bool(settings)
 
     def row(self, label: str, learner: str | None = None, **settings: Any) -> Candidate:
         """As in both papers, the classical models get only the table."""
@@ -64,9 +74,10 @@ class Models:
     def check(self, rows: Sequence[Candidate], tables: Sequence[str]) -> None:
         """Before anything slow."""
         known = list(dict.fromkeys([*(row.label for row in rows[1:]), *tables]))
-        for name in sorted(self.skip - set(known)):
-            raise HedonaError(f"--skip cannot take '{name}' here. It takes: {', '.join(known)}.")
-        check_candidates(self.kept(list({row.label: row for row in rows}.values())), Plan())
+        unknown = sorted(self.skip - set(known))
+        if unknown:
+            raise HedonaError(f"{spell('skip')} cannot take '{unknown[0]}' here. It takes: {', '.join(known)}.")
+        check_candidates(self.kept(list({row.label: row for row in rows}.values())), EvaluationPlan())
 
 
 @dataclass(frozen=True)
@@ -83,7 +94,7 @@ class Runner:
         self, homes: Homes, rows: Sequence[Candidate], split: Split, repeats: int = 1, folds: list[Fold] | None = None
     ) -> Evaluation:
         """Neither paper screens its sales or gives ranges."""
-        plan = Plan(split, self.seeds(repeats), ranges=False, screen=False)
+        plan = EvaluationPlan(split, self.seeds(repeats), ranges=False, screen=False)
         return evaluate_homes(homes, rows, plan, folds=folds, journal=self.journal, keep_journal=True)
 
 

@@ -4,10 +4,12 @@ import logging
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions, PathLike, Table
+from hedona.core.spelling import spell
 from hedona.metrics.splits import Split
 from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.studies.evaluation import Candidate
@@ -22,6 +24,7 @@ from hedona.studies.reproduction.protocol import (
     with_verdicts,
 )
 from hedona.studies.reproduction.sample import Sample
+from hedona.studies.result import csv_files
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +37,10 @@ _ON_BOTH_SIDES = {side + m: (f"{side}log_{m}", "mean") for m in _MEASURES for si
 
 
 class RentalReproduction(Reproduction):
-    STEMS = ("test_set", "folds")
+    """The tables of `hedona reproduce rental`."""
+
+    KIND = "rental-reproduction"
+    FILES = csv_files("test_set", "folds")
 
 
 def _networks(models: Models, sample: Sample, unrelated: str) -> tuple[list[Candidate], str]:
@@ -64,36 +70,64 @@ def _included(sample: Sample) -> Sample:
     for rule in rental_rules(sample.homes):
         passes = rental_rules(sample.homes)[rule]
         log.info("%s sales lack %s.", f"{(~passes).sum():,}", rule)
-        sample = sample.passing(passes, f"{rule}, as --inclusion-rules asks")
+        sample = sample.passing(passes, f"{rule}, as {spell('inclusion_rules', True)} asks")
     return sample
 
 
 def reproduce_rental(
-    data: Any,
+    data: Table,
     output: Output = None,
     *,
-    test: Any = None,
-    unrelated: str | os.PathLike[str] | None = None,
+    test: "Table | None" = None,
+    unrelated: PathLike | None = None,
     folds: int = FOLDS,
     inclusion_rules: bool = False,
     settings: Mapping[str, Any] | None = None,
     skip: Collection[str] = (),
     seed: int = 0,
-    **inputs: Any,
-) -> Reproduction:
-    """`data` is SRED's folder, or any table of sales. The keywords are the flags of `hedona reproduce rental`."""
+    **inputs: Unpack[FitOptions],
+) -> RentalReproduction:
+    """Run the protocol of "Improving Real Estate Rental Estimations with Visual Data".
+
+    Parameters
+    ----------
+    data
+        The folder from `hedona fetch sred`, or a table of sales or rents.
+    output
+        A folder to save the tables in. A run that was killed then resumes.
+    test
+        Sales to test on, in place of a drawn test set.
+    unrelated
+        A folder of any pictures, for the T+CI control.
+    folds
+        How many folds the networks are compared over.
+    inclusion_rules
+        Whether to keep only what the paper's rules keep.
+    settings, skip, seed
+        Settings of the models, the models' rows or the tables to leave out, and the first seed.
+    **inputs
+        Column roles, pictures and surroundings, as `Valuer.fit` takes them.
+
+    Returns
+    -------
+    RentalReproduction
+        Polars frames in `tables`, with the published figures beside ours.
+    """
     models = Models(["rental-net", *_BASELINES], settings or {}, skip)
-    in_folds, given = Split("random", folds), Inputs.of(**inputs)
-    is_sred = isinstance(data, str | os.PathLike) and Path(data).is_dir()
-    if is_sred and (test is not None or given != Inputs()):
-        raise HedonaError("SRED has its own test set, columns and pictures. Leave out --test and the input flags.")
+    in_folds = Split("random", folds)
+    given = Inputs.of(**inputs)
+    sred_folder = Path(data) if isinstance(data, str | os.PathLike) and Path(data).is_dir() else None
+    if sred_folder and (test is not None or given != Inputs()):
+        raise HedonaError(
+            f"SRED has its own test set, columns and pictures. Leave out {spell('test')} and other inputs."
+        )
     if output is not None:
-        RentalReproduction.check_folder(Path(output), *(Path(s) for s in (data, test) if isinstance(s, str | Path)))
-    sample = sred.read_sred(Path(data)) if is_sred else Sample.read(data, test, given)
-    is_published = is_sred and len(sample.homes) == published.SRED_LISTINGS
+        RentalReproduction.check_folder(output, data, test)
+    sample = sred.read_sred(sred_folder) if sred_folder else Sample.read(data, test, given)
+    is_published = sred_folder is not None and len(sample.homes) == published.SRED_LISTINGS
     is_changed = models.changed or folds != FOLDS or unrelated is not None
     sample = _included(sample) if inclusion_rules else sample
-    networks, fullest = _networks(models, sample, str(unrelated or (sred.cats(Path(data)) if is_sred else "")))
+    networks, fullest = _networks(models, sample, str(unrelated or (sred.cats(sred_folder) if sred_folder else "")))
     baselines = [models.row(name) for name in _BASELINES]
     models.check([*networks, *baselines], ["folds"])
     tables = {}
@@ -106,8 +140,12 @@ def reproduce_rental(
         found = runner.run(sample.homes, rows, Split("random", ratios=(9, 1)), folds=sample.given_folds)
         table = beside(with_verdicts(summarised(found, _ON_BOTH_SIDES), found), published.RENTAL_TABLE_5)
         tables["test_set"] = f"Table 5: one test set of {found.metrics['n'][0]:,} sales", table
-        difference = "the data differs" if not is_published else "the settings differ" if is_changed else None
+        difference = None
+        if not is_published:
+            difference = "the data differs"
+        elif is_changed:
+            difference = "the settings differ"
         reproduction = RentalReproduction.of(tables, difference)
         if output is not None:
-            reproduction.write(output)
+            reproduction.save(output)
     return reproduction
