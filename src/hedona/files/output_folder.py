@@ -61,7 +61,7 @@ class OutputFolder:
                 cause = "has changed since Hedona wrote it"
             else:
                 cause = f"is not listed as a file of an earlier {self.owner}"
-            raise HedonaError(f"{file} {cause}, and would be lost. Move it away, or choose another folder.")
+            raise HedonaError(f"{file} {cause}, and could be lost. Move it away, or choose another folder.")
 
     def check(self, names: Iterable[str], *sources: Path | str | None) -> None:
         """Refuse, before the work starts, a folder where `names` cannot be written or would replace a user's file."""

@@ -111,6 +111,6 @@ def test_a_folder_never_mixes_two_evaluations_nor_loses_a_users_file(result, sal
     assert "comparisons.csv" not in listed
     assert {path.name for path in (tmp_path / "results").iterdir()} == {*listed, "evaluation.json", ".hedona"}
     sales.write_csv(tmp_path / "predictions.csv")
-    with pytest.raises(HedonaError, match="could be lost"):
+    with pytest.raises(HedonaError, match="also an input"):
         evaluate(tmp_path / "predictions.csv", tmp_path, **QUICK)
     assert np.array_equal(pl.read_csv(tmp_path / "predictions.csv")["price"], sales["price"])

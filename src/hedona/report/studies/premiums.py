@@ -129,9 +129,8 @@ def _charts(study: GreenStudy) -> Section:
 
 
 def _what_if(study: GreenStudy, money: Money) -> Section:
-    blocks: list[Block | None] = []
-    for total in study.rows("what_if_total"):
-        blocks.append(Facts(list(_total_cells(total, money).items()), headline=True))
+    totals = [_total_cells(total, money) for total in study.rows("what_if_total")]
+    blocks: list[Block | None] = [Facts(list(cells.items()), headline=True) for cells in totals]
     homes = [row for row in study.rows("what_if") if row["gain"]]
     rows = [
         [
