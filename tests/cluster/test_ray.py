@@ -10,9 +10,11 @@ from polars.testing import assert_frame_equal
 
 from hedona import Valuer, enrich
 from hedona.cluster import parquet
-from hedona.cluster.jobs import Valuing, packed
+from hedona.cluster.jobs import Valuing
 from hedona.core.options import Inputs
 from hedona.demo.pictures import draw_pictures
+from hedona.valuation.terms import Terms
+from hedona.valuation.valuer import engine_of
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +71,7 @@ def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(address, files, value
             return super().run(table, first_row)
 
     with parquet.connected(address):
-        job = Doomed(packed(files / "model"), None, Inputs(), None, 0.9, 0, 0)
+        job = Doomed(None, Inputs(), engine_of(valuer), Terms())
         values = pl.concat(parquet.ParquetData(str(files / "homes")).mapped(job))
     assert killed.exists()
     assert_frame_equal(values, valuer.value(town.sales), rel_tol=1e-5)

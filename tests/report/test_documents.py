@@ -10,12 +10,15 @@ from PIL import ExifTags, Image
 
 from hedona import HedonaError, Valuer
 from hedona.core.homes import Column, Kind
+from hedona.core.options import Inputs
 from hedona.report.adjustments import adjustment_grid, adjustments
 from hedona.report.documents import money_of, write_home_report, write_model_report
 from hedona.report.green_profile import green_section
 from hedona.report.home import home_chapter
 from hedona.report.page import Table, write_page
-from hedona.report.valuation import value_in_full
+from hedona.valuation.shapley.typical import typical_home
+from hedona.valuation.terms import ALL_DRIVERS, Terms
+from hedona.valuation.valuer import engine_of
 
 
 def amount(cell):
@@ -23,7 +26,8 @@ def amount(cell):
 
 
 def valuation_of(valuer, homes):
-    return value_in_full(valuer, valuer.read(homes), "id", 0.9, 5)[0]
+    [valuations] = engine_of(valuer).value_table(homes, Inputs(), Terms(comparables=5, drivers=ALL_DRIVERS))
+    return valuations.by_home()[0]
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +50,29 @@ def test_drivers_add_up_as_printed(valuer, home):
     *steps, total = (amount(row[-1]) for row in section.blocks[1].rows)
     assert len(steps) > 3
     assert sum(steps) == total == round(valuer.value(home)["value"][0])
+    # The start is the model's own value of the typical home, and no step hides a remainder.
+    assert steps[0] == pytest.approx(np.exp(valuer.model.predict(typical_home(valuer.model))[0]), rel=1e-4)
+    row = valuer.value(home, drivers=3).row(0, named=True)
+    assert steps[1:4] == pytest.approx([row[f"driver_{rank}_amount"] for rank in (1, 2, 3)], abs=10)
+
+
+def test_a_report_appraises_each_home_once(valuer, town, tmp_path, monkeypatch):
+    appraised = []
+    appraise = valuer.model.appraise
+
+    def counting(homes, level):
+        appraised.extend(homes.ids)
+        return appraise(homes, level)
+
+    monkeypatch.setattr(valuer.model, "appraise", counting)
+    write_home_report(valuer, town.sales[900:905], tmp_path / "homes.html", pages=1, comparables=1)
+    assert appraised == town.sales["id"][900:905].to_list()
+
+
+def test_a_report_is_not_written_inside_a_model(valuer, tmp_path):
+    valuer.save(tmp_path / "model")
+    with pytest.raises(HedonaError, match="inside the model's folder"):
+        write_model_report(valuer, tmp_path / "model" / "model.html")
 
 
 def test_the_grid_leads_from_each_price_to_its_adjusted_price(valuer, home):

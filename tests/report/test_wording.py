@@ -1,7 +1,8 @@
 import pytest
 
+from hedona.core.flags import Flag, FlagCode
 from hedona.report.canvas import shortened
-from hedona.report.formatting import Money, flag_sentence, label
+from hedona.report.formatting import Money, flag_sentences, label
 
 
 @pytest.mark.parametrize(
@@ -33,16 +34,21 @@ def test_headers_become_words(header, words):
 @pytest.mark.parametrize(
     ("flag", "start"),
     [
-        ("area_m2 far outside the sales", "Area (m²): this lies well outside"),
-        ("date far outside the sales", "The valuation date"),
-        ("unreadable photo", "One photo was left out as unreadable"),
-        ("unreadable {rooms}", "{rooms}: the entry could not be read"),
-        ("no photos", "The home was valued with no photos"),
-        ("a flag from a newer extractor", "A flag from a newer extractor."),
+        (Flag(FlagCode.OUTSIDE_SALES, "area_m2"), "Area (m²): this lies well outside"),
+        (Flag(FlagCode.DATE_OUTSIDE_SALES), "The valuation date"),
+        (Flag(FlagCode.PICTURE_UNREADABLE, "photos"), "One photo was left out as unreadable"),
+        (Flag(FlagCode.UNREADABLE, "{rooms}"), "{rooms}: the entry could not be read"),
+        (Flag(FlagCode.NO_PHOTOS, "photos"), "The home was valued with no photos"),
+        (Flag(FlagCode.UNREADABLE, "photo"), "Photo: the entry could not be read"),
     ],
 )
 def test_flags_become_sentences(flag, start):
-    assert flag_sentence(flag).startswith(start)
+    assert flag_sentences([flag])[0].startswith(start)
+
+
+def test_two_flags_that_say_the_same_are_said_once():
+    flags = [Flag(FlagCode.NO_MODALITY, "aerial"), Flag(FlagCode.NO_PICTURE, "aerial")]
+    assert flag_sentences(flags) == ["The home was valued with no aerial picture. The range allows for that."]
 
 
 def test_a_chart_label_is_one_short_line():

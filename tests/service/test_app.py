@@ -16,9 +16,23 @@ def test_the_service_the_command_and_the_api_agree(client, cli, valuer, homes, t
     assert cli("value", tmp_path / "model", tmp_path / "homes.csv", "-o", tmp_path / "out.jsonl", *flags).code == 0
 
     served = client.post("/v1/value", json={"homes": homes, **options}).json()["values"]
-    assert served == json.loads(valuer.value(homes, **options).write_json())
-    assert served == [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    rows = [{name: cell for name, cell in row.items() if name != "flag_codes"} for row in served]
+    assert rows == json.loads(valuer.value(homes, **options).write_json())
+    assert rows == [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert client.post("/v1/value", json={"homes": homes[3:4], **options}).json()["values"] == served[3:4]
+
+
+def test_flags_come_with_their_codes_and_columns(client, homes):
+    odd = homes[0] | {"type": "castle", "area_m2": 2500}
+    flagged, empty = client.post("/v1/value", json={"homes": [odd, {}]}).json()["values"]
+    assert flagged["flags"] == "area_m2 far outside the sales; unseen type"
+    assert flagged["flag_codes"] == [
+        {"code": "outside_sales", "column": "area_m2"},
+        {"code": "unseen_level", "column": "type"},
+    ]
+    assert empty["flag_codes"] == [{"code": "empty_row", "column": None}]
+    described = client.get("/openapi.json").json()["components"]["schemas"]["Value"]["properties"]
+    assert described.keys() == flagged.keys() - {"id"}
 
 
 def test_an_explanation_adds_up_to_the_value(client, homes):

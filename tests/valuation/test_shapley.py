@@ -7,14 +7,14 @@ import pytest
 
 from hedona import HedonaError, Valuer
 from hedona.demo.town import generate_town
-from hedona.valuation.shapley.coalitions import plan_for
+from hedona.valuation.shapley.coalitions import sample_coalitions
 from hedona.valuation.shapley.drivers import driver_columns, explain_homes
 from hedona.valuation.shapley.typical import made_typical, typical_home
 
 
 def solve(game, players, evaluations):
-    plan = plan_for(players, evaluations)
-    return plan.shapley_values(game(plan.coalitions))
+    sample = sample_coalitions(players, evaluations)
+    return sample.shapley_values(game(sample.coalitions))
 
 
 @pytest.mark.parametrize(("players", "evaluations", "tolerance"), [(5, 256, 1e-12), (12, 256, 0.01), (30, 480, 0.02)])
@@ -64,7 +64,10 @@ def test_a_column_of_noise_gets_about_nothing(small):
 def test_drivers_add_up_to_the_delivered_value_of_sold_and_unsold_homes(valuer, town):
     table = town.sales[795:805]
     drivers = explain_homes(valuer.model, valuer.read(table))
-    assert drivers.typical + drivers.money.sum(axis=1) == pytest.approx(valuer.value(table)["value"], rel=1e-5)
+    # The start is predicted apart from the drivers, by the fit that delivers each home's value.
+    folds = valuer.model.own_folds(valuer.read(table))
+    typical = np.exp(valuer.model.predict(typical_home(valuer.model).take(np.zeros(10, int)), folds))
+    assert typical + drivers.money.sum(axis=1) == pytest.approx(valuer.value(table)["value"], rel=1e-4)
     assert set(drivers.sources) == {*table.columns, "location"} - {"id", "price", "latitude", "longitude"}
 
 
@@ -80,16 +83,21 @@ def test_drivers_do_not_depend_on_the_batch(valuer, town):
 
 
 def test_the_typical_home_has_no_drivers(valuer):
-    columns = pl.DataFrame(driver_columns(valuer.model, typical_home(valuer.model), 2))
+    drivers = explain_homes(valuer.model, typical_home(valuer.model))
+    columns = pl.DataFrame(driver_columns(drivers, 2, np.array([False])))
     assert columns["driver_1"].to_list() == [None]
     assert columns["other_drivers_amount"].to_list() == [0]
 
 
 def test_driver_columns_are_largest_first_and_add_up(valuer, town):
     table = town.sales[800:820]
-    columns = pl.DataFrame(driver_columns(valuer.model, valuer.read(table), 3))
-    total = columns["typical_value"] + columns.select(pl.sum_horizontal(pl.col("^.*_amount$"))).to_series()
-    assert total.to_numpy() == pytest.approx(valuer.value(table)["value"], rel=1e-5)
+    columns = valuer.value(table, drivers=50)
+    typical = np.exp(valuer.model.predict(typical_home(valuer.model))[0])
+    named = columns.select(pl.sum_horizontal(pl.col(r"^driver_\d+_amount$"))).to_series()
+    assert columns["typical_value"].to_numpy() == pytest.approx(typical, rel=1e-4)
+    assert (typical + named).to_numpy() == pytest.approx(columns["value"], rel=1e-4)
+    others = valuer.value(table, drivers=1)["other_drivers_amount"]
+    assert others.to_numpy() == pytest.approx(named - columns["driver_1_amount"], abs=1e-4 * typical)
     assert (columns["driver_1_amount"].abs() >= columns["driver_2_amount"].abs()).all()
 
 

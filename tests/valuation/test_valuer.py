@@ -1,5 +1,6 @@
 """The Python API, against the generated town's known truth."""
 
+import pickle
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from polars.testing import assert_frame_equal
 
 import hedona
 from hedona import HedonaError, Valuer
+from hedona.demo.town import generate_town
 
 COLUMNS = ["id", "value", "low", "high", "fsd", "confidence", "as_of", "flags", "last_sale_price", "last_sale_date"]
 
@@ -24,6 +26,15 @@ def width(values):
     return (values["high"] / values["low"]).log()
 
 
+def coverage(prices, values):
+    return prices.is_between(values["low"], values["high"]).mean()
+
+
+def width_over_need(prices, values):
+    """The ranges' mean width, over that of the narrowest range of one width that holds 90% of these prices."""
+    return width(values).mean() / (2 * (prices / values["value"]).log().abs().quantile(0.9))
+
+
 def test_values_come_close_to_the_planted_truth(valuer, town, homes):
     values = valuer.value(homes.drop("price"))
     assert values.columns == COLUMNS
@@ -35,7 +46,9 @@ def test_values_come_close_to_the_planted_truth(valuer, town, homes):
 @pytest.mark.parametrize("level", [0.5, 0.8, 0.95])
 def test_ranges_hold_at_any_level(valuer, homes, level):
     values = valuer.value(homes, level=level)
-    assert homes["price"].is_between(values["low"], values["high"]).mean() == pytest.approx(level, abs=0.07)
+    # Three standard errors of a share among the 400 homes and the 800 sales that set the ranges.
+    tolerance = 3 * np.sqrt(level * (1 - level) * (1 / 400 + 1 / 800))
+    assert coverage(homes["price"], values) == pytest.approx(level, abs=min(tolerance, 0.07))
 
 
 @pytest.mark.parametrize("level", [1e-9, 0.01, 0.999999])
@@ -78,6 +91,32 @@ def test_pandas_in_gives_pandas_out_on_the_same_index(valuer, homes):
     assert isinstance(values, pd.DataFrame)
     assert values.index.tolist() == [9, 7, 5, 3, 1]
     assert values["value"].tolist() == valuer.value(homes[:5])["value"].to_list()
+
+
+def test_an_integer_id_comes_back_as_an_integer(valuer, homes):
+    numbered = homes[:5].with_columns(id=pl.int_range(2**60, 2**60 + 5))
+    assert numbered.join(valuer.value(numbered), on="id").height == 5
+    frame = numbered.to_pandas()
+    assert valuer.value(frame)["id"].equals(frame["id"])
+
+
+def test_a_pickled_valuer_gives_the_same_values(valuer, homes):
+    expected = valuer.value(homes[:20], comparables=2, drivers=1)
+    copy = pickle.loads(pickle.dumps(valuer))
+    assert_frame_equal(copy.value(homes[:20], comparables=2, drivers=1), expected, check_exact=True)
+    assert pickle.loads(pickle.dumps(Valuer("ridge", seed=3))).seed == 3
+
+
+def test_a_market_of_several_tiles_is_fitted_saved_and_valued(tmp_path):
+    town = generate_town(3500, seed=2)
+    table = town.sales.drop("description")
+    fitted = Valuer(settings={"kernel_steps": 5, "trees": 30}).fit(table[:3200], screen=False)
+    assert TILES > 1
+    fitted.save(tmp_path / "model")
+    values = hedona.load(tmp_path / "model").value(table[3200:])
+    assert_frame_equal(values, fitted.value(table[3200:]), check_exact=True)
+    assert (values["value"] / town.truth["value"][3200:]).log().std() < 0.1
+    assert 0.85 < coverage(table["price"][3200:], values) < 0.95
 
 
 def test_no_homes_give_no_rows(valuer, homes):
@@ -142,7 +181,8 @@ def test_thin_evidence_is_flagged_and_widens_the_range(valuer, homes, change, fl
 )
 def test_ranges_hold_for_homes_that_lack_columns(valuer, homes, hidden):
     values = valuer.value(homes.with_columns(pl.lit(None).alias(name) for name in hidden))
-    assert homes["price"].is_between(values["low"], values["high"]).mean() > 0.85
+    assert 0.85 < coverage(homes["price"], values) < 0.97
+    assert width_over_need(homes["price"], values) < 1.3
 
 
 def test_ranges_hold_without_any_of_several_signs_of_place(town):
@@ -150,7 +190,7 @@ def test_ranges_hold_without_any_of_several_signs_of_place(town):
     sales = town.sales.with_columns(district=district)
     valuer = Valuer(settings={"kernel_steps": 30, "trees": 60}).fit(sales[:600], category="district")
     values = valuer.value(sales[600:].with_columns(latitude=None, longitude=None, district=None))
-    assert sales["price"][600:].is_between(values["low"], values["high"]).mean() > 0.85
+    assert 0.85 < coverage(sales["price"][600:], values) < 0.97
 
 
 def test_an_empty_row_keeps_its_place(valuer, homes):
@@ -162,7 +202,9 @@ def test_an_empty_row_keeps_its_place(valuer, homes):
 def test_thirty_sales_fit_and_too_few_are_refused(town, homes):
     values = Valuer().fit(town.sales[:30]).value(homes)
     assert (values["value"] / homes["price"]).log().std() < 0.8 * homes["price"].log().std()
-    assert homes["price"].is_between(values["low"], values["high"]).mean() > 0.8
+    assert coverage(homes["price"], values) > 0.8
+    # Thirty errors place a 90% range only roughly.
+    assert width_over_need(homes["price"], values) < 2
     with pytest.raises(HedonaError, match=r"^A model needs at least 20 usable sales, and there are 19\.$"):
         Valuer().fit(town.sales[:19])
 
@@ -171,7 +213,7 @@ def test_thirty_sales_fit_and_too_few_are_refused(town, homes):
 def test_any_one_modality_is_enough(town, columns):
     sales = town.sales[:200].select("price", *columns)
     values = Valuer(settings={"kernel_steps": 10, "trees": 20}).fit(sales).value(town.sales[200:400].select(columns))
-    assert town.sales["price"][200:400].is_between(values["low"], values["high"]).mean() > 0.8
+    assert 0.8 < coverage(town.sales["price"][200:400], values) < 0.97
 
 
 def test_a_description_cannot_give_the_price_away(town, valuer):
@@ -211,3 +253,20 @@ def test_the_regressor_works_in_scikit_learn(town):
     numbers = sales[["area_m2", "year_built"]].to_numpy()
     pipeline = make_pipeline(StandardScaler(), regressor).fit(numbers[:200], sales["price"][:200])
     assert np.corrcoef(pipeline.predict(numbers[200:]), sales["price"][200:])[0, 1] > 0.6
+
+
+def test_the_regressor_checks_its_columns_and_survives_joblib(town, tmp_path):
+    import joblib
+
+    features = town.sales[:100].select("area_m2", "year_built").to_pandas()
+    regressor = hedona.HedonaRegressor(settings={"kernel_steps": 5, "trees": 10})
+    expected = regressor.fit(features, town.sales["price"][:100]).predict(features)
+    joblib.dump(regressor, tmp_path / "regressor.joblib")
+    regressor = joblib.load(tmp_path / "regressor.joblib")
+    assert regressor.feature_names_in_.tolist() == ["area_m2", "year_built"]
+    for same in (features, features[["year_built", "area_m2"]], features.to_numpy()):
+        assert regressor.predict(same).tolist() == expected.tolist()
+    with pytest.raises(ValueError, match="X has 3 features"):
+        regressor.predict(np.column_stack([np.ones(100), features]))
+    with pytest.raises(HedonaError, match=r"Missing: year_built\. Unseen: built"):
+        regressor.predict(features.rename(columns={"year_built": "built"}))

@@ -1,4 +1,4 @@
-"""Parquet data on any file system that Ray reads, mapped through a job in order."""
+"""Parquet data on any file system that Ray reads, mapped through a task in order."""
 
 import logging
 import math
@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from hedona.cluster.jobs import Job
+from hedona.cluster.jobs import TableTask
 from hedona.core.errors import HedonaError, require_extra
 from hedona.core.options import Inputs
 from hedona.tables.io.reading import read_table
@@ -24,12 +24,12 @@ def _table(batch: Any) -> pl.DataFrame:
 
 
 class _Worker:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, task: TableTask) -> None:
+        self._task = task
 
     def __call__(self, batch: Any) -> Any:
         # A worker cannot know where its rows lie in the table, only that the first was checked before it started.
-        return self._job.run(_table(batch), first_row=1).to_arrow()
+        return self._task.run(_table(batch), first_row=1).to_arrow()
 
 
 @contextmanager
@@ -75,20 +75,20 @@ class ParquetData:
         batches = self._data.iter_batches(batch_size=ROWS_A_BATCH * step, batch_format="pyarrow")
         return pl.concat(_table(batch).gather_every(step) for batch in batches)
 
-    def mapped(self, job: Job) -> Iterator[pl.DataFrame]:
-        """The job's results, in the data's order. Ray runs a batch again if its worker dies."""
+    def mapped(self, task: TableTask) -> Iterator[pl.DataFrame]:
+        """The task's results, in the data's order. Ray runs a batch again if its worker dies."""
         import ray.data
 
         # Mistakes in the columns or the flags show here, in plain words, before any worker starts.
-        copy(job).run(_table(self._data.take_batch(1, batch_format="pyarrow")), first_row=0)
+        copy(task).run(_table(self._data.take_batch(1, batch_format="pyarrow")), first_row=0)
         resources = ray.cluster_resources()
-        has_pictures = bool(job.inputs.photos or job.inputs.aerial or job.inputs.street)
+        has_pictures = bool(task.inputs.photos or task.inputs.aerial or task.inputs.street)
         on_gpus = has_pictures and "GPU" in resources
         workers = max(int(resources["GPU"] if on_gpus else resources.get("CPU", 1)), 1)
         rows = min(ROWS_A_BATCH_WITH_PICTURES if has_pictures else ROWS_A_BATCH, math.ceil(self.size / workers))
         results = self._data.repartition(target_num_rows_per_block=rows).map_batches(
             _Worker,
-            fn_constructor_args=(job,),
+            fn_constructor_args=(task,),
             batch_size=None,
             batch_format="pyarrow",
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),

@@ -5,30 +5,20 @@ from pathlib import Path
 
 import polars as pl
 
-from hedona.cluster.jobs import Enriching, Valuing, packed
+from hedona.cluster.jobs import Enriching, Valuing
 from hedona.cluster.parquet import ParquetData, connected
 from hedona.core.options import Inputs
-from hedona.valuation.persistence.folder import check_model
-from hedona.valuation.valuer import day_of
+from hedona.valuation.engine import Engine
+from hedona.valuation.terms import Terms
 
 ROWS_TO_LEARN_FROM = 200_000
 
 
-def value_on_ray(
-    address: str,
-    model: Path,
-    homes: str,
-    inputs: Inputs,
-    as_of: str | None,
-    level: float,
-    comparables: int,
-    drivers: int,
-) -> Iterator[pl.DataFrame]:
-    check_model(model)
+def value_on_ray(address: str, model: Path, homes: str, inputs: Inputs, terms: Terms) -> Iterator[pl.DataFrame]:
+    engine = Engine.load(model)
     with connected(address):
         data = ParquetData(homes)
-        job = Valuing(packed(model), data.local_path, inputs, day_of(as_of), level, comparables, drivers)
-        yield from data.mapped(job)
+        yield from data.mapped(Valuing(data.local_path, inputs, engine, terms))
 
 
 def enrich_on_ray(address: str, table: str, inputs: Inputs) -> Iterator[pl.DataFrame]:

@@ -50,8 +50,8 @@ class FlagCode(StrEnum):
 class Wording(NamedTuple):
     """A flag as a phrase for a table and as a sentence for a report.
 
-    `{column}` stands for the flag's column, `{label}` for that column's readable name, and `{picture}` for the noun
-    of a kind of picture.
+    `{column}` stands for the flag's column, `{label}` for that column's readable name, `{picture}` for the noun of a
+    kind of picture, and `{modality}` for a modality in words.
     """
 
     phrase: str
@@ -74,7 +74,7 @@ WORDINGS = {
     FlagCode.IMPOSSIBLE_POSITION: Wording("position is not a real place", "Position is not a real place."),
     FlagCode.UNUSABLE_POSITION: Wording("no usable position", "No usable position."),
     FlagCode.NOT_GIVEN: Wording("no {column}", "{label}: not given. " + _WIDER),
-    FlagCode.NO_MODALITY: Wording("no {column}", "The home was valued with no {column}. " + _WIDER),
+    FlagCode.NO_MODALITY: Wording("no {column}", "The home was valued with no {modality}. " + _WIDER),
     FlagCode.UNSEEN_LEVEL: Wording(
         "unseen {column}", "{label}: no recorded sale has this entry, so its effect is unknown."
     ),
@@ -124,7 +124,10 @@ class Flag(NamedTuple):
 
     def sentence(self, label: Callable[[str], str] = str) -> str:
         """The flag as a client reads it. `label` turns a header into words."""
-        names = {"column": self.column, "label": label(self.column), "picture": PICTURE_NOUNS.get(self.column)}
+        picture = PICTURE_NOUNS.get(self.column)
+        # "No photos" is said as it is, but "no aerial" and "no street" need their noun.
+        modality = picture if picture and self.column != "photos" else self.column
+        names = {"column": self.column, "label": label(self.column), "picture": picture, "modality": modality}
         return WORDINGS[self.code].sentence.format_map(names)
 
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.core.homes import Homes
-from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, percent
+from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, entry_under, percent, source_label
 from hedona.report.page import Table
-from hedona.report.valuation import Valuation, entry_under, source_label
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.shapley.drivers import group_columns, mixed_homes
+from hedona.valuation.shapley.drivers import mixed_homes
+from hedona.valuation.valuations import Valuation
 
 MAX_ROWS = 9
 _ORDER = {"time": 0, "location": 1}
@@ -27,7 +27,7 @@ def _steps(model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]
 
 def adjustments(model: PriceModel, valuation: Valuation) -> dict[str, Floats]:
     """By source, an amount for each comparable. The date comes first and the location second, as valuers order them."""
-    groups = group_columns(model.sales, dict.fromkeys(model.sales.of_modality("photos"), "photos"))
+    groups = model.sales.by_source(dict.fromkeys(model.sales.of_modality("photos"), "photos"))
     sources = sorted(groups, key=lambda source: _ORDER.get(model.sales.columns[groups[source][0]].modality, 2))
     steps = [_steps(model, valuation.home, sale, [groups[source] for source in sources]) for sale in valuation.sales]
     return dict(zip(sources, np.transpose(steps), strict=True))

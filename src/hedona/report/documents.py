@@ -5,50 +5,85 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes, names_of
+from hedona.core.homes import names_of
+from hedona.core.options import Inputs
+from hedona.core.options.keywords import Ids, PathLike, Table, ValueOptions, id_texts
 from hedona.core.progress import track
+from hedona.core.spelling import spell
+from hedona.files.atomic import check_writable
 from hedona.report.formatting import Money
 from hedona.report.home import home_chapter, summary_chapter
 from hedona.report.model import model_chapter
 from hedona.report.page import write_page
 from hedona.report.studies import study_chapters
-from hedona.report.valuation import Valuation, value_in_full
 from hedona.studies.green.what_if import Retrofit
-from hedona.valuation.valuer import AsOf, Valuer
+from hedona.valuation.engine import Batch, Engine
+from hedona.valuation.results import text_column
+from hedona.valuation.terms import ALL_DRIVERS, AsOf, Terms
+from hedona.valuation.valuations import Valuation, Valuations
+from hedona.valuation.valuer import Valuer, engine_of
 
 logger = logging.getLogger(__name__)
 
 PAGES = 10
 MAX_PAGES = 500
 MAX_COMPARABLES = 8
-Location = str | os.PathLike[str]
 
 
 def money_of(valuer: Valuer) -> Money:
     return Money.of(valuer.model.sales.prices, valuer.pipeline.schema.price_unit)
 
 
-def _checked(path: Location) -> Path:
+def _checked(path: PathLike) -> Path:
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise HedonaError(f"A report is an HTML file, so the name {Path(path).name} should end in .html.")
+    check_writable(Path(path))
     return Path(path)
 
 
-def _folders(studies: Location | Iterable[Location]) -> list[Path]:
+def _folders(studies: PathLike | Iterable[PathLike]) -> list[Path]:
     return [Path(folder) for folder in ([studies] if isinstance(studies, str | os.PathLike) else studies)]
 
 
 def write_model_report(
-    valuer: Valuer, path: Location, *, studies: Location | Iterable[Location] = (), title: str = "", notice: str = ""
+    valuer: Valuer, path: PathLike, *, studies: PathLike | Iterable[PathLike] = (), title: str = "", notice: str = ""
 ) -> Path:
-    """`studies` are folders that evaluate, explain or green wrote. `notice` stands at the head of each chapter."""
-    target, money = _checked(path), money_of(valuer)
+    """Write an HTML report on a model: its data, its accuracy out of fold, and what it is built on.
+
+    Parameters
+    ----------
+    valuer
+        A fitted model.
+    path
+        The file to write, which ends in `.html`.
+    studies
+        Folders that `evaluate`, `explain` or `green_premiums` wrote. Each adds a chapter.
+    title
+        The heading, such as the market's name.
+    notice
+        A line that stands at the head of each chapter.
+
+    Returns
+    -------
+    Path
+        The report.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> from hedona.demo.town import generate_town
+    >>> valuer = hedona.Valuer("hedonic").fit(generate_town(100, seed=1).sales.select("price", "area_m2"))
+    >>> hedona.write_model_report(valuer, "model.html", title="A generated town").name
+    'model.html'
+    """
+    target = _checked(path)
+    money = money_of(valuer)
     found = [chapter for folder in _folders(studies) for chapter in study_chapters(folder, money.unit)]
     return write_page([model_chapter(valuer, title or "Valuation model", money), *found], target, notice)
 
@@ -62,55 +97,135 @@ def _retrofit(valuer: Valuer, folders: list[Path]) -> Retrofit | None:
     return Retrofit.estimate(sales)
 
 
-def _chosen(batches: Iterable[tuple[Homes, str | None]], ids: Collection[str]) -> Iterator[tuple[Homes, str | None]]:
+def _chosen(batches: Iterable[Batch], ids: Collection[str]) -> Iterator[Batch]:
+    """The homes with these ids, or all of them if there are no ids."""
     absent = set(ids)
-    for batch, header in batches:
-        homes = batch.take(np.array([name in ids for name in names_of(batch)], bool)) if ids else batch
-        absent -= set(names_of(homes))
-        if len(homes):
-            yield homes, header
-    for name in sorted(absent):
-        raise HedonaError(f"No home has the id '{name}'. In a table without ids, name a home by its row, from 1.")
+    for batch in batches:
+        chosen = batch.take(np.array([name in ids for name in names_of(batch.homes)], bool)) if ids else batch
+        absent -= set(names_of(chosen.homes))
+        if len(chosen.homes):
+            yield chosen
+    if absent:
+        raise HedonaError(
+            f"No home has the id '{min(absent)}'. In a table without ids, name a home by its row, from 1."
+        )
+
+
+def _valued(engine: Engine, batches: Iterable[Batch], terms: Terms, pages: int) -> Iterator[Valuations]:
+    """The first `pages` homes with their comparables and drivers, and the others without."""
+    pages_left = pages
+    for batch in batches:
+        in_full = batch.take(slice(pages_left))
+        others = batch.take(slice(pages_left, None))
+        pages_left -= len(in_full.homes)
+        if len(in_full.homes):
+            yield engine.value(in_full, replace(terms, drivers=ALL_DRIVERS))
+        if len(others.homes):
+            yield from engine.value_in_parts(others, replace(terms, comparables=0, drivers=0))
 
 
 def write_home_report(
     valuer: Valuer,
-    homes: Any,
-    path: Location,
+    homes: Table,
+    path: PathLike,
     *,
-    ids: Collection[str] = (),
+    ids: Ids = (),
     pages: int | None = None,
     as_of: AsOf = None,
     level: float = 0.9,
     comparables: int = 5,
-    studies: Location | Iterable[Location] = (),
+    studies: PathLike | Iterable[PathLike] = (),
     title: str = "",
     notice: str = "",
-    **inputs: Any,
+    **options: Unpack[ValueOptions],
 ) -> Path:
-    """Report the homes with these `ids`, or else the first `pages`. Several homes get a summary of them all first."""
-    target, money, folders = _checked(path), money_of(valuer), _folders(studies)
-    wanted = {ids} if isinstance(ids, str) else set(map(str, ids))
-    pages = (MAX_PAGES if wanted else PAGES) if pages is None else pages
-    if not 1 <= max(pages, len(wanted)) <= MAX_PAGES:
+    """Write an HTML report on homes: each one's value, drivers and comparables. Several get a summary first.
+
+    Parameters
+    ----------
+    valuer
+        A fitted model.
+    homes, as_of, level, **options
+        As for `Valuer.value`.
+    path
+        The file to write, which ends in `.html`.
+    ids
+        Report only these homes. In a table without ids, a home is named by its row, from 1.
+    pages
+        How many homes to report in full: all of `ids`, or else the first 10, unless given.
+    comparables
+        How many comparables a home gets, up to 8.
+    studies, title, notice
+        As for `write_model_report`.
+
+    Returns
+    -------
+    Path
+        The report.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> from hedona.demo.town import generate_town
+    >>> town = generate_town(101, seed=1).sales.select("price", "area_m2")
+    >>> valuer = hedona.Valuer("hedonic").fit(town[:100])
+    >>> hedona.write_home_report(valuer, town[100:], "home.html", title="12 Mill Lane").name
+    'home.html'
+    """
+    terms = Terms(as_of=as_of, level=level, comparables=comparables)
+    inputs = Inputs.of(**options)
+    return report_homes(
+        valuer, homes, path, inputs, terms, ids=ids, pages=pages, studies=studies, title=title, notice=notice
+    )
+
+
+def report_homes(
+    valuer: Valuer,
+    homes: Table,
+    path: PathLike,
+    inputs: Inputs,
+    terms: Terms,
+    *,
+    ids: Ids,
+    pages: int | None,
+    studies: PathLike | Iterable[PathLike],
+    title: str,
+    notice: str = "",
+) -> Path:
+    """`write_home_report`, for inputs and terms that have been gathered."""
+    target = _checked(path)
+    money = money_of(valuer)
+    folders = _folders(studies)
+    wanted = set(id_texts(ids))
+    if pages is None:
+        pages = MAX_PAGES if wanted else PAGES
+    if pages < 1 or max(pages, len(wanted)) > MAX_PAGES:
         raise HedonaError(f"A report holds 1 to {MAX_PAGES} homes in full. For more, use `hedona value`.")
-    if not 0 <= comparables <= MAX_COMPARABLES:
-        raise HedonaError(f"The adjustment grid has room for {MAX_COMPARABLES} comparables, not {comparables}.")
+    if terms.comparables > MAX_COMPARABLES:
+        raise HedonaError(f"The adjustment grid has room for {MAX_COMPARABLES} comparables, not {terms.comparables}.")
     found = [chapter for folder in folders for chapter in study_chapters(folder, money.unit)]
-    frames, valuations = [], list[Valuation]()
-    for batch, header in _chosen(valuer.batches(homes, as_of=as_of, **inputs), wanted):
-        frames.append(
-            valuer.tabulate(batch, None, level).with_columns(home=pl.Series(names_of(batch).tolist(), dtype=pl.String))
-        )
-        if room := pages - len(valuations):
-            valuations += value_in_full(valuer, batch.take(slice(room)), header, level, comparables)
+
+    engine = engine_of(valuer)
+    frames = []
+    in_full: list[Valuation] = []
+    for part in _valued(engine, _chosen(engine.batches(homes, inputs, terms), wanted), terms, pages):
+        frames.append(pl.DataFrame({"home": text_column(names_of(part.homes)), **part.figures}))
+        if part.drivers is not None:
+            in_full += part.by_home()
     if not frames:
         raise HedonaError("The table has no homes to report.")
-    values, retrofit = pl.concat(frames), _retrofit(valuer, folders)
+    values = pl.concat(frames)
     if len(values) > pages:
-        logger.info("The first %s of %s homes are reported in full. See --pages and --home.", pages, f"{len(values):,}")
-    chapters = [summary_chapter(values, len(valuations), money)] if len(values) > 1 else []
-    chapters += [home_chapter(valuer, each, level, retrofit, money) for each in track(valuations, "Reporting")]
+        logger.info(
+            "The first %s of %s homes are reported in full. Change that with %s.",
+            pages,
+            f"{len(values):,}",
+            spell("pages"),
+        )
+
+    retrofit = _retrofit(valuer, folders)
+    chapters = [summary_chapter(values, len(in_full), money)] if len(values) > 1 else []
+    chapters += [home_chapter(valuer, each, terms.level, retrofit, money) for each in track(in_full, "Reporting")]
     if title:
         chapters[0] = replace(chapters[0], title=title)
     return write_page([*chapters, *found], target, notice)

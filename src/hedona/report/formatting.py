@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Self
 
 import numpy as np
 
-from hedona.core.homes import Column, Homes, Kind
+from hedona.core.flags import Flag
+from hedona.core.homes import DATE, Column, Homes, Kind
 
 BLANK = "–"
 NOT_GIVEN = "not given"
@@ -34,24 +36,6 @@ _ACRONYMS = ("id", "ber", "epc", "epi", "dpe", "ndvi", "leed", "gvi", "lst")
 _WORDS = {"m2": "m²", "yr": "year", "lat": "latitude", "lon": "longitude", "lng": "longitude"}
 _WORDS |= {word: word.upper() for word in _ACRONYMS}
 _AROUND = re.compile(r"(ndvi|lst_c)_(\d+)m")
-_WIDER = "The range allows for that."
-# The first pattern that matches a flag gives its sentence.
-_FLAGS = {
-    r"far from any sale": "No recorded sale lies near this home, so the value rests on other neighbourhoods.",
-    r"date far outside the sales": "The valuation date is over a year from the sales, and the market may have moved.",
-    r"(.+) far outside the sales": "{}: this lies well outside anything that was sold. Check the entry.",
-    r"unseen (.+)": "{}: no recorded sale has this entry, so its effect is unknown.",
-    r"wrong unit in (.+)": "{}: the entry is in a unit of another kind, and was left out.",
-    r"(unreadable|oversized|missing|placeholder|blurred) (photo|\w+ picture)": "One {1} was left out as {0}.",
-    r"unreadable (.+)": "{}: the entry could not be read, and was left out.",
-    r"no (aerial|street)(?: picture)?": "The home was valued with no {0} picture. " + _WIDER,
-    r"no (photos|coordinates|text|surroundings)": "The home was valued with no {0}. " + _WIDER,
-    r"no (?!clear|usable)(.+)": "{}: not given. " + _WIDER,
-    r"nothing readable in the row": "Nothing in this row could be read, so it has no value.",
-    r"latitude and longitude were swapped": "Latitude and longitude were the wrong way round, and were swapped.",
-    r"outside the raster": "The satellite scenes do not reach this home, so its greenery and heat are unknown.",
-    r"outside the mapped places": "The maps of parks, schools and stops do not reach this home.",
-}
 
 
 def is_known(value: Any) -> bool:
@@ -126,11 +110,24 @@ def entry_of(home: Homes, name: str) -> str:
     return entry(column, column.values[0]) if column and column.kind in (Kind.NUMBER, Kind.CATEGORY) else ""
 
 
-def flag_sentence(flag: str) -> str:
-    for pattern, sentence in _FLAGS.items():
-        if found := re.fullmatch(pattern, flag):
-            return sentence.format(*(map(label, found.groups()) if sentence.startswith("{}") else found.groups()))
-    return flag[:1].upper() + flag[1:] + "."
+def entry_under(source: str, home: Homes) -> str:
+    """What one home has under a driver's name, where that can be said in a word or two."""
+    if home.days is not None and source == home.source_of(DATE):
+        return day(float(home.days[0]))
+    if source == "location":
+        # Beside a position, a district's name would pass for the whole of the location.
+        return "" if home.position is not None else entry_of(home, next(iter(home.of_modality(source)), ""))
+    return entry_of(home, source)
+
+
+def source_label(source: str, homes: Homes) -> str:
+    """A driver's name as words."""
+    return "Date" if homes.days is not None and source == homes.source_of(DATE) else label(source)
+
+
+def flag_sentences(flags: Iterable[Flag]) -> list[str]:
+    """A home's flags as sentences. Two flags that say the same are said once."""
+    return list(dict.fromkeys(flag.sentence(label) for flag in flags))
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ import numpy as np
 
 from hedona.core.arrays import Ints
 from hedona.core.coordinates import distance_m
-from hedona.core.homes import POSITION, Homes
+from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
 from hedona.report import charts
 from hedona.report.formatting import Money, distance, entry, label, percent
 from hedona.report.page import Block, Chart, Section, Table, Text
-from hedona.report.valuation import Valuation
 from hedona.studies.green.attributes import describe, green_columns
 from hedona.studies.green.what_if import Retrofit
 from hedona.valuation.price_model import PriceModel
+from hedona.valuation.valuations import Valuation
 
 NEIGHBOURS = 50
 MIN_NEIGHBOURS = 5
@@ -29,7 +29,7 @@ def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
         nearest = np.argsort(metres)[: min(NEIGHBOURS, np.isfinite(metres).sum())]
         if len(nearest) >= MIN_NEIGHBOURS:
             return others[nearest], f"the {len(nearest)} nearest sales, all within {distance(metres[nearest[-1]])}"
-    for name, column in home.without([POSITION]).of_modality("location").items():
+    for name, column in home.districts.items():
         same = others[sales.columns[name].values[others] == column.values[0]]
         if column.values[0] is not None and len(same) >= MIN_NEIGHBOURS:
             return same, f"the {len(same):,} sales in {column.values[0]}"

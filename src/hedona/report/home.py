@@ -12,11 +12,23 @@ from hedona.core.homes import Homes, Kind, Tag
 from hedona.pictures.decoding import open_picture
 from hedona.report import charts, maps
 from hedona.report.adjustments import adjustment_grid
-from hedona.report.formatting import BLANK, Money, day, entry, label, number, percent, sales_period
+from hedona.report.formatting import (
+    BLANK,
+    Money,
+    day,
+    entry,
+    entry_under,
+    flag_sentences,
+    label,
+    number,
+    percent,
+    sales_period,
+    source_label,
+)
 from hedona.report.green_profile import green_section
 from hedona.report.page import Block, Chapter, Chart, Facts, Pictures, Points, Section, Signature, Table, Text, Verdict
-from hedona.report.valuation import Valuation
 from hedona.studies.green.what_if import Retrofit
+from hedona.valuation.valuations import Valuation
 from hedona.valuation.valuer import Valuer
 
 MAX_DRIVERS = 9
@@ -79,8 +91,8 @@ def _reasons(valuation: Valuation, money: Money) -> Section:
     assert valuation.typical_value is not None
     typical, value = (round(amount, money.places) for amount in (valuation.typical_value, valuation.figures["value"]))
     leading = valuation.drivers[:MAX_DRIVERS]
-    steps = [(driver.label, round(driver.amount, money.places)) for driver in leading]
-    entries = [driver.entry for driver in leading]
+    steps = [(source_label(driver.source, valuation.home), round(driver.amount, money.places)) for driver in leading]
+    entries = [entry_under(driver.source, valuation.home) for driver in leading]
     rest = value - typical - sum(amount for _, amount in steps)
     if len(leading) < len(valuation.drivers):
         steps.append(("All else", rest))
@@ -144,7 +156,8 @@ def _basis(valuer: Valuer) -> Section:
 def home_chapter(
     valuer: Valuer, valuation: Valuation, level: float, retrofit: Retrofit | None, money: Money
 ) -> Chapter:
-    home, notes = valuation.home, valuation.notes
+    home = valuation.home
+    notes = flag_sentences(valuation.flags)
     if valuation.figures["value"] is None:
         return Chapter("Valuation report", home_name(home), [Section("No value", [Points(notes)])])
     sections = [

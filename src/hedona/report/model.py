@@ -38,7 +38,7 @@ def _columns(valuer: Valuer, is_all: bool) -> Table:
 
 
 def _left_out(valuer: Valuer) -> Table | None:
-    reasons = Counter(reason.split(":")[0] for reason in valuer.excluded["reason"])
+    reasons = Counter(valuer.excluded["reason"])
     rows = [[f"{count:,} {'sale' if count == 1 else 'sales'}", reason] for reason, count in reasons.most_common()]
     ignored = [field for field in valuer.pipeline.schema.fields if field.role is Role.IGNORE]
     rows += [[f"Column {field.header}", field.note or "left out on request"] for field in ignored]

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Request, Response
@@ -18,6 +18,7 @@ from starlette.requests import ClientDisconnect
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import ServiceOptions
 from hedona.core.version import VERSION
 from hedona.service import limits, openapi
 from hedona.service.fields import request_fields
@@ -27,11 +28,9 @@ from hedona.service.overview import Tiles, map_of, model_facts, picture_kinds
 from hedona.service.request_errors import RequestError
 from hedona.service.uploads import picture_columns, uploaded_table
 from hedona.service.value_requests import ValueRequest, ValueRequestReader
-from hedona.valuation.valuer import Valuer
+from hedona.valuation.valuer import Valuer, engine_of
 
 STATIC = Path(__file__).with_name("static")
-# Where the model's own files are now. Any other input would let a request's ids or cells choose files.
-INPUTS = ("raster", "series", "encoder", "segmenter", "text_encoder")
 Answer = Callable[[ValueRequest, Mapping[str, Column]], dict[str, Any]]
 
 
@@ -54,12 +53,14 @@ def _refused(_request: Request, error: Exception) -> Response:
 class _Lanes:
     """Each lane works on one request at a time, in a thread, and the others of its kind wait their turn."""
 
-    def __init__(self, valuer: Valuer, desk: Handlers, reader: ValueRequestReader) -> None:
-        self._desk, self._reader, self._kinds = desk, reader, picture_kinds(valuer)
+    def __init__(self, valuer: Valuer, handlers: Handlers, reader: ValueRequestReader) -> None:
+        self._handlers = handlers
+        self._reader = reader
+        self._kinds = picture_kinds(valuer)
         self._quick, self._explained, self._pictures, self._bulk = (CapacityLimiter(1) for _ in range(4))
 
-    def _lane_for(self, order: ValueRequest, explained: bool) -> CapacityLimiter:
-        if explained or order.drivers:
+    def _lane_for(self, order: ValueRequest) -> CapacityLimiter:
+        if order.terms.drivers:
             return self._explained if len(order.homes) == 1 else self._bulk
         return self._quick if len(order.homes) <= limits.QUICK_HOMES else self._bulk
 
@@ -73,7 +74,7 @@ class _Lanes:
             return _encoded(answer(order, picture_columns(form, len(order.homes), self._kinds, Path(folder))))
 
     async def answer(self, request: Request, explained: bool) -> Response:
-        answer = self._desk.explanations if explained else self._desk.values
+        answer = self._handlers.explanations if explained else self._handlers.values
         if is_multipart(request.headers):
             async with request.form(
                 max_files=limits.MAX_PICTURES, max_fields=8, max_part_size=limits.MAX_JSON_BYTES
@@ -87,7 +88,7 @@ class _Lanes:
         def work() -> bytes:
             return _encoded(answer(order or self._reader.read(body, explained), {}))
 
-        return _json(await to_thread.run_sync(work, limiter=self._lane_for(order, explained) if order else self._bulk))
+        return _json(await to_thread.run_sync(work, limiter=self._lane_for(order) if order else self._bulk))
 
     def _workbook(self, form: FormData) -> bytes:
         try:
@@ -95,7 +96,7 @@ class _Lanes:
         except ValueError:
             raise RequestError.of("'as_of' should be a date such as 2024-03-31.", "as_of") from None
         with tempfile.TemporaryDirectory(prefix="hedona-") as folder:
-            return self._desk.workbook(uploaded_table(form, Path(folder)), as_of, Path(folder))
+            return self._handlers.workbook(uploaded_table(form, Path(folder)), as_of, Path(folder))
 
     async def workbook(self, request: Request) -> Response:
         async with request.form(max_files=1, max_fields=8) as form:
@@ -105,19 +106,53 @@ class _Lanes:
 
 
 def create_app(
-    valuer: Valuer, *, token: str | None = None, tiles: str | None = None, tiles_credit: str = "", **inputs: Any
+    valuer: Valuer,
+    *,
+    token: str | None = None,
+    tiles: str | None = None,
+    tiles_credit: str = "",
+    **options: Unpack[ServiceOptions],
 ) -> FastAPI:
-    """An ASGI app. Without a `token` it answers only this machine. `tiles` is an XYZ address for the page's map."""
-    for name in inputs.keys() - set(INPUTS):
-        raise HedonaError(f"The service takes no '{name}'. It takes: {', '.join(INPUTS)}.")
+    """The web page and HTTP service of `hedona serve`, as an ASGI app.
+
+    Parameters
+    ----------
+    valuer
+        A fitted model.
+    token
+        What clients must present. Without one, only this machine is answered.
+    tiles, tiles_credit
+        An XYZ address of tiles for the page's map, and the credit that their owner asks for.
+    **options
+        Where the model's rasters, series and encoders are, if they have moved since the fit.
+
+    Returns
+    -------
+    FastAPI
+        The app, ready to answer.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> from hedona.demo.town import generate_town
+    >>> app = hedona.create_app(hedona.Valuer("hedonic").fit(generate_town(100, seed=1).sales))
+    >>> "/v1/value" in app.openapi()["paths"]
+    True
+    """
+    known = ServiceOptions.__annotations__
+    unknown = options.keys() - known.keys()
+    if unknown:
+        raise HedonaError(f"The service takes no '{min(unknown)}'. It takes: {', '.join(known)}.")
     if token is not None and not (token.isascii() and token.isprintable() and token.strip() == token != ""):
         raise HedonaError("A token is made of letters, digits and punctuation, and cannot be empty.")
-    tile_server, fields = Tiles.named(tiles, tiles_credit) if tiles else None, request_fields(valuer)
-    desk = Handlers(valuer, Inputs.of(**inputs))
-    reader = ValueRequestReader(fields, desk.picture_columns)
-    lanes = _Lanes(valuer, desk, reader)
-    desk.warm_up({field.name: field.typical for field in fields})
-    facts, dots = _encoded(model_facts(valuer, fields, tile_server)), _encoded(map_of(valuer.model.sales))
+    tile_server = Tiles.named(tiles, tiles_credit) if tiles else None
+    fields = request_fields(valuer)
+    handlers = Handlers(engine_of(valuer), Inputs.of(**options))
+    reader = ValueRequestReader(fields, handlers.picture_columns)
+    lanes = _Lanes(valuer, handlers, reader)
+    example = handlers.warm_up({field.name: field.typical for field in fields})
+    facts = _encoded(model_facts(valuer, fields, tile_server))
+    dots = _encoded(map_of(valuer.model.sales))
 
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(title="Hedona", version=VERSION, docs_url=None, redoc_url=None, redirect_slashes=False)
@@ -151,6 +186,6 @@ def create_app(
 
     app.add_route("/", lambda _request: FileResponse(STATIC / "index.html"))
     app.mount("/static", StaticFiles(directory=STATIC))
-    document = openapi.describe(app, reader, picture_kinds(valuer), token is not None)
+    document = openapi.describe(app, reader, example, picture_kinds(valuer), token is not None)
     app.openapi = lambda: document  # type: ignore[method-assign]
     return app

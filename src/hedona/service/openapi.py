@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import polars as pl
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
+from hedona.core.flags import FlagCode
 from hedona.service.value_requests import ValueRequestReader
+from hedona.valuation.valuations import CONFIDENCES, Valuations
 
 WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_NUMBER, _TEXT = {"type": ["number", "null"]}, {"type": ["string", "null"]}
+_NUMBER = {"type": ["number", "null"]}
+_TEXT = {"type": ["string", "null"]}
 _DATE = _TEXT | {"format": "date"}
 _FILE = {"type": "string", "format": "binary"}
 _STATUSES = {"400": "Malformed", "403": "Not from this machine", "413": "Too large", "422": "A field is wrong"}
@@ -30,17 +34,23 @@ def _json(description: str, schema: Any) -> dict[str, Any]:
     return {"description": description, "content": {"application/json": {"schema": schema}}}
 
 
-def _schemas(reader: ValueRequestReader) -> dict[str, Any]:
+def _properties(columns: dict[str, pl.Series]) -> dict[str, Any]:
+    """Result columns by their types, so that a new column needs no line here."""
+    by_type = {pl.String: _TEXT, pl.Date: _DATE, pl.Boolean: {"type": ["boolean", "null"]}}
+    return {name: by_type.get(type(column.dtype), _NUMBER) for name, column in columns.items()}
+
+
+def _schemas(reader: ValueRequestReader, example: Valuations) -> dict[str, Any]:
     order = reader.adapter.json_schema(ref_template="#/components/schemas/{model}")
-    figures: dict[str, Any] = dict.fromkeys(("value", "low", "high", "fsd", "last_sale_price"), _NUMBER)
-    figures |= {"as_of": _DATE, "last_sale_date": _DATE}
-    value = _object(**figures, confidence={"enum": ["high", "medium", "low", None]}, flags={"type": "string"})
-    measures = dict.fromkeys(("price", "distance_m", "adjusted_price", "latitude", "longitude"), _NUMBER)
+    flag = _object(code={"enum": [code.value for code in FlagCode]}, column=_TEXT)
+    figures = _properties(example.figures) | {"confidence": {"enum": [*CONFIDENCES, None]}}
+    value = _object(**figures, flag_codes=_list(flag))
+    comparable = _object(**_properties(example.comparables_by_rank[0]), latitude=_NUMBER, longitude=_NUMBER)
     reasons = _object(
         notes=_list(_TEXT),
         typical_value=_NUMBER,
         drivers=_list(_object(source=_TEXT, label=_TEXT, entry=_TEXT, amount=_NUMBER, pct=_NUMBER)),
-        comparables=_list(_object(id=_TEXT, date=_DATE, **measures)),
+        comparables=_list(comparable),
     )
     problem = _object(loc=_list({"type": ["string", "integer"]}), msg=_TEXT, type=_TEXT)
     return {
@@ -52,10 +62,12 @@ def _schemas(reader: ValueRequestReader) -> dict[str, Any]:
     }
 
 
-def describe(app: FastAPI, reader: ValueRequestReader, pictures: list[str], has_token: bool) -> dict[str, Any]:
+def describe(
+    app: FastAPI, reader: ValueRequestReader, example: Valuations, pictures: list[str], has_token: bool
+) -> dict[str, Any]:
     """FastAPI lists the routes. Their bodies are added here, since one route takes both JSON and multipart."""
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
-    document["components"] = {"schemas": _schemas(reader)}
+    document["components"] = {"schemas": _schemas(reader, example)}
     form = _object(request=_ref("Order"))
     form["properties"] |= {
         kind: _list(_FILE) | {"description": f"Among several homes: {kind}.0, {kind}.1…"} for kind in pictures

@@ -9,6 +9,7 @@ import numpy as np
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
+from hedona.core.spelling import spell
 from hedona.core.version import VERSION
 from hedona.preprocessing.attributes import common_levels
 from hedona.report.formatting import Money, sales_period
@@ -32,7 +33,7 @@ class Tiles:
     def named(cls, address: str, credit: str) -> Self:
         parts = re.match(r"https?://(?:[A-Za-z0-9.-]+|\[[0-9a-f:]+\])(?::\d+)?(?=/)", address)
         if not parts or not all(f"{{{axis}}}" in address for axis in "zxy"):
-            raise HedonaError("--tiles takes an address such as https://HOST/{z}/{x}/{y}.png.")
+            raise HedonaError(spell("tiles") + " takes an address such as https://HOST/{z}/{x}/{y}.png.")
         return cls(address, credit or f"Tiles: {urlsplit(address).hostname}", parts[0])
 
 
@@ -70,7 +71,7 @@ def map_of(sales: Homes) -> dict[str, Any]:
         return {"dots": [], "labels": []}
     placed = np.isfinite(sales.position).all(axis=1)
     position, labels = sales.position[placed], []
-    districts = [column for column in sales.of_modality("location").values() if column.kind is Kind.CATEGORY]
+    districts = list(sales.districts.values())
     for column in districts[:1]:
         names = column.values[placed]
         common = filter(None, common_levels(names, MAX_LABELS))

@@ -1,4 +1,4 @@
-"""An order: the homes of one request with its options, checked against the model's fields."""
+"""The homes of one request with its terms, checked against the model's fields."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -13,8 +13,10 @@ from hedona.service.fields import RequestField
 from hedona.service.limits import MAX_EXPLAINED, MAX_HOMES
 from hedona.service.request_errors import MAX_PROBLEMS, Place, RequestError
 from hedona.valuation.comparables import MAX_COMPARABLES
+from hedona.valuation.terms import ALL_DRIVERS, Terms
 
 MAX_DRIVERS = 50
+EXPLAINED_COMPARABLES = 5
 NO_PATHS = "names files, which a request may not do. Send the pictures themselves, as multipart/form-data."
 OPTIONS = {
     "as_of": Annotated[date | None, Field(description="Value every home at this date.")],
@@ -27,10 +29,7 @@ OPTIONS = {
 @dataclass(frozen=True)
 class ValueRequest:
     homes: list[dict[str, Any]]
-    as_of: date | None = None
-    level: float = 0.9
-    comparables: int | None = None
-    drivers: int = 0
+    terms: Terms
 
 
 def _closed(name: str, fields: dict[str, Any]) -> Any:
@@ -69,9 +68,12 @@ class ValueRequestReader:
             raise RequestError([self._problem(each) for each in errors]) from None
         if "homes" not in given:
             raise RequestError.of("'homes' is missing. Send {\"homes\": [...]}.", "homes")
-        order = ValueRequest(**given)
-        if (explained or order.drivers) and len(order.homes) > MAX_EXPLAINED:
+        homes = given.pop("homes")
+        if explained:
+            given = {"comparables": EXPLAINED_COMPARABLES, **given, "drivers": ALL_DRIVERS}
+        terms = Terms(**given)
+        if terms.drivers and len(homes) > MAX_EXPLAINED:
             raise RequestError.of(
                 f"With drivers, 'homes' may hold {MAX_EXPLAINED} at most. Send them in parts.", "homes"
             )
-        return order
+        return ValueRequest(homes, terms)

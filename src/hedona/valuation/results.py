@@ -1,112 +1,101 @@
-"""Values, comparables and excluded sales as the tables that users get."""
+"""Amounts, dates and a model's sales as the columns that users get."""
 
 import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
-from hedona.core.flags import joined_phrases
+from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Homes, names_of
 from hedona.core.properties import UNKNOWN
-from hedona.tables.homes import UNREADABLE
-from hedona.valuation.comparables import Comparables
-from hedona.valuation.price_model import Appraisal, PriceModel
+from hedona.valuation.price_model import PriceModel
 
-HIGH_CONFIDENCE_FSD = 0.15
-LOW_CONFIDENCE_FSD = 0.30
 SIGNIFICANT_DIGITS = 6
-_CONFIDENCES = np.array(["high", "medium", "low", None], object)
+EMPTY_ROW = Flag(FlagCode.EMPTY_ROW)
+# Keeps the logarithm of an amount of 0 finite.
+_TINY = 1e-30
 
 
 def money(amounts: Floats) -> Floats:
-    """Rounded to six significant digits, which suits a nightly rent and a price in millions alike."""
-    places = SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(amounts) + 1e-30))
-    up, down = 10 ** np.maximum(places, 0), 10 ** np.maximum(-places, 0)
+    """Amounts rounded to six significant digits, which suits a nightly rent and a price in millions alike."""
+    places = SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(amounts) + _TINY))
+    # Negative powers of ten are inexact as floats, so each direction has a positive power of its own.
+    up = 10 ** np.maximum(places, 0)
+    down = 10 ** np.maximum(-places, 0)
     return np.asarray(np.rint(amounts * up / down) * down / up)
 
 
-def _numbers(values: Floats) -> pl.Series:
-    return pl.Series(values=values, nan_to_null=True)
+def number_column(values: Floats, absent: Bools | bool = False) -> pl.Series:
+    """A column that is null where a value is NaN or `absent`."""
+    return pl.Series(values=np.where(absent, np.nan, values), nan_to_null=True)
 
 
-def _texts(values: Array) -> pl.Series:
+def text_column(values: Array) -> pl.Series:
     return pl.Series(values=values.tolist(), dtype=pl.String)
 
 
 def dates_of(days: Floats) -> pl.Series:
+    """A column of dates, from days since 1970."""
     return pl.Series(values=np.floor(days).astype("datetime64[D]"))
 
 
-def _days(homes: Homes) -> Floats:
+def days_or_nan(homes: Homes) -> Floats:
     return np.full(len(homes), np.nan) if homes.days is None else homes.days
 
 
-def _picked(values: Array, rows: Ints) -> Array:
-    picked: Array = values[rows]
-    picked[rows == UNKNOWN] = None if values.dtype == object else np.nan
-    return picked
-
-
 def unvalued(homes: Homes) -> Bools:
-    return homes.flags.get(UNREADABLE, np.zeros(len(homes), bool))
+    """The homes that get no value, since nothing could be read of them."""
+    return homes.flags.get(EMPTY_ROW, np.zeros(len(homes), bool))
 
 
-class Results:
-    """Lays out one model's results."""
+class SaleRecords:
+    """A model's sales, looked up by row. The row `UNKNOWN` gives nulls."""
 
     def __init__(self, model: PriceModel) -> None:
-        assert model.sales.prices is not None
-        self._prices, self._days, self._names = model.sales.prices, _days(model.sales), names_of(model.sales)
+        sales = model.sales
+        assert sales.prices is not None
+        self._prices = sales.prices
+        self._days = days_or_nan(sales)
+        self._names = names_of(sales)
+        self._positions = sales.position
         self._properties = model.fitted.properties
-        self._last_sales = np.empty(self._properties.max() + 1, int)
+
+        # Of several assignments to one property the last stands, which in this order is its latest sale.
         by_date = np.argsort(np.nan_to_num(self._days, nan=-np.inf), kind="stable")
-        self._last_sales[self._properties[by_date]] = by_date
+        self._latest_by_property = np.empty(self._properties.max() + 1, int)
+        self._latest_by_property[self._properties[by_date]] = by_date
 
-    def values(self, homes: Homes, appraisal: Appraisal) -> dict[str, pl.Series]:
-        blank = np.where(empty := unvalued(homes), np.nan, 0)
-        value, low, high = money(np.exp([appraisal.log_value, appraisal.log_low, appraisal.log_high]) + blank)
-        fsd = np.round(np.sinh(np.minimum(appraisal.deviation, 3)) + blank, 4)
-        grades = np.where(appraisal.uncovered | (fsd > LOW_CONFIDENCE_FSD), 2, fsd >= HIGH_CONFIDENCE_FSD)
-        last = np.where(appraisal.sale == UNKNOWN, UNKNOWN, self._last_sales[self._properties[appraisal.sale]])
-        flags = joined_phrases(appraisal.flags, len(homes))
-        flags[empty] = UNREADABLE.phrase
-        return {
-            "value": _numbers(value),
-            "low": _numbers(low),
-            "high": _numbers(high),
-            "fsd": _numbers(fsd),
-            "confidence": _texts(_CONFIDENCES[np.where(empty, -1, grades)]),
-            "as_of": dates_of(_days(homes) + blank),
-            "flags": _texts(flags),
-            "last_sale_price": _numbers(_picked(self._prices, last)),
-            "last_sale_date": dates_of(_picked(self._days, last)),
-        }
+    def latest_of_property(self, rows: Ints) -> Ints:
+        """For each sale, the latest sale of the same property."""
+        return np.where(rows == UNKNOWN, UNKNOWN, self._latest_by_property[self._properties[rows]])
 
-    def comparables(self, homes: Homes, found: Comparables, rank: int) -> dict[str, pl.Series]:
-        """Each home's comparable at `rank`, from 0."""
-        sales = np.where(unvalued(homes), UNKNOWN, found.sales[:, rank])
-        blank = np.where(sales == UNKNOWN, np.nan, 0)
-        return {
-            "id": _texts(_picked(self._names, sales)),
-            "price": _numbers(_picked(self._prices, sales)),
-            "date": dates_of(_picked(self._days, sales)),
-            "distance_m": _numbers(found.distances_m[:, rank].round() + blank),
-            "adjusted_price": _numbers(money(found.adjusted_prices[:, rank]) + blank),
-        }
+    def names(self, rows: Ints) -> pl.Series:
+        names = self._names[rows]
+        names[rows == UNKNOWN] = None
+        return text_column(names)
 
+    def prices(self, rows: Ints) -> pl.Series:
+        return number_column(self._prices[rows], rows == UNKNOWN)
 
-def with_ids(columns: dict[str, pl.Series], homes: Homes, header: str | None) -> pl.DataFrame:
-    """A frame that starts with the user's id column, if there is one."""
-    if homes.ids is None or header is None:
-        return pl.DataFrame(columns)
-    return pl.DataFrame({f"home_{header}" if header in columns else header: _texts(homes.ids), **columns})
+    def dates(self, rows: Ints) -> pl.Series:
+        return dates_of(np.where(rows == UNKNOWN, np.nan, self._days[rows]))
+
+    def position(self, row: int) -> dict[str, float | None]:
+        if self._positions is None or not np.isfinite(self._positions[row]).all():
+            return {"latitude": None, "longitude": None}
+        latitude, longitude = self._positions[row].tolist()
+        return {"latitude": latitude, "longitude": longitude}
 
 
 def excluded_sales(model: PriceModel) -> pl.DataFrame:
+    """The sales that screening left out, with their rows from 1 and the reasons."""
     excluded = model.fitted.excluded
     assert excluded.prices is not None
-    columns = {
-        "row": pl.Series(excluded.rows + 1),
-        "id": _texts(names_of(excluded)),
-        "price": _numbers(excluded.prices),
-    }
-    return pl.DataFrame(columns | {"date": dates_of(_days(excluded)), "reason": _texts(model.fitted.reasons)})
+    return pl.DataFrame(
+        {
+            "row": pl.Series(excluded.rows + 1),
+            "id": text_column(names_of(excluded)),
+            "price": number_column(excluded.prices),
+            "date": dates_of(days_or_nan(excluded)),
+            "reason": text_column(model.fitted.reasons),
+        }
+    )

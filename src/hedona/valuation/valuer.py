@@ -1,11 +1,8 @@
-"""`Valuer`: the one object that the API, the command line and the service call."""
+"""`Valuer`: the Python API for fitting a model and valuing homes."""
 
-import os
-from collections.abc import Collection, Iterator, Mapping
-from datetime import date
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 import numpy as np
 import polars as pl
@@ -13,133 +10,223 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.core.options import Inputs
-from hedona.core.parallel import core_count, slices, thread_map
-from hedona.extractors.pipeline import InputPipeline, open_batches
+from hedona.core.options.keywords import FitOptions, Ids, PathLike, PlainTable, Table, ValueOptions, id_texts
+from hedona.extractors.pipeline import InputPipeline
+from hedona.metrics.accuracy import log_errors, percentage_errors, range_quality
 from hedona.tables.io.frames import in_kind
-from hedona.tables.parsing.dates import parse_day
-from hedona.tables.roles.matching import id_header
-from hedona.valuation.comparables import ComparableSearch
-from hedona.valuation.intervals.conformal import check_level
-from hedona.valuation.persistence.saved_model import load_model, save_model
+from hedona.valuation.comparables import MAX_COMPARABLES
+from hedona.valuation.engine import Engine
+from hedona.valuation.persistence.saved_model import save_model
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.results import Results, dates_of, excluded_sales, with_ids
+from hedona.valuation.refit import refit
+from hedona.valuation.results import dates_of, excluded_sales
+from hedona.valuation.terms import AsOf as AsOf
+from hedona.valuation.terms import Terms
 
-BATCH_ROWS = 50_000
-MIN_ROWS_A_THREAD = 2000
-AsOf = str | date | None
+if TYPE_CHECKING:
+    import pandas as pd
 
-
-def day_of(as_of: AsOf) -> float | None:
-    return None if as_of is None else float(parse_day(as_of if isinstance(as_of, str) else f"{as_of:%Y-%m-%d}"))
+# The market index is listed on this many dates, which is one a month over ten years.
+INDEX_DATES = 120
 
 
 class Valuer:
-    """Learns from sales and values homes.
+    """A valuation model: it learns from sales, and gives each home a value and a range.
 
-    Sales and homes are a path, a pandas or Polars frame, or a list of dicts. Other keywords are the command
-    line's input flags, such as `price="amount"` or `photos="photos/"`.
+    A table of sales or homes is a path, a pandas or Polars frame, or a list of dicts.
+
+    Parameters
+    ----------
+    model
+        The learner: "default", a baseline such as "hedonic" or "ridge", or a network.
+    seed
+        The same seed gives the same model.
+    settings
+        Settings of the learner, such as `{"trees": 200}`.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> from hedona.demo.town import generate_town
+    >>> town = generate_town(103, seed=1).sales
+    >>> valuer = hedona.Valuer("hedonic").fit(town[:100])
+    >>> valuer.value(town[100:]).columns[:6]
+    ['id', 'value', 'low', 'high', 'fsd', 'confidence']
     """
 
     def __init__(self, model: str = "default", *, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
-        self.name, self.seed, self.settings = model, seed, dict(settings or {})
-        self._fitted: tuple[InputPipeline, PriceModel] | None = None
-
-    def _adopt(self, pipeline: InputPipeline, model: PriceModel) -> Self:
-        self._fitted = pipeline, model
-        for cached in ("_results", "comparable_search"):
-            vars(self).pop(cached, None)
-        return self
-
-    def _parts(self) -> tuple[InputPipeline, PriceModel]:
-        if self._fitted is None:
-            raise HedonaError("This Valuer has no model yet. Call fit(sales) first, or use hedona.load(folder).")
-        return self._fitted
+        self.name = model
+        self.seed = seed
+        self.settings = dict(settings or {})
+        self._engine: Engine | None = None
 
     @property
     def pipeline(self) -> InputPipeline:
-        return self._parts()[0]
+        """How tables are read: the columns' roles, and what is measured from pictures, text and places."""
+        return engine_of(self).pipeline
 
     @property
     def model(self) -> PriceModel:
-        return self._parts()[1]
+        """The fitted model, with its sales and its learner. The learner's name is `name`."""
+        return engine_of(self).model
 
-    @cached_property
-    def _results(self) -> Results:
-        return Results(self.model)
+    def fit(self, sales: Table, *, screen: bool = True, keep: Ids = (), **options: Unpack[FitOptions]) -> Self:
+        """Learn from sales or rents.
 
-    @cached_property
-    def comparable_search(self) -> ComparableSearch:
-        return ComparableSearch(self.model)
+        Parameters
+        ----------
+        sales
+            A table of at least 20 sales.
+        screen
+            Whether to leave out duplicates and faulty prices. `excluded` lists them.
+        keep
+            The ids of sales to keep despite screening.
+        **options
+            The input flags of `hedona fit`, such as `price="amount"` or `photos="photos/"`.
 
-    def fit(self, sales: Any, *, screen: bool = True, keep: Collection[str] = (), **inputs: Any) -> Self:
-        """Learn from sales. Screening leaves out faulty ones, but for the ids in `keep`."""
-        pipeline, homes = InputPipeline.fit(sales, Inputs.of(**inputs))
-        kept = [keep] if isinstance(keep, str) else [str(name) for name in keep]
-        model = PriceModel.fit(homes, self.name, seed=self.seed, settings=self.settings, screen=screen, keep=kept)
-        return self._adopt(pipeline.dated_by(model.sales), model)
+        Returns
+        -------
+        Valuer
+            This one, fitted.
+        """
+        inputs = Inputs.of(**options)
+        self._engine = Engine.fit(
+            sales, inputs, self.name, seed=self.seed, settings=self.settings, screen=screen, keep=id_texts(keep)
+        )
+        return self
 
-    def read(self, homes: Any, *, as_of: AsOf = None, **inputs: Any) -> Homes:
-        """The homes as the model sees them."""
-        return self.pipeline.read(homes, Inputs.of(**inputs), as_of=day_of(as_of))
+    def refit(
+        self,
+        new_sales: "Table | None" = None,
+        *,
+        screen: bool | None = None,
+        keep: Ids = (),
+        **options: Unpack[FitOptions],
+    ) -> Self:
+        """Fit today's learner on the model's own sales and any new ones, with its roles, seed and settings.
 
+        Parameters
+        ----------
+        new_sales
+            A table with the columns of the first sales. Those that the model has already count once.
+        screen
+            Whether to screen the sales, old and new. Unless given, as in the last fit.
+        keep
+            The ids of more sales to keep despite screening.
+        **options
+            What comes with the new sales, such as `photos="new-photos/"`.
+
+        Returns
+        -------
+        Valuer
+            This one, refitted.
+
+        Examples
+        --------
+        >>> from hedona.demo.town import generate_town
+        >>> sales = generate_town(100, seed=1).sales
+        >>> Valuer("hedonic").fit(sales[:60], screen=False).refit(sales[50:]).accuracy["sales"]
+        100
+        """
+        self._engine = refit(engine_of(self), new_sales, Inputs.of(**options), screen=screen, keep=id_texts(keep))
+        self.settings = dict(self.model.fitted.settings)
+        return self
+
+    def read(self, homes: Table, *, as_of: AsOf = None, **options: Unpack[ValueOptions]) -> Homes:
+        """The homes as the learner sees them, for looking into it. The parameters are those of `value`."""
+        return self.pipeline.read(homes, Inputs.of(**options), as_of=Terms(as_of=as_of).day)
+
+    @overload
     def value(
         self,
-        homes: Any,
+        homes: PlainTable,
         *,
         as_of: AsOf = None,
         level: float = 0.9,
         comparables: int = 0,
         drivers: int = 0,
-        **inputs: Any,
-    ) -> Any:
-        """A row for each home, in order: a pandas frame if one came in, and a Polars frame otherwise."""
-        batches = self.batches(homes, as_of=as_of, **inputs)
-        frames = [self.tabulate(batch, header, level, comparables, drivers) for batch, header in batches]
-        return in_kind(frames[0] if len(frames) == 1 else pl.concat(frames), homes)
+        **options: Unpack[ValueOptions],
+    ) -> pl.DataFrame: ...
 
-    def batches(self, homes: Any, *, as_of: AsOf = None, **inputs: Any) -> Iterator[tuple[Homes, str | None]]:
-        """The homes a part at a time, so that memory stays flat, each with the header of their id column."""
-        given, day, first_row = Inputs.of(**inputs), day_of(as_of), 0
-        for table in open_batches(homes, given, BATCH_ROWS):
-            batch = self.pipeline.homes_in(table, homes, given, as_of=day, first_row=first_row)
-            yield batch, id_header(self.pipeline.schema, table.columns, given)
-            first_row += len(batch)
+    @overload
+    def value(
+        self,
+        homes: "pd.DataFrame",
+        *,
+        as_of: AsOf = None,
+        level: float = 0.9,
+        comparables: int = 0,
+        drivers: int = 0,
+        **options: Unpack[ValueOptions],
+    ) -> "pd.DataFrame": ...
 
-    def tabulate(
-        self, homes: Homes, id_column: str | None, level: float = 0.9, comparables: int = 0, drivers: int = 0
-    ) -> pl.DataFrame:
-        """What `value` returns, for homes that have been read."""
-        check_level(level)
-        step = max(-(-len(homes) // core_count()), MIN_ROWS_A_THREAD)
-        parts = [homes] if len(homes) <= step else [homes.take(rows) for rows in slices(len(homes), step)]
-        frames = thread_map(lambda part: self._tabulate(part, id_column, level, comparables, drivers), parts)
-        return frames[0] if len(frames) == 1 else pl.concat(frames)
+    def value(
+        self,
+        homes: Table,
+        *,
+        as_of: AsOf = None,
+        level: float = 0.9,
+        comparables: int = 0,
+        drivers: int = 0,
+        **options: Unpack[ValueOptions],
+    ) -> "pl.DataFrame | pd.DataFrame":
+        """Give each home a value, a range and flags.
 
-    def _tabulate(
-        self, homes: Homes, id_column: str | None, level: float, comparables: int, drivers: int
-    ) -> pl.DataFrame:
-        appraisal = self.model.appraise(homes, level)
-        columns = self._results.values(homes, appraisal)
-        if comparables:
-            found = self.comparable_search.find(homes, appraisal, comparables)
-            for rank in range(comparables):
-                facts = self._results.comparables(homes, found, rank)
-                columns |= {f"comparable_{rank + 1}_{name}": column for name, column in facts.items()}
-        if drivers:
-            from hedona.valuation.shapley.drivers import driver_columns
+        Parameters
+        ----------
+        homes
+            A table with the columns of the sales. It needs no price.
+        as_of
+            The date to value every home at. Unless given, a home's own date, or else that of the latest sale.
+        level
+            The share of prices that the ranges should hold.
+        comparables
+            How many comparable sales to add to each row, up to 20.
+        drivers
+            How many of the largest drivers of the value to add to each row.
+        **options
+            The input flags of `hedona value`, such as `photos="photos/"`.
 
-            columns |= driver_columns(self.model, homes, drivers)
-        return with_ids(columns, homes, id_column)
+        Returns
+        -------
+        DataFrame
+            A row for each home, in order: pandas on the same index if pandas came in, and Polars otherwise.
+        """
+        terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers)
+        parts = engine_of(self).value_table(homes, Inputs.of(**options), terms)
+        return in_kind(pl.concat(part.frame() for part in parts), homes)
 
-    def comparables(self, homes: Any, count: int = 5, *, as_of: AsOf = None, **inputs: Any) -> Any:
-        """A row for each comparable of each home. `home` is the home's place in the input, from 0."""
-        frames = []
-        for batch, _ in self.batches(homes, as_of=as_of, **inputs):
-            found = self.comparable_search.find(batch, self.model.appraise(batch), count)
-            for rank in range(count):
-                place = {"home": batch.rows, "rank": np.full(len(batch), rank + 1)}
-                frames.append(pl.DataFrame(place | self._results.comparables(batch, found, rank)))
-        return in_kind(pl.concat(frames).drop_nulls("price").sort("home", "rank"), homes, keep_index=False)
+    @overload
+    def comparables(
+        self, homes: PlainTable, count: int = 5, *, as_of: AsOf = None, **options: Unpack[ValueOptions]
+    ) -> pl.DataFrame: ...
+
+    @overload
+    def comparables(
+        self, homes: "pd.DataFrame", count: int = 5, *, as_of: AsOf = None, **options: Unpack[ValueOptions]
+    ) -> "pd.DataFrame": ...
+
+    def comparables(
+        self, homes: Table, count: int = 5, *, as_of: AsOf = None, **options: Unpack[ValueOptions]
+    ) -> "pl.DataFrame | pd.DataFrame":
+        """The sales most like each home, with their prices adjusted to it.
+
+        Parameters
+        ----------
+        homes, as_of, **options
+            As for `value`.
+        count
+            How many comparables a home gets, from 1 to 20.
+
+        Returns
+        -------
+        DataFrame
+            A row for each comparable, best first. `home` is its home's place in the table, from 0.
+        """
+        if count == 0:
+            raise HedonaError(f"Ask for 1 to {MAX_COMPARABLES} comparables, not 0.")
+        parts = engine_of(self).value_table(homes, Inputs.of(**options), Terms(as_of=as_of, comparables=count))
+        return in_kind(pl.concat(part.comparables_frame() for part in parts), homes, keep_index=False)
 
     @property
     def excluded(self) -> pl.DataFrame:
@@ -152,25 +239,32 @@ class Valuer:
         index = self.model.index
         if index is None or not index.exists:
             return None
-        days = np.unique(np.linspace(index.first_day, index.last_day, 120).round())
-        return pl.DataFrame({"date": dates_of(days), "index": (100 * np.exp(index.at(days))).round(2)})
+        days = np.unique(np.linspace(index.first_day, index.last_day, INDEX_DATES).round())
+        levels = 100 * np.exp(index.at(days))
+        return pl.DataFrame({"date": dates_of(days), "index": levels.round(2)})
 
     @property
     def accuracy(self) -> dict[str, float]:
         """How well each sale was valued by a fit that never saw its property."""
-        errors, log_prices = self.model.errors, self.model.sales.log_prices
-        misses, (low, high) = np.abs(np.expm1(-errors)), self.model.held_out_ranges(0.9)
-        return {
-            "sales": len(errors),
-            "log_mae": float(np.abs(errors).mean()),
-            "log_rmse": float(np.sqrt(np.square(errors).mean())),
-            "mdape": float(np.median(misses)),
-            "ppe10": float((misses <= 0.1).mean()),
-            "coverage": float(((low <= log_prices) & (log_prices <= high)).mean()),
-        }
+        log_prices = self.model.sales.log_prices
+        log_values = log_prices - self.model.errors
+        prices = np.exp(log_prices)
+        values = np.exp(log_values)
+        low, high = np.exp(self.model.held_out_ranges(0.9))
+        figures = log_errors(log_prices, log_values)
+        figures |= percentage_errors(prices, values)
+        figures |= range_quality(prices, values, low, high)
+        reported = ("log_mae", "log_rmse", "mdape", "ppe10", "coverage")
+        return {"sales": len(prices)} | {name: figures[name] for name in reported}
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model, which contains its sales, as one folder that can be moved."""
+    def save(self, folder: PathLike) -> None:
+        """Write the model, which contains its sales, as one folder that can be moved.
+
+        Parameters
+        ----------
+        folder
+            A new or empty folder, or that of a model to replace.
+        """
         save_model(
             Path(folder),
             self.pipeline,
@@ -181,8 +275,40 @@ class Valuer:
         )
 
 
-def load(folder: str | os.PathLike[str]) -> Valuer:
-    """Open a saved model."""
-    pipeline, model = load_model(Path(folder))
-    valuer = Valuer(model.fitted.name, seed=model.fitted.seed, settings=model.fitted.settings)
-    return valuer._adopt(pipeline, model)
+def engine_of(valuer: Valuer) -> Engine:
+    """What a fitted `Valuer` runs on, for the reports and the service."""
+    if valuer._engine is None:
+        raise HedonaError("This Valuer has no model yet. Call fit(sales) first, or use hedona.load(folder).")
+    return valuer._engine
+
+
+def valuer_of(engine: Engine) -> Valuer:
+    """The `Valuer` that runs on an engine."""
+    fitted = engine.model.fitted
+    valuer = Valuer(fitted.name, seed=fitted.seed, settings=fitted.settings)
+    valuer._engine = engine
+    return valuer
+
+
+def load(folder: PathLike) -> Valuer:
+    """Open a saved model.
+
+    Parameters
+    ----------
+    folder
+        A folder that `Valuer.save` or `hedona fit` wrote, in this release or an earlier one.
+
+    Returns
+    -------
+    Valuer
+        It gives the values that it gave when it was saved.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> from hedona.demo.town import generate_town
+    >>> hedona.Valuer("hedonic").fit(generate_town(100, seed=1).sales).save("model")
+    >>> hedona.load("model").name
+    'hedonic'
+    """
+    return valuer_of(Engine.load(Path(folder)))

@@ -10,11 +10,16 @@ import typer
 from hedona.cli.options import AsJson, Seed, Settings, parse_settings, with_inputs
 from hedona.cli.output import print_json, print_table
 from hedona.core.options import Inputs
+from hedona.files.atomic import check_writable
 
 if TYPE_CHECKING:
     from hedona import Valuer
+    from hedona.valuation.engine import Engine
 
 log = logging.getLogger(__name__)
+
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model's folder.")]
+Keep = Annotated[list[str] | None, typer.Option(metavar="ID", help="A sale to keep despite screening.")]
 
 
 def print_accuracy(valuer: "Valuer") -> None:
@@ -35,38 +40,56 @@ def _tell_what_was_used(valuer: "Valuer", folder: Path) -> None:
         by_role[role].append(header)
     for role, headers in by_role.items():
         log.info("%12s: %s", role, ", ".join(map(repr, headers)))
-    if reasons := Counter(reason.split(":")[0] for reason in valuer.excluded["reason"]):
+    reasons = Counter(valuer.excluded["reason"])
+    if reasons:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common(6))
         log.info("Left out %s of the sales (%s). See %s.", f"{reasons.total():,}", counts, folder / "excluded.csv")
     if valuer.model.index is not None and not valuer.model.index.exists:
         log.info("The dates span too little time to show a trend, so there is no market index.")
 
 
-@with_inputs
-def fit(
-    sales: Annotated[Path, typer.Argument(help="A table of sales or rents.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model's folder.")],
-    inputs: Inputs,
-    model: Annotated[str, typer.Option(metavar="NAME", help="The learner.")] = "default",
-    settings: Settings = None,
-    screen: Annotated[bool, typer.Option(help="Leave out duplicates and faulty prices.")] = True,
-    keep: Annotated[list[str] | None, typer.Option(metavar="ID", help="A sale to keep despite screening.")] = None,
-    seed: Seed = 0,
-    as_json: AsJson = False,
-) -> None:
-    """Learn from sales, and save a model."""
+def check_model_output(output: Path) -> None:
+    """Refuse, before the fit, a folder that the model could not be saved in."""
     from hedona.valuation.persistence.folder import check_replaceable
-    from hedona.valuation.valuer import Valuer
 
     check_replaceable(output)
-    valuer = Valuer(model, seed=seed, settings=parse_settings(settings))
-    valuer.fit(sales, screen=screen, keep=keep or (), **vars(inputs)).save(output)
+    check_writable(output, folder=True)
+
+
+def save_and_tell(engine: "Engine", output: Path, as_json: bool) -> None:
+    """Save a model, and say what it learned from and how well it does."""
+    from hedona.valuation.valuer import valuer_of
+
+    valuer = valuer_of(engine)
+    valuer.save(output)
     _tell_what_was_used(valuer, output)
     log.info("Saved the model in %s.", output)
     if as_json:
         print_json(valuer.accuracy | {"excluded": len(valuer.excluded), "roles": valuer.pipeline.schema.roles})
     else:
         print_accuracy(valuer)
+
+
+@with_inputs
+def fit(
+    sales: Annotated[Path, typer.Argument(help="A table of sales or rents.")],
+    output: Output,
+    inputs: Inputs,
+    model: Annotated[str, typer.Option(metavar="NAME", help="The learner.")] = "default",
+    settings: Settings = None,
+    screen: Annotated[bool, typer.Option(help="Leave out duplicates and faulty prices.")] = True,
+    keep: Keep = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Learn from sales, and save a model."""
+    from hedona.valuation.engine import Engine
+
+    check_model_output(output)
+    engine = Engine.fit(
+        sales, inputs, model, seed=seed, settings=parse_settings(settings), screen=screen, keep=keep or ()
+    )
+    save_and_tell(engine, output, as_json)
 
 
 def register(app: typer.Typer) -> None:

@@ -1,14 +1,14 @@
 """`hedona report`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from hedona.cli.options import Level, with_inputs
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
-from hedona.files.atomic import refuse_overwriting
+from hedona.files.atomic import check_writable
 
 
 @with_inputs
@@ -30,20 +30,19 @@ def report(
     title: Annotated[str, typer.Option(help="The heading, such as an address or a market.")] = "",
 ) -> None:
     """Write an HTML report on some homes, or on the model."""
-    from hedona.report.documents import write_home_report, write_model_report
+    from hedona.report.documents import report_homes, write_model_report
+    from hedona.valuation.terms import Terms
     from hedona.valuation.valuer import load
 
-    refuse_overwriting(output, homes)
-    if output.resolve().is_relative_to(model.resolve()):
-        raise HedonaError(f"{output} is inside the model's folder. Write the report somewhere else.")
+    check_writable(output, homes)
     if homes is None:
         if home or pages or as_of or inputs != Inputs():
             raise HedonaError("Those flags apply to homes. Name a table of homes after the model, or leave them out.")
         write_model_report(load(model), output, studies=study or (), title=title or model.resolve().name)
     else:
-        choices: dict[str, Any] = {"pages": pages, "as_of": as_of, "level": level, "comparables": comparables}
-        write_home_report(
-            load(model), homes, output, ids=home or (), studies=study or (), title=title, **choices, **vars(inputs)
+        terms = Terms(as_of=as_of, level=level, comparables=comparables)
+        report_homes(
+            load(model), homes, output, inputs, terms, ids=home or (), pages=pages, studies=study or (), title=title
         )
     typer.echo(output)
 

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from hedona.core.options.keywords import ServiceOptions
+
 _MOVED = "Files that have moved since the fit"
 
 
@@ -29,7 +31,7 @@ def serve(
     from hedona.service.app import create_app
     from hedona.valuation.valuer import load
 
-    files = {
+    files: ServiceOptions = {
         "raster": raster,
         "series": series,
         "encoder": encoder,

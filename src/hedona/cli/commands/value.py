@@ -11,7 +11,7 @@ import typer
 from hedona.cli.options import Level, Ray, with_inputs
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
-from hedona.files.atomic import local_stand_in, refuse_overwriting
+from hedona.files.atomic import check_writable, local_stand_in
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,19 +59,20 @@ def value(
 ) -> None:
     """Give each home a value and a range."""
     from hedona.geo.frames import is_geo_file
-    from hedona.valuation.valuer import load
+    from hedona.valuation.engine import Engine
+    from hedona.valuation.terms import Terms
 
-    refuse_overwriting(output, homes, inputs.roles)
-    if Path(output).resolve().is_relative_to(model.resolve()):
-        raise HedonaError(f"{output} is inside the model's folder. Write the values somewhere else.")
-    is_map, tally, positions = is_geo_file(Path(output)), Counter[str](), []
+    check_writable(output, homes, inputs.roles)
+    terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers)
+    is_map = is_geo_file(Path(output))
+    tally = Counter[str]()
+    positions = []
 
     def on_this_machine() -> Iterator["pl.DataFrame"]:
-        valuer = load(model)
-        for batch, id_column in valuer.batches(homes, as_of=as_of, **vars(inputs)):
-            if is_map and batch.position is not None:
-                positions.append(batch.position)
-            yield valuer.tabulate(batch, id_column, level, comparables, drivers)
+        for valuations in Engine.load(model).value_table(homes, inputs, terms):
+            if is_map and valuations.homes.position is not None:
+                positions.append(valuations.homes.position)
+            yield valuations.frame()
 
     if ray is None:
         frames = on_this_machine()
@@ -80,7 +81,7 @@ def value(
     else:
         from hedona.cluster.runs import value_on_ray
 
-        frames = value_on_ray(ray, model, homes, inputs, as_of, level, comparables, drivers)
+        frames = value_on_ray(ray, model, homes, inputs, terms)
     with local_stand_in(output) as path:
         _write(_counted(frames, tally), positions, path)
     log.info("Valued {valued:,} of {homes:,} homes, {flagged:,} with flags, in %s.".format_map(tally), output)

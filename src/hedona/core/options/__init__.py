@@ -19,7 +19,9 @@ class Inputs(PlaceInputs, PictureInputs, TableInputs):
     def of(cls, **given: Any) -> Self:
         """Build from loose keywords: a path may be a string, and a list may be one item."""
         types = {field.name: field.type for field in fields(cls)}
-        for name in given.keys() - types.keys():
+        unknown = given.keys() - types.keys()
+        if unknown:
+            name = min(unknown)
             hint = "".join(f" Did you mean '{match}'?" for match in get_close_matches(name, types, 1))
             raise HedonaError(f"There is no option '{name}'.{hint}")
         return cls(**{name: _coerce(value, types[name]) for name, value in given.items() if value is not None})

@@ -1,7 +1,7 @@
 """The types of what the Python API takes: tables, paths, and the keywords that become `Inputs`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 if TYPE_CHECKING:
@@ -10,10 +10,18 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 OneOrMore: TypeAlias = str | Sequence[str]
+Ids: TypeAlias = str | int | Iterable[str | int]
 
 # What gives a Polars frame back. A pandas frame gives a pandas frame.
 PlainTable: TypeAlias = "PathLike | pl.DataFrame | pl.LazyFrame | Sequence[Mapping[str, Any]] | Mapping[str, Any]"
 Table: TypeAlias = "PlainTable | pd.DataFrame"
+
+
+def id_texts(ids: Ids) -> list[str]:
+    """One id or several, as the texts by which homes are known."""
+    if isinstance(ids, str) or not isinstance(ids, Iterable):
+        return [str(ids)]
+    return [str(name) for name in ids]
 
 
 class ValueOptions(TypedDict, total=False):
@@ -43,6 +51,16 @@ class ValueOptions(TypedDict, total=False):
 
     raster: PathLike | Sequence[PathLike] | None
     series: PathLike | Sequence[PathLike] | None
+
+
+class ServiceOptions(TypedDict, total=False):
+    """Where a model's own files are now. Any other input would let a request's ids or cells choose files."""
+
+    raster: PathLike | Sequence[PathLike] | None
+    series: PathLike | Sequence[PathLike] | None
+    encoder: str | None
+    segmenter: str | None
+    text_encoder: str | None
 
 
 class FitOptions(ValueOptions, total=False):

@@ -23,8 +23,13 @@ _JITTER = 1e-8
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(4)
 
 
+def _signs(coalitions: Bools) -> Floats:
+    """Coalitions as rows of signs: 1 for a member, and -1 for the other players."""
+    return 2.0 * coalitions - 1
+
+
 def _kernel(signs: Floats, others: Floats, strengths: Floats) -> Floats:
-    """Rows of signs are coalitions: 1 for a member, and -1 for the other players."""
+    """The prior covariance between two sets of pairs."""
     interactions = np.sqrt(1 - strengths**2).prod() * np.sinh(signs @ (others * np.arctanh(strengths)).T)
     return np.asarray(interactions + ALONE * signs @ (others * strengths).T)
 
@@ -41,7 +46,7 @@ def _solve(signs: Floats, strengths: Floats, known: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Plan:
+class CoalitionSample:
     """The coalitions to evaluate, a row each. The first is empty, and the second half complements the first.
 
     `weights` turn the pairs' differences into Shapley values: exactly, or as if all players were equally strong.
@@ -49,6 +54,11 @@ class Plan:
 
     coalitions: Bools
     weights: Floats
+
+    @property
+    def full_coalition(self) -> int:
+        """The row of the coalition of all players, which complements the first."""
+        return len(self.coalitions) // 2
 
     def shapley_values(self, worth: Floats) -> Floats:
         """From each coalition's worth. They add up to the full coalition's worth less the empty one's."""
@@ -59,7 +69,8 @@ class Plan:
             return rough
         shares = np.abs(rough) + MIN_STRENGTH * np.abs(rough).max()
         shares /= shares.sum()
-        signs, strengths = 2.0 * self.coalitions[:pairs] - 1, TOTAL_STRENGTH * shares
+        signs = _signs(self.coalitions[:pairs])
+        strengths = TOTAL_STRENGTH * shares
         values = _solve(signs, strengths, differences) @ _kernel_values(signs, strengths)
         return np.asarray(values - (differences[0] + values.sum()) * shares)
 
@@ -69,19 +80,24 @@ def _every_pair(players: int) -> Bools:
 
 
 def _exact_weights(half: Bools) -> Floats:
-    players, sizes = half.shape[1], half.sum(axis=1, keepdims=True)
+    """Shapley's own weights, for when every pair is evaluated."""
+    players = half.shape[1]
+    sizes = half.sum(axis=1, keepdims=True)
     by_others = np.array([1 / (players * comb(players - 1, others)) for others in range(players)])
     return np.asarray(np.where(half, by_others[sizes - 1], -by_others[sizes]))
 
 
 def _most_telling(candidates: Bools, count: int, strengths: Floats) -> Bools:
     """The first candidate, and then each time the one that most lowers the variance of the Shapley values."""
-    signs, chosen = 2.0 * candidates - 1, [0]
+    signs = _signs(candidates)
+    chosen = [0]
     covariances = _kernel_values(signs, strengths)
     variances = np.full(len(signs), _kernel(signs[:1], signs[:1], strengths).item() + _JITTER)
     factor = np.empty((count, len(signs)))
     for step in range(count - 1):
-        last, deviation = chosen[-1], np.sqrt(variances[chosen[-1]])
+        # One step of a pivoted Cholesky factorisation conditions every candidate on the last choice.
+        last = chosen[-1]
+        deviation = np.sqrt(variances[last])
         factor[step] = (_kernel(signs, signs[last], strengths) - factor[:step, last] @ factor[:step]) / deviation
         covariances -= np.outer(factor[step], covariances[last] / deviation)
         variances -= factor[step] ** 2
@@ -91,20 +107,23 @@ def _most_telling(candidates: Bools, count: int, strengths: Floats) -> Bools:
 
 
 @lru_cache(maxsize=256)
-def plan_for(players: int, evaluations: int) -> Plan:
-    """`evaluations` coalitions, but at least four a player. The same arguments give the same plan."""
-    if 2**players <= 2 * (pairs := max(evaluations // 2, 2 * players)):
+def sample_coalitions(players: int, evaluations: int) -> CoalitionSample:
+    """`evaluations` coalitions, but at least four a player. The same arguments give the same sample."""
+    pairs = max(evaluations // 2, 2 * players)
+    if 2**players <= 2 * pairs:
         half = _every_pair(players)
-        return Plan(np.vstack([half, ~half]), _exact_weights(half))
-    rng, count = np.random.default_rng(0), MIN_CANDIDATES + 2 * pairs
+        return CoalitionSample(np.vstack([half, ~half]), _exact_weights(half))
+    rng = np.random.default_rng(0)
+    count = MIN_CANDIDATES + 2 * pairs
     if 2 ** (players - 1) <= 2 * count:
         candidates = _every_pair(players)
     else:
         drawn = rng.random((count, players)) < rng.random((count, 1))
         drawn = np.vstack([np.zeros(players, bool), np.eye(players, dtype=bool), drawn])
+        # Each pair is named by its coalition without the last player.
         candidates = np.unique(drawn ^ drawn[:, -1:], axis=0)
-    # Many candidates tie, and rounding must not be what parts them, or machines would differ in their plans.
+    # Many candidates tie, and rounding must not be what parts them, or machines would differ in their samples.
     strengths = PLANNING_STRENGTH / players * rng.uniform(0.95, 1, players)
     half = _most_telling(candidates, pairs, strengths)
-    signs = 2.0 * half - 1
-    return Plan(np.vstack([half, ~half]), _solve(signs, strengths, _kernel_values(signs, strengths)))
+    signs = _signs(half)
+    return CoalitionSample(np.vstack([half, ~half]), _solve(signs, strengths, _kernel_values(signs, strengths)))

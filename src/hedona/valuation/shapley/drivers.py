@@ -1,6 +1,5 @@
 """Why a home has its value: Shapley values that lead from the typical home to the value delivered."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +14,8 @@ from hedona.core.parallel import slices
 from hedona.core.progress import track
 from hedona.learners.base import NO_FOLD
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.results import money, unvalued
-from hedona.valuation.shapley.coalitions import plan_for
+from hedona.valuation.results import money, number_column, text_column
+from hedona.valuation.shapley.coalitions import sample_coalitions
 from hedona.valuation.shapley.typical import typical_home
 
 DEFAULT_EVALUATIONS = 256
@@ -27,7 +26,10 @@ ROWS_AT_ONCE = 16_384
 
 @dataclass(frozen=True)
 class Drivers:
-    """`log` has a row a home and a column a source. Each row adds up to `log_value` less `log_typical`."""
+    """Shapley values of some homes' log values.
+
+    `log` has a row a home and a column a source. Each row adds up to `log_value` less `log_typical`.
+    """
 
     sources: list[str]
     modalities: list[str]
@@ -61,11 +63,7 @@ class Drivers:
 
 def group_columns(homes: Homes, sources: Mapping[str, str] | None = None) -> dict[str, list[str]]:
     """The columns of each source. Coordinates and districts move as one, since no home has one without the other."""
-    groups = defaultdict(list)
-    for name, column in homes.columns.items():
-        usual = "location" if column.modality == "location" else homes.source_of(name)
-        groups[(sources or {}).get(name, usual)].append(name)
-    return dict(groups)
+    return homes.by_source(sources)
 
 
 def delivering_folds(model: PriceModel, homes: Homes) -> Ints:
@@ -95,27 +93,35 @@ def mixed_homes(homes: Homes, typical: Homes, groups: list[list[str]], rows: Int
     return Homes(homes.rows[rows], columns)
 
 
-def _usual_evaluations(players: int) -> int:
+def _default_evaluations(players: int) -> int:
     return min(max(DEFAULT_EVALUATIONS, EVALUATIONS_A_PLAYER * players), MAX_EVALUATIONS)
 
 
-def _play(
+def _shapley_values(
     model: PriceModel, homes: Homes, folds: Ints, groups: list[list[str]], evaluations: int | None
 ) -> tuple[Floats, Floats]:
-    """Each home's log value and Shapley values."""
+    """Each home's log value, and the Shapley value of each group of columns."""
     typical = typical_home(model)
     playing = players(homes, typical, groups)
+    # The typical home itself still needs one player, to be valued at all.
     playing[~playing.any(axis=1), 0] = True
-    plans = [plan_for(count, evaluations or _usual_evaluations(count)) for count in playing.sum(axis=1).tolist()]
-    counts = [len(plan.coalitions) for plan in plans]
-    rows = np.repeat(np.arange(len(homes)), counts)
+    player_counts = playing.sum(axis=1).tolist()
+    samples = [sample_coalitions(count, evaluations or _default_evaluations(count)) for count in player_counts]
+
+    # One prediction values every coalition of every home.
+    sizes = [len(sample.coalitions) for sample in samples]
+    rows = np.repeat(np.arange(len(homes)), sizes)
     own = playing[rows]
-    own[playing[rows]] = np.concatenate([plan.coalitions.ravel() for plan in plans])
+    own[playing[rows]] = np.concatenate([sample.coalitions.ravel() for sample in samples])
     worth = model.predict(mixed_homes(homes, typical, groups, rows, own), folds[rows])
-    log_value, log = np.empty(len(homes)), np.zeros(playing.shape)
-    for row, (plan, part) in enumerate(zip(plans, np.split(worth, np.cumsum(counts)[:-1]), strict=True)):
-        log_value[row], log[row, playing[row]] = part[len(part) // 2], plan.shapley_values(part)
-    return log_value, log
+    worth_by_home = np.split(worth, np.cumsum(sizes)[:-1])
+
+    log_values = np.empty(len(homes))
+    log_effects = np.zeros(playing.shape)
+    for row, (sample, own_worth) in enumerate(zip(samples, worth_by_home, strict=True)):
+        log_values[row] = own_worth[sample.full_coalition]
+        log_effects[row, playing[row]] = sample.shapley_values(own_worth)
+    return log_values, log_effects
 
 
 def explain_homes(
@@ -126,34 +132,41 @@ def explain_homes(
     *,
     delivered: bool = True,
 ) -> Drivers:
-    """Exact where `evaluations` predictions a home cover every coalition. `sources` regroups some columns.
+    """The drivers of each home's value.
 
+    They are exact where `evaluations` predictions a home cover every coalition. `sources` regroups some columns.
     Unless `delivered`, a home that is among the sales is explained by the fit that has seen it.
     """
-    groups = group_columns(model.sales, sources)
+    groups = model.sales.by_source(sources)
     if evaluations is not None and not 0 < evaluations <= MAX_EVALUATIONS:
         raise HedonaError(f"A home can have from 1 to {MAX_EVALUATIONS:,} evaluations, not {evaluations:,}.")
-    log_value, log = np.empty(len(homes)), np.empty((len(homes), len(groups)))
+    log_value = np.empty(len(homes))
+    log = np.empty((len(homes), len(groups)))
     folds = delivering_folds(model, homes) if delivered else np.full(len(homes), NO_FOLD)
-    parts = slices(len(homes), ROWS_AT_ONCE // max(evaluations or 0, _usual_evaluations(len(groups))))
+    parts = slices(len(homes), ROWS_AT_ONCE // max(evaluations or 0, _default_evaluations(len(groups))))
     for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
-        log_value[part], log[part] = _play(model, homes.take(part), folds[part], list(groups.values()), evaluations)
+        log_value[part], log[part] = _shapley_values(
+            model, homes.take(part), folds[part], list(groups.values()), evaluations
+        )
     modalities = [model.sales.columns[names[0]].modality for names in groups.values()]
     return Drivers(list(groups), modalities, log_value - log.sum(axis=1), log_value, log)
 
 
-def driver_columns(model: PriceModel, homes: Homes, count: int) -> dict[str, pl.Series]:
+def driver_columns(drivers: Drivers, count: int, unvalued: Bools) -> dict[str, pl.Series]:
     """Each home's `count` largest drivers. With `typical_value` and the other drivers, they add up to its value."""
-    drivers, blank = explain_homes(model, homes), np.where(unvalued(homes), np.nan, 0)
-    rows, rest = np.arange(len(homes)), money(drivers.value) - money(drivers.typical)
-    columns = {"typical_value": pl.Series(money(drivers.typical) + blank, nan_to_null=True)}
+    rows = np.arange(len(unvalued))
+    typical = money(drivers.typical)
+    rest = money(drivers.value) - typical
+    columns = {"typical_value": number_column(typical, unvalued)}
     for rank in range(min(count, len(drivers.sources))):
         source = drivers.ranked[:, rank]
         amount = money(drivers.money[rows, source])
-        absent = np.where(amount == 0, np.nan, blank)
-        names = np.array([*drivers.sources, None], object)[np.where(np.isnan(absent), -1, source)]
-        columns[f"driver_{rank + 1}"] = pl.Series(names.tolist(), dtype=pl.String)
-        columns[f"driver_{rank + 1}_amount"] = pl.Series(amount + absent, nan_to_null=True)
-        columns[f"driver_{rank + 1}_pct"] = pl.Series(drivers.percent[rows, source].round(2) + absent, nan_to_null=True)
+        absent = unvalued | (amount == 0)
+        names = np.array(drivers.sources, object)[source]
+        names[absent] = None
+        columns[f"driver_{rank + 1}"] = text_column(names)
+        columns[f"driver_{rank + 1}_amount"] = number_column(amount, absent)
+        columns[f"driver_{rank + 1}_pct"] = number_column(drivers.percent[rows, source].round(2), absent)
         rest -= amount
-    return columns | {"other_drivers_amount": pl.Series(money(rest.round(6)) + blank, nan_to_null=True)}
+    columns["other_drivers_amount"] = number_column(money(rest.round(6)), unvalued)
+    return columns

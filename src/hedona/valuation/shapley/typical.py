@@ -11,17 +11,21 @@ from hedona.preprocessing.attributes import common_levels
 from hedona.valuation.price_model import PriceModel
 
 CANDIDATES = 101
+# The typical home lacks an attribute that most sales lack. It has any other measure that one sale in ten has.
+MAX_SALES_PER_KNOWN_ATTRIBUTE = 2
+MAX_SALES_PER_KNOWN_MEASURE = 10
 _known: WeakKeyDictionary[PriceModel, Homes] = WeakKeyDictionary()
 
 
 def _middle(column: Column) -> Column:
-    """A saved model keeps no picture files, so the typical home has only the mean of their embeddings."""
+    """A column's typical entry. A saved model keeps no picture files, so of pictures it is the mean embedding."""
     if column.kind is Kind.CATEGORY:
         return column.holding(np.array(common_levels(column.values, 1), object))
     known = column.values[~column.missing]
     if column.kind is Kind.EMBEDDING and len(known):
         return column.holding(known.mean(axis=0, keepdims=True))
-    if column.kind is Kind.NUMBER and len(known) >= len(column.values) / (10 if column.modality != "attributes" else 2):
+    sales_per_known = MAX_SALES_PER_KNOWN_ATTRIBUTE if column.modality == "attributes" else MAX_SALES_PER_KNOWN_MEASURE
+    if column.kind is Kind.NUMBER and len(known) * sales_per_known >= len(column.values):
         return column.holding(np.quantile(known, [0.5], method="lower"))
     return column.blank(1)
 
@@ -40,11 +44,14 @@ def _build(model: PriceModel) -> Homes:
     # Places and texts have no median, so they come from the sale whose own give the median value.
     for modality in ("location", "text"):
         columns = sales.of_modality(modality)
-        if not len(rows := np.flatnonzero(np.any([~column.missing for column in columns.values()], axis=0))):
+        rows = np.flatnonzero(~sales.lacking(columns))
+        if not len(rows):
             continue
         rows = np.random.default_rng(0).permutation(rows)[:CANDIDATES]
         candidates = _borrowing(home, sales, columns, rows)
-        home = candidates.take(np.argsort(model.predict(candidates).round(5), kind="stable")[[len(rows) // 2]])
+        # Rounding keeps the last digits, which differ between machines, from choosing among equals.
+        by_value = np.argsort(model.predict(candidates).round(5), kind="stable")
+        home = candidates.take(by_value[[len(rows) // 2]])
     return home
 
 
@@ -57,5 +64,6 @@ def typical_home(model: PriceModel) -> Homes:
 
 def made_typical(model: PriceModel, homes: Homes, names: Iterable[str]) -> Homes:
     """The homes with the typical home's figures in some columns."""
-    typical, first = typical_home(model), np.zeros(len(homes), int)
+    typical = typical_home(model)
+    first = np.zeros(len(homes), int)
     return homes.with_columns({name: typical.columns[name].take(first) for name in names})

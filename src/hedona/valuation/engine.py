@@ -1,0 +1,127 @@
+"""`Engine`: a fitted model at work. `Valuer`, the commands, the service and the reports are shells around it."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from hedona.core.arrays import Array
+from hedona.core.homes import Homes
+from hedona.core.options import Inputs
+from hedona.core.parallel import core_count, slices, thread_map
+from hedona.extractors.pipeline import InputPipeline, open_batches
+from hedona.tables.roles.matching import id_header
+from hedona.valuation.comparables import ComparableSearch
+from hedona.valuation.persistence.document import Document
+from hedona.valuation.persistence.saved_model import from_document, load_model, to_document
+from hedona.valuation.price_model import PriceModel
+from hedona.valuation.results import SaleRecords, text_column
+from hedona.valuation.shapley.drivers import explain_homes
+from hedona.valuation.terms import Terms
+from hedona.valuation.valuations import Valuations
+
+BATCH_ROWS = 50_000
+MIN_ROWS_A_THREAD = 2000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Homes that have been read, with their table's id column if it has one."""
+
+    homes: Homes
+    ids: pl.Series | None = None
+
+    def take(self, rows: Array | slice) -> "Batch":
+        places = np.arange(len(self.homes))[rows]
+        return Batch(self.homes.take(rows), None if self.ids is None else self.ids.gather(places))
+
+
+class Engine:
+    """Reads tables through a fitted pipeline, and values their homes with a fitted price model."""
+
+    def __init__(self, pipeline: InputPipeline, model: PriceModel) -> None:
+        self.pipeline = pipeline
+        self.model = model
+
+    @classmethod
+    def fit(
+        cls,
+        sales: Any,
+        inputs: Inputs,
+        learner: str,
+        *,
+        seed: int,
+        settings: Mapping[str, Any],
+        screen: bool,
+        keep: Collection[str],
+    ) -> Self:
+        pipeline, homes = InputPipeline.fit(sales, inputs)
+        model = PriceModel.fit(homes, learner, seed=seed, settings=settings, screen=screen, keep=keep)
+        return cls(pipeline.dated_by(model.sales), model)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*load_model(folder))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds what a model's folder does, and none of the indexes and caches that are built from it."""
+        return _unpickle, (to_document(self.pipeline, self.model),)
+
+    @cached_property
+    def _records(self) -> SaleRecords:
+        return SaleRecords(self.model)
+
+    @cached_property
+    def _comparable_search(self) -> ComparableSearch:
+        return ComparableSearch(self.model)
+
+    def batches(self, source: Any, inputs: Inputs, terms: Terms) -> Iterator[Batch]:
+        """The homes of a table a part at a time, so that memory stays flat."""
+        first_row = 0
+        for table in open_batches(source, inputs, BATCH_ROWS):
+            yield self.read(table, source, inputs, terms, first_row)
+            first_row += table.height
+
+    def read(self, table: pl.DataFrame, source: Any, inputs: Inputs, terms: Terms, first_row: int = 0) -> Batch:
+        """The homes of `table`, which is the part of `source` from `first_row` on."""
+        homes = self.pipeline.homes_in(table, source, inputs, as_of=terms.day, first_row=first_row)
+        return self.with_ids(homes, table, inputs)
+
+    def with_ids(self, homes: Homes, table: pl.DataFrame, inputs: Inputs) -> Batch:
+        """The homes with the id column of the table that they came from. Integers stay integers."""
+        header = id_header(self.pipeline.schema, table.columns, inputs)
+        if header is None or homes.ids is None:
+            return Batch(homes)
+        if table[header].dtype.is_integer():
+            return Batch(homes, table[header])
+        return Batch(homes, text_column(homes.ids).alias(header))
+
+    def value(self, batch: Batch, terms: Terms) -> Valuations:
+        """Value the homes, and find what else the terms ask for."""
+        homes = batch.homes
+        appraisal = self.model.appraise(homes, terms.level)
+        comparables = self._comparable_search.find(homes, appraisal, terms.comparables) if terms.comparables else None
+        drivers = explain_homes(self.model, homes) if terms.drivers else None
+        return Valuations(homes, batch.ids, terms, appraisal, comparables, drivers, self._records)
+
+    def value_in_parts(self, batch: Batch, terms: Terms) -> list[Valuations]:
+        """`value`, with a large batch shared out among the cores. The parts are in order."""
+        size = len(batch.homes)
+        rows_a_part = max(math.ceil(size / core_count()), MIN_ROWS_A_THREAD)
+        if size <= rows_a_part:
+            return [self.value(batch, terms)]
+        return thread_map(lambda rows: self.value(batch.take(rows), terms), list(slices(size, rows_a_part)))
+
+    def value_table(self, source: Any, inputs: Inputs, terms: Terms) -> Iterator[Valuations]:
+        """The valuations of a whole table, part by part. There is always a first part, though it may be empty."""
+        for batch in self.batches(source, inputs, terms):
+            yield from self.value_in_parts(batch, terms)
+
+
+def _unpickle(document: Document) -> Engine:
+    return Engine(*from_document(document))

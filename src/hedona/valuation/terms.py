@@ -1,0 +1,39 @@
+"""What is asked of a valuation, as one value that the API, the commands, the service and the reports pass along."""
+
+import sys
+from dataclasses import dataclass
+from datetime import date
+
+from hedona.core.errors import HedonaError
+from hedona.core.spelling import spell
+from hedona.tables.parsing.dates import parse_day
+from hedona.valuation.comparables import MAX_COMPARABLES
+from hedona.valuation.intervals.conformal import check_level
+
+AsOf = str | date | None
+ALL_DRIVERS = sys.maxsize
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """The terms of a valuation: its date, the level of its ranges, and how much evidence comes with each value."""
+
+    as_of: AsOf = None
+    level: float = 0.9
+    comparables: int = 0
+    drivers: int = 0
+
+    def __post_init__(self) -> None:
+        check_level(self.level)
+        if not 0 <= self.comparables <= MAX_COMPARABLES:
+            raise HedonaError(f"Ask for 1 to {MAX_COMPARABLES} comparables, not {self.comparables}.")
+        if self.drivers < 0:
+            raise HedonaError(f"{spell('drivers')} takes a count, not {self.drivers}.")
+
+    @property
+    def day(self) -> float | None:
+        """The valuation date in days since 1970, or None if each home is valued at its own date."""
+        if self.as_of is None:
+            return None
+        text = self.as_of if isinstance(self.as_of, str) else f"{self.as_of:%Y-%m-%d}"
+        return float(parse_day(text))

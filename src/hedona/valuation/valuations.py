@@ -1,0 +1,201 @@
+"""`Valuations`: all that is found out about some homes. Frames, JSON, workbooks and reports are views of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.flags import Flag, joined_phrases
+from hedona.core.homes import Homes
+from hedona.core.properties import UNKNOWN
+from hedona.valuation.comparables import Comparables
+from hedona.valuation.price_model import Appraisal
+from hedona.valuation.results import (
+    EMPTY_ROW,
+    SaleRecords,
+    dates_of,
+    days_or_nan,
+    money,
+    number_column,
+    text_column,
+    unvalued,
+)
+from hedona.valuation.shapley.drivers import Drivers, driver_columns
+from hedona.valuation.terms import Terms
+
+CONFIDENCES = ("high", "medium", "low")
+HIGH_CONFIDENCE_FSD = 0.15
+LOW_CONFIDENCE_FSD = 0.30
+# An FSD of sinh(3), or about 1,000%, already says that nothing is known.
+MAX_LOG_DEVIATION = 3
+
+
+@dataclass(frozen=True)
+class Driver:
+    """What one of the user's columns, or a modality, adds to a home's value: in money, and in percent."""
+
+    source: str
+    amount: float
+    pct: float
+
+
+@dataclass(frozen=True)
+class Valuation:
+    """One home's part of `Valuations`.
+
+    `figures` is its row without comparables and drivers. `sales` holds each comparable's row among the model's sales,
+    and `own_sale` the home's own, or `UNKNOWN`.
+    """
+
+    home: Homes
+    figures: dict[str, Any]
+    flags: list[Flag]
+    typical_value: float | None
+    drivers: list[Driver]
+    comparables: list[dict[str, Any]]
+    sales: list[int]
+    own_sale: int
+
+
+@dataclass(frozen=True)
+class Valuations:
+    """The values, ranges and flags of some homes, with the comparables and drivers that `terms` asked for.
+
+    `ids` is the user's id column, under its own header.
+    """
+
+    homes: Homes
+    ids: pl.Series | None
+    terms: Terms
+    appraisal: Appraisal
+    comparables: Comparables | None
+    drivers: Drivers | None
+    records: SaleRecords
+
+    @cached_property
+    def flags(self) -> dict[Flag, Bools]:
+        """The homes that each flag applies to. An empty row has that flag alone."""
+        empty = unvalued(self.homes)
+        flags = {flag: applies & ~empty for flag, applies in self.appraisal.flags.items()}
+        return flags | {EMPTY_ROW: empty}
+
+    @cached_property
+    def figures(self) -> dict[str, pl.Series]:
+        """The columns that every valuation has. A line here adds one to every view."""
+        appraisal = self.appraisal
+        empty = unvalued(self.homes)
+        fsd = _forecast_standard_deviation(appraisal.deviation)
+        last_sales = self.records.latest_of_property(appraisal.sale)
+        return {
+            "value": number_column(money(np.exp(appraisal.log_value)), empty),
+            "low": number_column(money(np.exp(appraisal.log_low)), empty),
+            "high": number_column(money(np.exp(appraisal.log_high)), empty),
+            "fsd": number_column(fsd, empty),
+            "confidence": text_column(_confidence(fsd, appraisal.uncovered, empty)),
+            "as_of": dates_of(np.where(empty, np.nan, days_or_nan(self.homes))),
+            "flags": text_column(joined_phrases(self.flags, len(self.homes))),
+            "last_sale_price": self.records.prices(last_sales),
+            "last_sale_date": self.records.dates(last_sales),
+        }
+
+    @cached_property
+    def comparables_by_rank(self) -> list[dict[str, pl.Series]]:
+        """For each rank, best first, the columns of every home's comparable."""
+        if self.comparables is None:
+            return []
+        ranks = []
+        for rank in range(self.terms.comparables):
+            sales = np.where(unvalued(self.homes), UNKNOWN, self.comparables.sales[:, rank])
+            absent = sales == UNKNOWN
+            columns = {
+                "id": self.records.names(sales),
+                "price": self.records.prices(sales),
+                "date": self.records.dates(sales),
+                "distance_m": number_column(self.comparables.distances_m[:, rank].round(), absent),
+                "adjusted_price": number_column(money(self.comparables.adjusted_prices[:, rank]), absent),
+            }
+            ranks.append(columns)
+        return ranks
+
+    def frame(self) -> pl.DataFrame:
+        """A row for each home."""
+        columns = dict(self.figures)
+        for rank, facts in enumerate(self.comparables_by_rank, 1):
+            columns |= {f"comparable_{rank}_{name}": column for name, column in facts.items()}
+        if self.drivers is not None:
+            columns |= driver_columns(self.drivers, self.terms.drivers, unvalued(self.homes))
+        return self._with_ids(columns)
+
+    def comparables_frame(self) -> pl.DataFrame:
+        """A row for each comparable. `home` is its home's row in the user's table, from 0."""
+        frames = []
+        for rank, facts in enumerate(self.comparables_by_rank, 1):
+            place = {"home": self.homes.rows, "rank": np.full(len(self.homes), rank)}
+            frames.append(pl.DataFrame(place | facts))
+        return pl.concat(frames).drop_nulls("price").sort("home", "rank")
+
+    def flags_by_home(self) -> list[list[Flag]]:
+        """Each home's flags, in the order of the `flags` column."""
+        by_home: list[list[Flag]] = [[] for _ in range(len(self.homes))]
+        for flag in sorted(self.flags, key=lambda flag: flag.phrase):
+            for row in np.flatnonzero(self.flags[flag]).tolist():
+                by_home[row].append(flag)
+        return by_home
+
+    def by_home(self) -> list[Valuation]:
+        """Each home's valuation by itself, with all its drivers if any were asked for."""
+        rows = self._with_ids(self.figures).to_dicts()
+        flags = self.flags_by_home()
+        return [self._valuation(row, figures, flags[row]) for row, figures in enumerate(rows)]
+
+    def _with_ids(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
+        if self.ids is None:
+            return pl.DataFrame(columns)
+        header = f"home_{self.ids.name}" if self.ids.name in columns else self.ids.name
+        return pl.DataFrame({header: self.ids, **columns})
+
+    def _valuation(self, row: int, figures: dict[str, Any], flags: list[Flag]) -> Valuation:
+        home = self.homes.take(slice(row, row + 1))
+        if figures["value"] is None:
+            return Valuation(home, figures, flags, None, [], [], [], UNKNOWN)
+
+        found = [] if self.comparables is None else self.comparables.sales[row].tolist()
+        sales = [sale for sale in found if sale != UNKNOWN]
+        comparables = [
+            {name: column[row] for name, column in facts.items()} | self.records.position(sale)
+            for facts, sale in zip(self.comparables_by_rank, sales, strict=False)
+        ]
+        return Valuation(
+            home=home,
+            figures=figures,
+            flags=flags,
+            typical_value=None if self.drivers is None else float(money(self.drivers.typical[row])),
+            drivers=[] if self.drivers is None else _drivers_of(self.drivers, row),
+            comparables=comparables,
+            sales=sales,
+            own_sale=int(self.appraisal.sale[row]),
+        )
+
+
+def _forecast_standard_deviation(log_deviation: Floats) -> Floats:
+    """The 68% range runs from exp(-d) to exp(d) times the value. Half its width is sinh(d) times the value."""
+    return np.round(np.sinh(np.minimum(log_deviation, MAX_LOG_DEVIATION)), 4)
+
+
+def _confidence(fsd: Floats, uncovered: Bools, empty: Bools) -> Array:
+    grades = np.full(len(fsd), "high", object)
+    grades[fsd >= HIGH_CONFIDENCE_FSD] = "medium"
+    grades[uncovered | (fsd > LOW_CONFIDENCE_FSD)] = "low"
+    grades[empty] = None
+    return grades
+
+
+def _drivers_of(drivers: Drivers, row: int) -> list[Driver]:
+    """One home's drivers, largest first, but for those that add nothing."""
+    amounts = money(drivers.money[row]).tolist()
+    percents = drivers.percent[row].round(2).tolist()
+    moving = [place for place in drivers.ranked[row] if amounts[place]]
+    return [Driver(drivers.sources[place], amounts[place], percents[place]) for place in moving]
