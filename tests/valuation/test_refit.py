@@ -100,7 +100,7 @@ def test_a_format_1_model_is_refitted_about_as_well(folder, tmp_path):
     assert new.accuracy["log_mae"] < 1.1 * old.accuracy["log_mae"]
 
 
-@pytest.mark.parametrize("name", ["network-cnn-lstm-mlp", "network-rental-net"])
+@pytest.mark.parametrize("name", ["network-cnn-lstm-mlp", "network-green-net", "network-rental-net"])
 def test_a_network_that_needs_the_picture_files_says_so(name, tmp_path):
     pytest.importorskip("torch")
     with zipfile.ZipFile(FIXTURES / name / "model.zip") as archive:

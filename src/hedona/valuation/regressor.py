@@ -87,9 +87,10 @@ class HedonaRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         valuer = Valuer(self.model, seed=self.seed, settings=self.settings)
         self.valuer_ = valuer.fit(sales, screen=self.screen, **options)
         self.n_features_in_ = len(self._headers)
-        vars(self).pop("feature_names_in_", None)
         if names:
             self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def predict(self, X: Any) -> Floats:  # noqa: N803
