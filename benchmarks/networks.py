@@ -20,7 +20,7 @@ from hedona.demo.pictures import draw_pictures
 from hedona.demo.town import Effects, Town, generate_town
 from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import learner_class
-from hedona.learners.networks.encoders import Encoder
+from hedona.learners.networks.encoders import PretrainedEncoder
 from hedona.pictures.matching import match_files
 from hedona.studies.evaluation.ablation import shuffled, without
 from hedona.valuation.price_model import PriceModel
@@ -51,14 +51,17 @@ def with_pictures(homes: Homes, folders: dict[str, Path]) -> Homes:
 
 def shares_found(name: str, town: Town, homes: Homes, changes: list) -> dict[str, float]:
     """The slope of the test predictions on each planted effect: 1 is all of it."""
-    train, test = homes.take(slice(0, TRAINING)), homes.take(slice(TRAINING, None))
+    train = homes.take(slice(0, TRAINING))
+    test = homes.take(slice(TRAINING, None))
     for change in changes:
-        train, test = change(train), change(test)
+        train = change(train)
+        test = change(test)
     network = learner_class(name)(
         0, {"epochs": 20, "side": 64 if name == "green-net" else 24, "tokens": 32, "batch_size": 32}
     )
     network.fit(train, train.log_prices)
-    truth, sales = town.truth[TRAINING:], town.sales[TRAINING:]
+    truth = town.truth[TRAINING:]
+    sales = town.sales[TRAINING:]
     planted = {
         "attributes": STRONG.area_elasticity * np.log(sales["area_m2"].to_numpy()),
         "location": STRONG.location * truth["desirability"].to_numpy(),
@@ -119,15 +122,15 @@ def tuning(sales: str, aerial: str = "") -> None:
     settings = {"tuned_layers": 4, "augment": True, "accumulation": 2, "epochs": 1, "side": 112, "tokens": 64}
     network = learner_class("green-net")(0, settings)
     network.fit(homes, homes.log_prices)
-    for encoder in (part for part in network.network.modules() if isinstance(part, Encoder)):
-        lower, published = encoder.halves.lower, AutoModel.from_pretrained(encoder.recipe[0].folder())
+    for encoder in (part for part in network.network.modules() if isinstance(part, PretrainedEncoder)):
+        lower = encoder.halves.lower
+        published = AutoModel.from_pretrained(encoder.weights.folder())
         pairs = zip([*_layers(lower), *encoder.top], _layers(published), strict=True)
         changed = [number for number, pair in enumerate(pairs, 1) if _is_changed(*pair)]
-        print(f"{encoder.recipe[0].name}: of {len(_layers(published))} layers, {changed} changed;", end=" ")
+        print(f"{encoder.weights.name}: of {len(_layers(published))} layers, {changed} changed;", end=" ")
         print("embeddings", "changed" if _is_changed(lower.embeddings, published.embeddings) else "unchanged")
-    with tempfile.TemporaryDirectory() as folder:
-        network.save(Path(folder))
-        print(f"Saved weights: {Path(folder, 'weights.safetensors').stat().st_size / 1e6:.0f} MB")
+    saved_bytes = sum(weights.nbytes for weights in network.state().weights.values())
+    print(f"Saved weights: {saved_bytes / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from hedona.core.homes import Column, Homes, Kind
 from hedona.learners import learner_class
-from hedona.learners.baselines.forest import Nodes
+from hedona.learners.baselines.forest import ForestNodes
 
 RNG = np.random.default_rng(0)
 MATRIX = (RNG.normal(size=(400, 4)) * [1, 10, 1000, 0.01]).astype(np.float32)
@@ -27,7 +27,7 @@ def test_node_arrays_predict_as_scikit_learns_forest():
     for row, tree in zip(on_thresholds, trees, strict=True):
         row[tree.feature[0]] = tree.threshold[0]
     matrix = np.vstack([MATRIX, on_thresholds])
-    assert Nodes.of(trees).predict(matrix) == pytest.approx(forest.predict(matrix), abs=1e-5)
+    assert ForestNodes.of(trees).predict(matrix) == pytest.approx(forest.predict(matrix), abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["hedonic", "gbm"])

@@ -1,11 +1,15 @@
 """What every learner but the networks must do, through the calls that users make."""
 
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
+from markets.city import generate_city
 from polars.testing import assert_frame_equal
 
 import hedona
+from hedona.core.errors import HedonaError
 from hedona.learners import LEARNERS, learner_class
 
 NAMES = [name for name, home in LEARNERS.items() if not home.startswith("networks")]
@@ -32,6 +36,30 @@ def test_it_beats_the_mean_and_its_ranges_hold(fitted, homes):
     values, prices = fitted.value(homes), homes["price"]
     assert (values["value"] / prices).log().std() < 0.55 * prices.log().std()
     assert 0.82 < prices.is_between(values["low"], values["high"]).mean() < 0.98
+
+
+def test_the_default_beats_the_hedonic_baseline():
+    sales = generate_city(1500, seed=1).sales.sample(fraction=1, shuffle=True, seed=0)
+    training, testing = sales[:700], sales[700:]
+
+    def log_error(name):
+        values = hedona.Valuer(name).fit(training).value(testing.drop("price"))
+        return (values["value"] / testing["price"]).log().abs().mean()
+
+    assert log_error("default") < 0.9 * log_error("hedonic")
+
+
+def test_a_saved_model_whose_extra_is_absent_names_it(town, tmp_path, monkeypatch):
+    fit("xgboost", town.sales[:100]).save(tmp_path / "model")
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    with pytest.raises(HedonaError, match="The xgboost model needs the 'studies' extra"):
+        hedona.load(tmp_path / "model")
+
+
+def test_a_saved_model_outlives_its_settings_names(fitted, homes, tmp_path, monkeypatch):
+    fitted.save(tmp_path / "model")
+    monkeypatch.setattr(learner_class(fitted.name), "defaults", {"renamed": 1})
+    assert_frame_equal(hedona.load(tmp_path / "model").value(homes), fitted.value(homes), check_exact=True)
 
 
 def test_it_is_saved_in_plain_formats_and_loads_unchanged(fitted, homes, tmp_path):

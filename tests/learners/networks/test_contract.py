@@ -13,14 +13,13 @@ NETWORKS = ["mlp", "cnn-mlp", "lstm-mlp", "cnn-lstm-mlp", "rental-net", "green-n
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_a_value_survives_saving_and_ignores_the_batch(name, fit, create, market, tmp_path):
+def test_a_value_survives_saving_and_ignores_the_batch(name, fit, market):
     network = fit(name, market.few)
     together = network.predict(market.test)
     loaded = type(network).from_state(saved_and_loaded(network.state()))
     alone = [loaded.predict(market.test.take(slice(row, row + 1)))[0] for row in range(5)]
     np.testing.assert_allclose(alone, together[:5], atol=1e-5)
     assert loaded.predict(market.test.take(slice(0, 0))).shape == (0,)
-    assert {path.suffix for path in tmp_path.iterdir()} <= {".json", ".npz", ".safetensors"}
 
 
 @pytest.mark.parametrize("name", ["cnn-lstm-mlp", "rental-net", "green-net"])
@@ -46,9 +45,10 @@ def test_fit_save_and_value_with_ranges(name, cli, town, encoders, tmp_path):
     settings = ["--set", "epochs=2", "--set", "tokens=16"]
     settings += ["--set", f"bert={encoders['bert']}"] if name == "green-net" else []
     assert cli("fit", tmp_path / "sales.csv", "-o", tmp_path / "model", "--model", name, *settings).code == 0
-    values = hedona.load(tmp_path / "model").value(town.sales[120:200].drop("price"))
+    values = hedona.load(tmp_path / "model").value(town.sales[120:520].drop("price"))
     assert values.select((pl.col("low") < pl.col("value")) & (pl.col("value") < pl.col("high"))).to_series().all()
-    assert town.sales["price"][120:200].is_between(values["low"], values["high"]).mean() > 0.7
+    # Ranges that are calibrated on 120 errors cover 90%, give or take 3 points.
+    assert 0.81 < town.sales["price"][120:520].is_between(values["low"], values["high"]).mean() < 0.98
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_fit_save_and_value_with_ranges(name, cli, town, encoders, tmp_path):
         ("mlp", {"learning_rate": 1e30, "mixed_precision": False}, "diverged"),
         ("rental-net", {"variant": "T+XYZ"}, "has no 'XYZ'"),
         ("rental-net", {"variant": "OPI"}, "has the table"),
-        ("rental-net", {"variant": "T+STREET"}, "needs --street"),
+        ("rental-net", {"variant": "T+STREET"}, "needs street="),
         ("rental-net", {"variant": "T+CI", "unrelated": "nowhere"}, "no pictures in nowhere"),
         ("rental-net", {"inclusion_rules": True}, "rule of a rent"),
         ("green-net", {"self_loops": "yes"}, "one of separate, shared, none"),

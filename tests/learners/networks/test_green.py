@@ -11,8 +11,8 @@ from hedona.core.errors import HedonaError  # noqa: E402
 from hedona.core.homes import Column, Kind  # noqa: E402
 from hedona.encoders.weights import Weights  # noqa: E402
 from hedona.learners.networks import green_layout, memory, training  # noqa: E402
-from hedona.learners.networks.encoders import Bert, Encoder, Vit, augmented  # noqa: E402
-from hedona.learners.networks.image_inputs import View  # noqa: E402
+from hedona.learners.networks.encoders import Bert, PretrainedEncoder, Vit, augmented  # noqa: E402
+from hedona.learners.networks.image_inputs import PictureInput  # noqa: E402
 from hedona.learners.networks.spatial_graph import SpatialGraph  # noqa: E402
 
 
@@ -33,7 +33,7 @@ def test_the_sparse_gcn_is_equations_13_to_15(loops, fit, market):
 
 
 def test_a_new_home_links_to_sales_within_the_radius():
-    graph = SpatialGraph(np.array([[0.0, 0], [500, 0], [np.nan, np.nan], [5000, 0]]), 800, counts_self=False)
+    graph = SpatialGraph(np.array([[0.0, 0], [500, 0], [np.nan, np.nan], [5000, 0]]), 800, 512, counts_self=False)
     links, _ = graph.normalised(graph.edges_from(np.array([[100.0, 0], [1250, 0], [3000, 0], [np.nan, np.nan]])))
     np.testing.assert_allclose(links.toarray(), [[0.5**0.5, 0.5**0.5, 0, 0], [0, 1, 0, 0], [0] * 4, [0] * 4])
 
@@ -85,7 +85,10 @@ def test_the_iqr_rule_is_an_option(create, market):
 
 @pytest.mark.parametrize("tuned", [0, 4])
 def test_the_two_halves_are_the_whole_encoder(tuned, encoders, market):
-    texts, view = ["wide lake view from the terrace", "home"], View.of(market.few.columns["@aerial"].values[0][0])
+    texts, view = (
+        ["wide lake view from the terrace", "home"],
+        PictureInput.of(market.few.columns["@aerial"].values[0][0]),
+    )
     tokens = transformers.AutoTokenizer.from_pretrained(encoders["bert"])(texts, padding=True, return_tensors="pt")
     expected = transformers.AutoModel.from_pretrained(encoders["bert"])(**tokens).last_hidden_state
     states, mask = Bert(Weights.pin(encoders["bert"]), tuned, 24).eval()(texts)
@@ -96,11 +99,11 @@ def test_the_two_halves_are_the_whole_encoder(tuned, encoders, market):
     torch.testing.assert_close(vit([view]), expected, atol=0.1, rtol=0)
 
 
-def test_only_the_top_four_layers_are_tuned_and_saved(fit, create, market, tmp_path):
+def test_only_the_top_four_layers_are_tuned_and_saved(fit, market):
     settings = {"tuned_layers": 4, "augment": True, "accumulation": 2}
     network = fit("green-net", market.few, **settings)
-    for encoder in (part for part in network.network.modules() if isinstance(part, Encoder)):
-        published = transformers.AutoModel.from_pretrained(encoder.recipe[0].name).state_dict()
+    for encoder in (part for part in network.network.modules() if isinstance(part, PretrainedEncoder)):
+        published = transformers.AutoModel.from_pretrained(encoder.weights.name).state_dict()
         for name, weight in encoder.halves.lower.state_dict().items():
             assert torch.equal(weight, published[name].to(weight.dtype))
         assert len(encoder.top) == 4
@@ -112,8 +115,10 @@ def test_only_the_top_four_layers_are_tuned_and_saved(fit, create, market, tmp_p
 
 
 def test_frozen_layers_see_each_picture_and_text_once(fit, market, monkeypatch):
-    rows, lower = [], Encoder.lower
-    monkeypatch.setattr(Encoder, "lower", lambda self, **given: rows.append(len(s := lower(self, **given))) or s)
+    rows, lower = [], PretrainedEncoder.lower
+    monkeypatch.setattr(
+        PretrainedEncoder, "lower", lambda self, **given: rows.append(len(s := lower(self, **given))) or s
+    )
     memory.SHARED.forget()
     network = fit("green-net", market.few, epochs=3, tuned_layers=4)
     network.predict(market.few.take(np.tile(np.arange(40), 5)))
@@ -127,6 +132,12 @@ def test_augmentation_keeps_to_the_papers_limits():
     assert ((left + right).min(), (left + right).max()) == pytest.approx((0.85, 1.15), abs=0.01)
     contrast = (left - right).abs() / (left + right) / 0.2
     assert (contrast.min(), contrast.max()) == pytest.approx((0.9, 1.1), abs=0.01)
+
+
+def test_it_describes_the_encoders_that_it_uses(fit, market, encoders):
+    vit, bert = (str(Weights.pin(encoders[name])) for name in ("vit", "bert"))
+    assert fit("green-net", market.few).describe() == {"network picture encoder": vit, "network text encoder": bert}
+    assert fit("green-net", market.few, modalities="spatial").describe() == {}
 
 
 def test_an_encoder_of_another_kind_is_refused(fit, market, encoders):

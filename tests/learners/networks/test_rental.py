@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from hedona.core.homes import POSITION, Column, Kind
-from hedona.learners.networks import image_inputs as views
+from hedona.learners.networks import image_inputs
 from hedona.valuation.intervals.missing_data import hiding
 
 ALL_ROOMS = ["bathroom", "living room", "kitchen", "exterior"]
@@ -51,18 +51,20 @@ def test_one_picture_at_a_time_repeats_the_price(fit, market):
 
 
 def test_a_shuffled_montage_has_the_same_rooms_in_its_own_order(market):
-    organised, shuffled = views.montages(market.few), views.shuffled_montages(market.few)
+    organised, shuffled = image_inputs.montages(market.few, 1), image_inputs.shuffled_montages(market.few, 1)
     orders = {tuple(map(a.paths.index, b.paths)) for (a,), (b,) in zip(organised, shuffled, strict=True)}
     assert len(orders) > 10
     assert all(sorted(order) == [0, 1, 2, 3] for order in orders)
-    assert views.shuffled_montages(market.few.take(slice(7, 8)))[0] == shuffled[7]
+    assert image_inputs.shuffled_montages(market.few.take(slice(7, 8)), 1)[0] == shuffled[7]
 
 
 def test_a_ready_montage_is_cut_into_its_rooms(market, tmp_path):
     home = market.few.take(slice(0, 1))
-    Image.fromarray(views.montages(home)[0][0].pixels(32)).save(tmp_path / "montage.png")
+    Image.fromarray(image_inputs.montages(home, 1)[0][0].pixels(32)).save(tmp_path / "montage.png")
     ready = Column(Kind.PICTURES, np.fromiter([(str(tmp_path / "montage.png"),)], object), "photos")
-    for cut, own in zip(views.rooms(home.with_columns({"@montage": ready}))[0], views.rooms(home)[0], strict=True):
+    for cut, own in zip(
+        image_inputs.rooms(home.with_columns({"@montage": ready}))[0], image_inputs.rooms(home)[0], strict=True
+    ):
         np.testing.assert_array_equal(cut.pixels(16), own.pixels(16))
 
 

@@ -5,7 +5,7 @@ torch = pytest.importorskip("torch")
 
 from hedona.core.errors import HedonaError  # noqa: E402
 from hedona.learners.networks import memory, training  # noqa: E402
-from hedona.learners.networks.training import Examples, Recipe, Trainer  # noqa: E402
+from hedona.learners.networks.training import Examples, Trainer, TrainingRecipe  # noqa: E402
 
 
 class Line(torch.nn.Linear):
@@ -23,7 +23,9 @@ class Line(torch.nn.Linear):
 
 def recipe(**changes):
     usual = {"optimiser": "adam", "learning_rate": 0.05, "cosine_decay": True, "l2": 0, "batch_size": 16}
-    return Recipe(**usual | {"accumulation": 1, "epochs": 30, "patience": 30, "mixed_precision": False} | changes)
+    return TrainingRecipe(
+        **usual | {"accumulation": 1, "epochs": 30, "patience": 30, "mixed_precision": False} | changes
+    )
 
 
 @pytest.fixture
@@ -100,7 +102,7 @@ def test_a_checkpoint_serves_only_its_own_sales_and_must_be_whole(fit, market, t
 
 
 def test_memory_computes_once_and_keeps_to_its_size():
-    asked, kept = [], memory.Memory(most_bytes=8)
+    asked, kept = [], memory.TensorCache(max_bytes=8)
 
     def compute(keys):
         asked.extend(keys)

@@ -2,11 +2,13 @@
 
 from hedona.core.arrays import Floats
 from hedona.learners.baselines.baseline import Baseline
-from hedona.learners.baselines.ridge import Line
+from hedona.learners.baselines.ridge import LinearModel
 
 
-class Hedonic(Baseline[Line]):
+class Hedonic(Baseline[LinearModel]):
+    """A linear model without a penalty."""
+
     linear = True
 
-    def regress(self, matrix: Floats, log_prices: Floats) -> Line:
-        return Line.through(matrix, log_prices, 0)
+    def regress(self, matrix: Floats, log_prices: Floats) -> LinearModel:
+        return LinearModel.fit(matrix, log_prices, penalty=0)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class BoostedTrees:
-    """The bytes of XGBoost's own binary JSON."""
+class XgboostModel:
+    """XGBoost's trees, as the bytes of its own binary JSON."""
 
     encoded: Array
 
@@ -31,7 +31,9 @@ class BoostedTrees:
         return np.asarray(self._booster.inplace_predict(matrix), float)
 
 
-class Xgboost(Baseline[BoostedTrees]):
+class Xgboost(Baseline[XgboostModel]):
+    """Boosted trees from XGBoost, which valuing needs too."""
+
     defaults: ClassVar = {
         "trees": 150,
         "depth": 15,
@@ -47,7 +49,7 @@ class Xgboost(Baseline[BoostedTrees]):
         require_extra("studies", "The xgboost model", "xgboost")
         super().__init__(seed, settings)
 
-    def regress(self, matrix: Floats, log_prices: Floats) -> BoostedTrees:
+    def regress(self, matrix: Floats, log_prices: Floats) -> XgboostModel:
         import xgboost
 
         settings = {
@@ -60,4 +62,4 @@ class Xgboost(Baseline[BoostedTrees]):
             "seed": self.seed,
         }
         booster = xgboost.train(settings, xgboost.DMatrix(matrix, log_prices), self.settings["trees"])
-        return BoostedTrees(np.frombuffer(booster.save_raw("ubj"), np.uint8))
+        return XgboostModel(np.frombuffer(booster.save_raw("ubj"), np.uint8))

@@ -3,73 +3,97 @@
 The paper gives no layers for them. The MLP is its own head, and the CNN is the rental paper's with a wider end.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 
 from hedona.core.homes import Homes
-from hedona.learners.networks.branches import Branch, Cnn, Lstm, price_head
-from hedona.learners.networks.estimator import Network, NetworkEstimator, fit_table, table_feed
+from hedona.learners.networks.branches import HEAD_WIDTHS, Branch, Cnn, CnnLayout, Lstm, LstmLayout, price_head
+from hedona.learners.networks.estimator import Network, NetworkEstimator
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.image_inputs import picture_columns, single_pictures
-from hedona.learners.networks.table_inputs import Standardiser
-from hedona.learners.networks.text_inputs import common_words, passages, text_columns
+from hedona.learners.networks.table_inputs import Standardiser, fit_table, table_feed
+from hedona.learners.networks.text_inputs import text_columns
 from hedona.learners.networks.training import Feed
+
+CNN_HIDDEN_WIDTH = 64
+CNN_WIDTH = 16
 
 
 @dataclass(frozen=True)
-class Layout:
+class ConcatenationLayout:
+    """A baseline's inputs and layers. `pictures` has a CNN for each column of pictures."""
+
     table: Standardiser
-    pictures: list[str]
-    texts: list[str]
-    vocabulary: list[str]
+    pictures: dict[str, CnnLayout]
+    text: LstmLayout | None
+    head_widths: list[int]
 
 
 class Concatenation(Network):
-    def __init__(self, layout: Layout, settings: Mapping[str, Any]) -> None:
+    """An MLP on the table and the branches' outputs, side by side."""
+
+    def __init__(self, layout: ConcatenationLayout) -> None:
         super().__init__()
         self.layout = layout
-        branches: dict[str, Branch] = {name: Cnn(settings["side"], 64, 16) for name in layout.pictures}
-        if layout.texts:
-            branches["text"] = Lstm(layout.vocabulary, settings["tokens"])
+        branches: dict[str, Branch] = {name: Cnn(cnn) for name, cnn in layout.pictures.items()}
+        if layout.text:
+            branches["text"] = Lstm(layout.text)
         self.branches = nn.ModuleDict(branches)
-        self.head = price_head(max(layout.table.width, 1) + sum(branch.width for branch in branches.values()))
+        table_width = max(layout.table.width, 1)
+        branches_width = sum(branch.width for branch in branches.values())
+        self.head = price_head(table_width + branches_width, layout.head_widths)
 
     def read(self, homes: Homes) -> Feed:
-        feed = {name: single_pictures(homes, name) for name in self.layout.pictures}
-        if self.layout.texts:
-            feed["text"] = passages(homes, self.layout.texts)
-        return feed | {"table": table_feed(self.layout.table, homes)}
+        feed = {name: single_pictures(homes, name, cnn.max_pictures) for name, cnn in self.layout.pictures.items()}
+        if self.layout.text:
+            feed["text"] = self.layout.text.passages(homes)
+        feed["table"] = table_feed(self.layout.table, homes)
+        return feed
 
     def forward(self, feed: Feed) -> Tensor:
-        parts = [on_device(feed["table"]), *(branch(feed[name]) for name, branch in self.branches.items())]
-        scores: Tensor = self.head(torch.cat(parts, dim=1))
+        encoded = [branch(feed[name]) for name, branch in self.branches.items()]
+        scores: Tensor = self.head(torch.cat([on_device(feed["table"]), *encoded], dim=1))
         return scores
 
 
-class Mlp(NetworkEstimator[Layout]):
+class Mlp(NetworkEstimator[ConcatenationLayout]):
+    """The table alone."""
+
     sees_pictures: ClassVar[bool] = False
     reads_text: ClassVar[bool] = False
 
-    def fit_layout(self, sales: Homes) -> Layout:
-        texts = text_columns(sales) if self.reads_text else []
-        vocabulary = common_words(passages(sales, texts)) if texts else []
-        return Layout(fit_table(sales), picture_columns(sales) if self.sees_pictures else [], texts, vocabulary)
+    def fit_layout(self, sales: Homes) -> ConcatenationLayout:
+        pictures = {}
+        if self.sees_pictures:
+            cnn = CnnLayout.create(self.settings["side"], CNN_HIDDEN_WIDTH, CNN_WIDTH)
+            pictures = dict.fromkeys(picture_columns(sales), cnn)
+        text = None
+        if self.reads_text and text_columns(sales):
+            text = LstmLayout.fit(sales, self.settings["tokens"])
+        return ConcatenationLayout(fit_table(sales), pictures, text, list(HEAD_WIDTHS))
 
-    def build(self, layout: Layout) -> Network:
-        return Concatenation(layout, self.settings)
+    @staticmethod
+    def build(layout: ConcatenationLayout) -> Network:
+        return Concatenation(layout)
 
 
 class CnnMlp(Mlp):
+    """The table and the pictures."""
+
     sees_pictures = True
 
 
 class LstmMlp(Mlp):
+    """The table and the text."""
+
     reads_text = True
 
 
 class CnnLstmMlp(Mlp):
-    sees_pictures = reads_text = True
+    """The table, the pictures and the text."""
+
+    sees_pictures = True
+    reads_text = True

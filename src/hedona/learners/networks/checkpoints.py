@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
@@ -15,11 +14,6 @@ from hedona.core.errors import HedonaError
 from hedona.files.atomic import atomic_file
 
 
-def write_tensors(path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None) -> None:
-    """Copied first, because safetensors refuses the shared storage of an LSTM on a GPU."""
-    path.write_bytes(save({name: value.to("cpu", copy=True).contiguous() for name, value in tensors.items()}, notes))
-
-
 def write(
     path: Path,
     network: nn.Module,
@@ -28,10 +22,16 @@ def write(
     errors: list[float],
     best: dict[str, Tensor],
 ) -> None:
+    """Save the weights, the optimiser's state, the validation errors so far and the best weights."""
     parts = {"now": network.state_dict(), "best": best, **optimiser.state_dict()["state"]}
-    tensors = {f"{part}/{name}": value for part, values in parts.items() for name, value in values.items()}
+    tensors = {}
+    for part, values in parts.items():
+        for name, value in values.items():
+            # Copied, because safetensors refuses the shared storage of an LSTM on a GPU.
+            tensors[f"{part}/{name}"] = value.to("cpu", copy=True).contiguous()
+    notes = {"errors": json.dumps(errors), "scaler": json.dumps(scaler.state_dict())}
     with atomic_file(path) as draft:
-        write_tensors(draft, tensors, {"errors": json.dumps(errors), "scaler": json.dumps(scaler.state_dict())})
+        draft.write_bytes(save(tensors, notes))
 
 
 def restore(
@@ -41,7 +41,8 @@ def restore(
     parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
     try:
         with safe_open(path, "pt") as file:
-            notes, keys = file.metadata(), file.keys()
+            notes = file.metadata()
+            keys = file.keys()
             for key in keys:
                 part, _, name = key.partition("/")
                 parts[part][name] = file.get_tensor(key).clone()
@@ -49,7 +50,9 @@ def restore(
         raise HedonaError(f"The checkpoint {path} is damaged. Delete it, and that fit will start again.") from error
     network.load_state_dict(parts.pop("now"))
     best = parts.pop("best")
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(part): state for part, state in parts.items()}})
-    if scaling := json.loads(notes["scaler"]):
+    state_by_parameter = {int(part): state for part, state in parts.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state_by_parameter})
+    scaling = json.loads(notes["scaler"])
+    if scaling:
         scaler.load_state_dict(scaling)
     return json.loads(notes["errors"]), best

@@ -14,17 +14,26 @@ from hedona.encoders.weights import Weights
 from hedona.encoders.worker.device import device, precision
 from hedona.learners.networks.branches import padded
 from hedona.learners.networks.hardware import on_device
-from hedona.learners.networks.image_inputs import View
+from hedona.learners.networks.image_inputs import PictureInput
 from hedona.learners.networks.memory import SHARED, decode, pixels_of
 
 _FAMILIES = {"ViT": ("vit",), "BERT": ("bert", "roberta", "xlm-roberta")}
 _PADDING_STEP = 16
-BRIGHTNESS, CONTRAST = 0.15, 0.10
+# Added to the attention scores of padding. It is small enough for float16.
+_MASKED_SCORE = -1e4
+# What Transformers' ViT processor takes for the mean and the deviation, where a model states none.
+_VIT_PIXEL_SCALE = [0.5, 0.5, 0.5]
+# The green value paper's augmentation changes each by up to this share.
+BRIGHTNESS = 0.15
+CONTRAST = 0.10
 
 
 @dataclass(frozen=True)
 class _Halves:
-    """`lower` stops below the tuned layers. `upper` is those as published, and `norm` is what follows them."""
+    """A pretrained model, cut below the layers that are tuned.
+
+    `lower` stops at the cut. `upper` is the layers above it as published, and `norm` is what follows them.
+    """
 
     lower: Any
     upper: nn.ModuleList
@@ -40,7 +49,9 @@ def _preparation(folder: Any, family: str) -> Any:
         return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     path = folder / "preprocessor_config.json"
     stated = json.loads(path.read_bytes()) if path.exists() else {}
-    return on_device(torch.tensor([stated.get(name, [0.5] * 3) for name in ("image_mean", "image_std")]))
+    mean = stated.get("image_mean", _VIT_PIXEL_SCALE)
+    deviation = stated.get("image_std", _VIT_PIXEL_SCALE)
+    return on_device(torch.tensor([mean, deviation]))
 
 
 @lru_cache(maxsize=2)
@@ -60,36 +71,43 @@ def _halves(weights: Weights, family: str, tuned: int) -> _Halves:
         ).requires_grad_(False)
     layers = next(module for module in model.modules() if isinstance(module, nn.ModuleList))
     if tuned > len(layers):
-        raise HedonaError(f"{weights.name} has {len(layers)} layers, so tuned_layers cannot be {tuned}.")
-    upper, norm = layers[len(layers) - tuned :], nn.Identity()
-    del layers[len(layers) - tuned :]
+        raise HedonaError(f"{weights.name} has {len(layers)} layers, so the setting 'tuned_layers' cannot be {tuned}.")
+    cut = len(layers) - tuned
+    upper = layers[cut:]
+    del layers[cut:]
+    norm = nn.Identity()
     if tuned and family == "ViT":
-        norm, model.layernorm = model.layernorm, norm
+        # ViT normalises after its last layer, which is now in the upper half.
+        norm = model.layernorm
+        model.layernorm = nn.Identity()
     return _Halves(model.to(device(), precision()), upper, norm.to(device()), _preparation(folder, family))
 
 
-class Encoder(nn.Module):
-    """Only `top` is a submodule, so only the tuned layers are trained and saved."""
+class PretrainedEncoder(nn.Module):
+    """A transformer whose top layers are tuned. Only `top` is a submodule, so only it is trained and saved."""
 
     def __init__(self, weights: Weights, family: str, tuned: int) -> None:
         super().__init__()
-        self.halves, self.recipe = _halves(weights, family, tuned), (weights, tuned)
+        self.weights = weights
+        self.halves = _halves(weights, family, tuned)
         self.top = copy.deepcopy(self.halves.upper).requires_grad_(True)
         self.config = self.halves.lower.config
         self.width: int = self.config.hidden_size
 
     def lower(self, **inputs: Any) -> Tensor:
+        """The output of the frozen layers."""
         with torch.no_grad(), torch.autocast(device().type, enabled=False):
             states: Tensor = self.halves.lower(**inputs).last_hidden_state
         return states
 
     def upper(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
+        """The output of the tuned layers, from that of the frozen ones."""
         if not len(self.top) and torch.is_autocast_enabled(device().type):
             return states
         states = states.float()
-        hidden = None if mask is None else torch.where(mask, 0.0, -1e4)[:, None, None, :]
+        score_offsets = None if mask is None else torch.where(mask, 0.0, _MASKED_SCORE)[:, None, None, :]
         for layer in self.top:
-            output = layer(states, hidden)
+            output = layer(states, score_offsets)
             states = output[0] if isinstance(output, tuple) else output
         normed: Tensor = self.halves.norm(states)
         return normed
@@ -98,43 +116,55 @@ class Encoder(nn.Module):
 def augmented(pixels: Tensor) -> Tensor:
     """The paper's random flip, brightness and contrast, on (n, side, side, 3) from 0 to 1."""
     flip, brightness, contrast = 2 * torch.rand(3, len(pixels), 1, 1, 1, device=pixels.device) - 1
-    pixels = torch.where(flip > 0, pixels.flip(2), pixels) * (1 + BRIGHTNESS * brightness)
+    pixels = torch.where(flip > 0, pixels.flip(2), pixels)
+    pixels = pixels * (1 + BRIGHTNESS * brightness)
     grey = pixels.mean(dim=(1, 2, 3), keepdim=True)
     return torch.clamp(grey + (pixels - grey) * (1 + CONTRAST * contrast), 0, 1)
 
 
-class Vit(Encoder):
+class Vit(PretrainedEncoder):
+    """A vision transformer, on square pictures of `side` pixels."""
+
     def __init__(self, weights: Weights, tuned: int, side: int, augment: bool) -> None:
         super().__init__(weights, "ViT", tuned)
-        self.side, self.augment = side, augment
+        self.side = side
+        self.augment = augment
+        self._cache_key = (weights, tuned, side)
         if side % self.config.patch_size:
-            raise HedonaError(f"{weights.name} needs a side that is a multiple of {self.config.patch_size}.")
+            raise HedonaError(f"For {weights.name}, the setting 'side' must be a multiple of {self.config.patch_size}.")
 
     def _frozen(self, pixels: Tensor) -> Tensor:
         mean, deviation = self.halves.preparation
         scaled = ((pixels - mean) / deviation).permute(0, 3, 1, 2)
         states = self.lower(pixel_values=scaled, interpolate_pos_encoding=True)
+        # Without tuned layers only the class token is read, so no other is kept.
         return states if len(self.top) else states[:, :1]
 
-    def _frozen_once(self, views: list[View]) -> Tensor:
-        return self._frozen(on_device(torch.stack(decode(views, self.side))) / 255)
+    def _frozen_once(self, pictures: list[PictureInput]) -> Tensor:
+        pixels = on_device(torch.stack(decode(pictures, self.side)))
+        return self._frozen(pixels / 255)
 
-    def forward(self, views: list[View]) -> Tensor:
+    def forward(self, pictures: list[PictureInput]) -> Tensor:
         """Each picture's class token."""
         if self.training and self.augment:
-            states = self._frozen(augmented(on_device(pixels_of(views, self.side)) / 255))
+            pixels = on_device(pixels_of(pictures, self.side))
+            states = self._frozen(augmented(pixels / 255))
         else:
-            states = on_device(torch.stack(SHARED.recall((*self.recipe, self.side), views, self._frozen_once)))
+            rows = SHARED.recall(self._cache_key, pictures, self._frozen_once)
+            states = on_device(torch.stack(rows))
         return self.upper(states)[:, 0]
 
 
-class Bert(Encoder):
+class Bert(PretrainedEncoder):
+    """A text transformer, on the first `tokens` tokens of each text."""
+
     def __init__(self, weights: Weights, tuned: int, tokens: int) -> None:
         super().__init__(weights, "BERT", tuned)
         self.tokens = min(tokens, self.config.max_position_embeddings, self.halves.preparation.model_max_length)
+        self._cache_key = (weights, tuned, self.tokens)
 
     def _frozen_once(self, texts: list[str]) -> list[Tensor]:
-        """A text's padding depends on it alone, so its rounding is the same in any batch."""
+        """Each text's frozen states. Its padding depends on it alone, so its rounding is the same in any batch."""
         tokens = self.halves.preparation(
             texts,
             padding="max_length",
@@ -149,10 +179,11 @@ class Bert(Encoder):
         for width in widths.unique():
             rows = torch.where(widths == width)[0]
             states = self.lower(**{name: on_device(values[rows, :width]) for name, values in tokens.items()})
-            found |= {row: state[: lengths[row]] for row, state in zip(rows.tolist(), states, strict=True)}
+            for row, state in zip(rows.tolist(), states, strict=True):
+                found[row] = state[: lengths[row]]
         return [found[row] for row in range(len(texts))]
 
     def forward(self, texts: list[str]) -> tuple[Tensor, Tensor]:
         """Each token's state, and which tokens are not padding."""
-        states, mask = padded(SHARED.recall((*self.recipe, self.tokens), texts, self._frozen_once))
+        states, mask = padded(SHARED.recall(self._cache_key, texts, self._frozen_once))
         return self.upper(on_device(states), mask), mask

@@ -21,30 +21,25 @@ from hedona.encoders.worker.device import device
 from hedona.learners.base import Estimator
 from hedona.learners.networks.inclusion import area_column, within_fences
 from hedona.learners.networks.settings import TRAINING
-from hedona.learners.networks.table_inputs import TABLE_MODALITIES, Standardiser, only
-from hedona.learners.networks.training import Examples, Feed, Recipe, Trainer, infer
+from hedona.learners.networks.table_inputs import Standardiser, fit_table
+from hedona.learners.networks.training import Examples, Feed, Trainer, TrainingRecipe, infer
 
 logger = logging.getLogger(__name__)
 
-Layout = TypeVar("Layout")
+LayoutT = TypeVar("LayoutT")
 
 MIN_SALES = 8
+# One property in this many is held back, to decide when to stop.
+VALIDATION_ONE_IN = 10
+# Equal prices must not lead to a division by 0.
+_MIN_DEVIATION = 1e-6
 # PyTorch has one random stream a process, so two fits at once would not be repeatable.
 _ONE_FIT_AT_A_TIME = threading.Lock()
 
 
-def fit_table(homes: Homes, impute: bool = True) -> Standardiser:
-    return Standardiser.fit(only(homes, homes.of_modality(*TABLE_MODALITIES)), impute)
-
-
-def table_feed(table: Standardiser, homes: Homes) -> Floats:
-    """A layer needs some input, so a table without columns gives one of zeros."""
-    return table.matrix(homes) if table.width else np.zeros((len(homes), 1), np.float32)
-
-
 @dataclass(frozen=True)
 class Target:
-    """Networks learn log price, per unit of `area` if there is one, as a z-score."""
+    """What a network learns: the log price, per unit of `area` if there is one, as a z-score."""
 
     area: str | None
     smallest_area: float
@@ -55,33 +50,42 @@ class Target:
     @classmethod
     def fit(cls, homes: Homes, log_prices: Floats, per_area: bool) -> Self:
         target = cls(None, 0, None)
-        if per_area and (area := area_column(homes)):
+        area = area_column(homes) if per_area else None
+        if area:
             areas = homes.columns[area].values
             target = cls(area, float(areas[areas > 0].min()), fit_table(homes))
         unit_prices = log_prices - target.offset(homes)
-        return replace(target, mean=float(unit_prices.mean()), deviation=max(float(unit_prices.std()), 1e-6))
+        deviation = max(float(unit_prices.std()), _MIN_DEVIATION)
+        return replace(target, mean=float(unit_prices.mean()), deviation=deviation)
 
     def offset(self, homes: Homes) -> Floats | float:
+        """The log price that a score of 0 stands for."""
         if self.area is None or self.table is None:
             return self.mean
         areas = self.table.filled(homes, self.area)
         return self.mean + np.log(np.where(areas > 0, areas, self.smallest_area))
 
+    def to_scores(self, homes: Homes, log_prices: Floats) -> Floats:
+        return ((log_prices - self.offset(homes)) / self.deviation).astype(np.float32)
+
+    def to_log_prices(self, homes: Homes, scores: Floats) -> Floats:
+        return self.offset(homes) + self.deviation * scores
+
 
 @dataclass(frozen=True)
 class NetworkState:
-    """A trained network: the settings and layout that it is built from, and its weights."""
+    """A trained network: the layout that it is built from, its target and its weights."""
 
-    settings: dict[str, Any]
     layout: Any
     target: Target
     weights: dict[str, Array]
 
 
 class Network(nn.Module):
-    """Its `forward` takes rows of what `read` gives, and returns a target each."""
+    """A module whose `forward` takes rows of what `read` gives, and returns a target each."""
 
     def read(self, homes: Homes) -> Feed:
+        """The network's inputs for these homes."""
         raise NotImplementedError
 
     def examples(self, sales: Homes, targets: Floats) -> Examples:
@@ -89,8 +93,18 @@ class Network(nn.Module):
         return Examples(self.read(sales), targets)
 
 
-class NetworkEstimator(Estimator, Generic[Layout]):
-    """A layout is all that a network learns from the sales but its weights, as a dataclass that can be saved."""
+def _as_array(tensor: torch.Tensor) -> Array:
+    """A copy that shares memory with no weight. NumPy has no bfloat16, and float32 holds it exactly."""
+    dtype = torch.float32 if tensor.dtype == torch.bfloat16 else tensor.dtype
+    return tensor.to("cpu", dtype, copy=True).numpy()
+
+
+class NetworkEstimator(Estimator, Generic[LayoutT]):
+    """A neural network as an estimator.
+
+    Its layout is a dataclass of all that decides its values but the weights: the columns, how they are scaled, and the
+    size of every layer. Settings and constants shape a new layout, and the network is built from the layout alone.
+    """
 
     defaults: ClassVar[Mapping[str, Any]] = TRAINING
     search_space: ClassVar[Mapping[str, list[Any] | tuple[float, float]]] = {
@@ -108,21 +122,31 @@ class NetworkEstimator(Estimator, Generic[Layout]):
         self.validation_errors: list[float] = []
 
     @abstractmethod
-    def fit_layout(self, sales: Homes) -> Layout: ...
+    def fit_layout(self, sales: Homes) -> LayoutT:
+        """The layout for these sales and the settings."""
 
+    @staticmethod
     @abstractmethod
-    def build(self, layout: Layout) -> Network: ...
+    def build(layout: LayoutT) -> Network:
+        """An untrained network."""
 
     def included(self, sales: Homes) -> Bools:
+        """The sales to learn from."""
         return within_fences(sales) if self.settings["iqr_rule"] else np.ones(len(sales), bool)
 
     def _held_back(self, sales: Homes) -> Bools:
-        """A tenth of the properties, which only decide when to stop."""
-        held = deal_folds(property_keys(sales), 10, self.seed) == 0
-        return np.asarray(held if not held.all() else np.arange(len(sales)) % 10 == 0)
+        """The validation sales: whole properties, unless all the sales are of one."""
+        held = deal_folds(property_keys(sales), VALIDATION_ONE_IN, self.seed) == 0
+        if held.all():
+            held = np.arange(len(sales)) % VALIDATION_ONE_IN == 0
+        return np.asarray(held)
+
+    def _recipe(self) -> TrainingRecipe:
+        names = [part.name for part in fields(TrainingRecipe) if part.name in self.settings]
+        return TrainingRecipe(**{name: self.settings[name] for name in names})
 
     def _checkpoint(self, homes: Homes, log_prices: Floats) -> Path | None:
-        """Named for the data and the settings, so that no other fit can resume from it."""
+        """The checkpoint's file. It is named for the data and the settings, so that no other fit can resume from it."""
         if not self.settings["checkpoints"]:
             return None
         digest = hashlib.sha256(repr((type(self), self.seed, sorted(self.settings.items()))).encode())
@@ -134,43 +158,40 @@ class NetworkEstimator(Estimator, Generic[Layout]):
         included = self.included(homes)
         if included.sum() < MIN_SALES:
             raise HedonaError(f"A network needs at least {MIN_SALES} sales, and {included.sum()} are left for it.")
-        homes, log_prices = homes.take(included), log_prices[included]
+        homes = homes.take(included)
+        log_prices = log_prices[included]
         held = self._held_back(homes)
         sales = homes.take(~held)
         self.layout = self.fit_layout(sales)
         self.target = Target.fit(sales, log_prices[~held], self.settings["per_area"])
-        targets = ((log_prices - self.target.offset(homes)) / self.target.deviation).astype(np.float32)
-        recipe = Recipe(
-            **{part.name: self.settings[part.name] for part in fields(Recipe) if part.name in self.settings}
-        )
+        targets = self.target.to_scores(homes, log_prices)
+        checkpoint = self._checkpoint(homes, log_prices)
         with _ONE_FIT_AT_A_TIME, torch.random.fork_rng([]):
             torch.manual_seed(self.seed)
             self.network = self.build(self.layout).to(device())
             training = self.network.examples(sales, targets[~held])
             validation = Examples(self.network.read(homes.take(held)), targets[held])
-            errors = Trainer(self.network, recipe, self.seed).run(
-                training, validation, self._checkpoint(homes, log_prices)
-            )
+            trainer = Trainer(self.network, self._recipe(), self.seed)
+            errors = trainer.run(training, validation, checkpoint)
         self.validation_errors = [error * self.target.deviation**2 for error in errors]
-        logger.info(
-            "Trained on %s sales for %s epochs; epoch %s was best.", len(sales), len(errors), np.argmin(errors) + 1
-        )
+        best_epoch = np.argmin(errors) + 1
+        logger.info("Trained on %s sales for %s epochs; epoch %s was best.", len(sales), len(errors), best_epoch)
 
     def predict(self, homes: Homes) -> Floats:
         scores = infer(self.network, self.network.read(homes), len(homes))
-        return self.target.offset(homes) + self.target.deviation * scores
+        return self.target.to_log_prices(homes, scores)
 
     def state(self) -> NetworkState:
-        weights = {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
-        return NetworkState(self.settings, self.layout, self.target, weights)
+        weights = {name: _as_array(tensor) for name, tensor in self.network.state_dict().items()}
+        return NetworkState(self.layout, self.target, weights)
 
     @classmethod
     def from_state(cls, state: NetworkState) -> Self:
-        estimator = cls(settings=state.settings)
+        estimator = cls()
         estimator.layout = state.layout
         estimator.target = state.target
         with _ONE_FIT_AT_A_TIME, torch.random.fork_rng([]):
-            estimator.network = estimator.build(estimator.layout)
+            estimator.network = cls.build(state.layout)
         estimator.network.load_state_dict({name: torch.tensor(values) for name, values in state.weights.items()})
         estimator.network.to(device()).eval()
         return estimator

@@ -13,25 +13,35 @@ from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes
 from hedona.learners.networks.branches import Branch, dense_stack, padded, price_head
 from hedona.learners.networks.encoders import Bert, Vit
-from hedona.learners.networks.estimator import Network, NetworkEstimator, table_feed
-from hedona.learners.networks.green_layout import ImageLayout, Layout, SpatialLayout, TextLayout, points_of
+from hedona.learners.networks.estimator import Network, NetworkEstimator
+from hedona.learners.networks.green_layout import (
+    BertLayout,
+    GreenLayout,
+    ImageLayout,
+    SpatialLayout,
+    TextLayout,
+    VitLayout,
+    points_of,
+)
 from hedona.learners.networks.hardware import on_device
-from hedona.learners.networks.image_inputs import View, all_pictures
+from hedona.learners.networks.image_inputs import PictureInput, all_pictures
 from hedona.learners.networks.settings import TRAINING
 from hedona.learners.networks.spatial_graph import SpatialGraph
-from hedona.learners.networks.text_inputs import passages
+from hedona.learners.networks.table_inputs import table_feed
 from hedona.learners.networks.training import Examples, Feed, infer
 
-POOLED, CERTIFICATE, GRAPH_HIDDEN = 256, 16, 256
-HEADS, HEAD_WIDTH, GATE_LAYERS = 8, 64, (256, 512)
+POOLING_DROPOUT = 0.2
 RADII_M = [300.0, 500.0, 800.0, 1000.0, 1500.0]
 
 
 class AttentionPool(nn.Module):
-    def __init__(self, width: int) -> None:
+    """A weighted mean of a home's tokens or pictures, with learned weights."""
+
+    def __init__(self, input_width: int, width: int) -> None:
         super().__init__()
-        self.hidden, self.context = nn.Linear(width, POOLED), nn.Linear(POOLED, 1, bias=False)
-        self.reduce = nn.Sequential(nn.Dropout(0.2), nn.Linear(width, POOLED))
+        self.hidden = nn.Linear(input_width, width)
+        self.context = nn.Linear(width, 1, bias=False)
+        self.reduce = nn.Sequential(nn.Dropout(POOLING_DROPOUT), nn.Linear(input_width, width))
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         scores = self.context(self.hidden(states).tanh())[..., 0]  # (7)
@@ -40,43 +50,52 @@ class AttentionPool(nn.Module):
         return pooled
 
 
-class Pictures(Branch):
-    """Each kind of picture gets a learned mark, so that the pooling can tell a street from a kitchen."""
+class VitBranch(Branch):
+    """A home's pictures through ViT, pooled. Each kind gets a learned mark, to tell a street from a kitchen."""
 
-    def __init__(self, vit: Vit, kinds: int) -> None:
-        super().__init__(POOLED)
-        self.vit, self.pool, self.marks = vit, AttentionPool(vit.width), nn.Parameter(torch.zeros(kinds, vit.width))
+    def __init__(self, layout: VitLayout) -> None:
+        super().__init__(layout.width)
+        self.vit = Vit(layout.weights, layout.tuned_layers, layout.side, layout.augment)
+        self.pool = AttentionPool(self.vit.width, layout.width)
+        self.marks = nn.Parameter(torch.zeros(len(layout.columns), self.vit.width))
 
-    def encode(self, items: list[tuple[tuple[int, View], ...]]) -> Tensor:
-        kinds, views = zip(*(pair for pairs in items for pair in pairs), strict=True)
-        states = self.vit(list(views)) + self.marks[on_device(np.array(kinds))]  # (3)
-        pooled: Tensor = self.pool(*padded(states.split([len(pairs) for pairs in items])))
+    def encode(self, items: list[tuple[tuple[int, PictureInput], ...]]) -> Tensor:
+        kinds = np.array([kind for of_home in items for kind, _ in of_home])
+        pictures = [picture for of_home in items for _, picture in of_home]
+        states = self.vit(pictures) + self.marks[on_device(kinds)]  # (3)
+        by_home = states.split([len(of_home) for of_home in items])
+        pooled: Tensor = self.pool(*padded(by_home))
         return pooled
 
 
-class Passages(Branch):
-    def __init__(self, bert: Bert) -> None:
-        super().__init__(POOLED)
-        self.bert, self.pool = bert, AttentionPool(bert.width)
+class BertBranch(Branch):
+    """A home's text through BERT, pooled."""
+
+    def __init__(self, layout: BertLayout) -> None:
+        super().__init__(layout.width)
+        self.bert = Bert(layout.weights, layout.tuned_layers, layout.max_tokens)
+        self.pool = AttentionPool(self.bert.width, layout.width)
 
     def encode(self, items: list[str]) -> Tensor:
-        pooled: Tensor = self.pool(*self.bert(items))  # (6)
+        states, mask = self.bert(items)  # (6)
+        pooled: Tensor = self.pool(states, mask)
         return pooled
 
 
 class ImageModality(Network):
     """ViT's features beside GVI (2), NDVI (4) and LST (5)."""
 
-    def __init__(self, layout: ImageLayout, settings: Mapping[str, Any], tuned: int, augment: bool) -> None:
+    def __init__(self, layout: ImageLayout) -> None:
         super().__init__()
         self.layout = layout
-        vit = layout.vit and Vit(layout.vit, tuned, settings["side"], augment)
-        self.pictures = Pictures(vit, len(layout.pictures)) if vit else None
-        self.width = layout.indicators.width + (POOLED if vit else 0)
+        self.pictures = VitBranch(layout.vit) if layout.vit else None
+        self.width = layout.indicators.width + (layout.vit.width if layout.vit else 0)
 
     def read(self, homes: Homes) -> Feed:
-        pictures = {"pictures": all_pictures(homes, self.layout.pictures)} if self.pictures else {}
-        return {"indicators": self.layout.indicators.matrix(homes), **pictures}
+        feed = {"indicators": self.layout.indicators.matrix(homes)}
+        if self.layout.vit:
+            feed["pictures"] = all_pictures(homes, self.layout.vit.columns, self.layout.vit.max_pictures)
+        return feed
 
     def forward(self, feed: Feed) -> Tensor:
         deep = [self.pictures(feed["pictures"])] if self.pictures else []
@@ -84,18 +103,23 @@ class ImageModality(Network):
 
 
 class TextModality(Network):
-    def __init__(self, layout: TextLayout, settings: Mapping[str, Any], tuned: int) -> None:
+    """BERT's features beside the certificates' embeddings and the green claims."""
+
+    def __init__(self, layout: TextLayout) -> None:
         super().__init__()
         self.layout = layout
-        self.passages = Passages(Bert(layout.bert, tuned, settings["tokens"])) if layout.bert else None
+        self.passages = BertBranch(layout.bert) if layout.bert else None
         # Row 0 is no certificate. All start at zero, so that a level which no sale has adds nothing.
-        tables = [torch.zeros(levels + 1, CERTIFICATE) for levels in layout.certificates.values()]
+        tables = [torch.zeros(levels + 1, layout.certificate_width) for levels in layout.certificates.values()]
         self.certificates = nn.ModuleList(nn.Embedding.from_pretrained(table, freeze=False) for table in tables)
-        self.width = layout.claims.width + CERTIFICATE * len(tables) + (POOLED if layout.bert else 0)
+        bert_width = layout.bert.width if layout.bert else 0
+        self.width = bert_width + layout.certificate_width * len(tables) + layout.claims.width
 
     def read(self, homes: Homes) -> Feed:
-        texts = {"passages": passages(homes, self.layout.texts, self.layout.placeholder)} if self.passages else {}
-        return {"claims": self.layout.claims.matrix(homes), "levels": self.layout.levels(homes), **texts}
+        feed: dict[str, Array] = {"claims": self.layout.claims.matrix(homes), "levels": self.layout.levels(homes)}
+        if self.layout.bert:
+            feed["passages"] = self.layout.bert.passages(homes)
+        return feed
 
     def forward(self, feed: Feed) -> Tensor:
         levels = on_device(feed["levels"])
@@ -111,25 +135,32 @@ class GraphLayer(nn.Module):
     part in as many as it has neighbours. So by default the self-loop has weights of its own ("separate").
     """
 
-    def __init__(self, width: int, self_loops: str) -> None:
+    def __init__(self, input_width: int, width: int, self_loops: str) -> None:
         super().__init__()
         self.is_shared = self_loops == "shared"
-        self.neighbours = nn.Linear(width, GRAPH_HIDDEN, bias=False)
-        self.own = nn.Linear(width, GRAPH_HIDDEN) if self_loops == "separate" else None
+        self.neighbours = nn.Linear(input_width, width, bias=False)
+        self.own = nn.Linear(input_width, width) if self_loops == "separate" else None
 
     def forward(self, own: Tensor, summed: Tensor, loop: Tensor) -> Tensor:
-        mixed = self.neighbours(summed + loop[:, None] * own if self.is_shared else summed)
-        return functional.relu(mixed + self.own(own) if self.own else mixed)
+        if self.is_shared:
+            summed = summed + loop[:, None] * own
+        mixed = self.neighbours(summed)
+        if self.own:
+            mixed = mixed + self.own(own)
+        return functional.relu(mixed)
 
 
 class SpatialModality(Network):
     """A two-layer GCN over the training sales. A step computes only the nodes that its batch touches."""
 
-    def __init__(self, layout: SpatialLayout, settings: Mapping[str, Any]) -> None:
+    def __init__(self, layout: SpatialLayout) -> None:
         super().__init__()
-        self.layout, self.width, loops = layout, GRAPH_HIDDEN, settings["self_loops"]
-        self.graph = SpatialGraph(layout.points, settings["radius_m"], counts_self=loops == "shared")
-        self.first, self.second = GraphLayer(layout.nodes.shape[1], loops), GraphLayer(GRAPH_HIDDEN, loops)
+        self.layout = layout
+        self.width = layout.width
+        counts_self = layout.self_loops == "shared"
+        self.graph = SpatialGraph(layout.points, layout.radius_m, layout.max_neighbours, counts_self)
+        self.first = GraphLayer(layout.nodes.shape[1], layout.width, layout.self_loops)
+        self.second = GraphLayer(layout.width, layout.width, layout.self_loops)
         self.nodes = self._linked(layout.nodes, self.graph.among_nodes)
 
     def _linked(self, table: Floats, edges: csr_array) -> dict[str, Any]:
@@ -141,12 +172,14 @@ class SpatialModality(Network):
         return self._linked(table, self.graph.edges_from(points_of(homes)))
 
     def _first(self, feed: Feed, rows: Array | slice) -> Tensor:
-        states: Tensor = self.first(*(on_device(feed[name][rows]) for name in ("own", "summed", "loop")))
+        inputs = [on_device(feed[name][rows]) for name in ("own", "summed", "loop")]
+        states: Tensor = self.first(*inputs)
         return states
 
     def forward(self, feed: Feed) -> Tensor:
         links = feed["links"]
         touched, places = np.unique(links.indices, return_inverse=True)
+        # The sparse product of the links and the nodes' states, in a form that has a gradient on every device.
         summed = functional.embedding_bag(
             on_device(places),
             self._first(self.nodes, touched).float(),
@@ -154,30 +187,38 @@ class SpatialModality(Network):
             mode="sum",
             per_sample_weights=on_device(links.data),
         )
-        states: Tensor = self.second(self._first(feed, slice(None)), summed, on_device(feed["loop"]))  # (15)
+        own = self._first(feed, slice(None))
+        states: Tensor = self.second(own, summed, on_device(feed["loop"]))  # (15)
         return states
 
 
 class GreenNetwork(Network):
-    def __init__(self, layout: Layout, settings: Mapping[str, Any]) -> None:
+    """The modalities, attention among them, a gate that weighs them, and an MLP."""
+
+    def __init__(self, layout: GreenLayout) -> None:
         super().__init__()
         self.modalities: dict[str, ImageModality | TextModality | SpatialModality] = {}
         if layout.image:
-            self.modalities["image"] = ImageModality(layout.image, settings, layout.tuned_layers, layout.augment)
+            self.modalities["image"] = ImageModality(layout.image)
         if layout.text:
-            self.modalities["text"] = TextModality(layout.text, settings, layout.tuned_layers)
+            self.modalities["text"] = TextModality(layout.text)
         if layout.spatial:
-            self.modalities["spatial"] = SpatialModality(layout.spatial, settings)
+            self.modalities["spatial"] = SpatialModality(layout.spatial)
         for name, modality in self.modalities.items():
             self.add_module(name, modality)
-        width, count, self.temperature = HEADS * HEAD_WIDTH, len(self.modalities), settings["temperature"]
-        self.projections = nn.ModuleList(nn.Linear(modality.width, width) for modality in self.modalities.values())
-        self.attention = self.gate = None
-        if settings["attention"] and count > 1:
-            self.attention = nn.MultiheadAttention(width, HEADS, batch_first=True)
-        if settings["gating"] and count > 1:
-            self.gate = dense_stack(count * width, GATE_LAYERS, 0).append(nn.Linear(GATE_LAYERS[-1], count))
-        self.head = price_head(width)
+
+        fusion = layout.fusion
+        count = len(self.modalities)
+        self.temperature = fusion.temperature
+        self.projections = nn.ModuleList(nn.Linear(part.width, fusion.width) for part in self.modalities.values())
+        self.attention = None
+        if fusion.attention and count > 1:
+            self.attention = nn.MultiheadAttention(fusion.width, fusion.heads, batch_first=True)
+        self.gate = None
+        if fusion.gating and count > 1:
+            self.gate = dense_stack(count * fusion.width, fusion.gate_widths, dropout=0)
+            self.gate.append(nn.Linear(fusion.gate_widths[-1], count))
+        self.head = price_head(fusion.width, layout.head_widths)
 
     def read(self, homes: Homes) -> Feed:
         return {name: part for modality in self.modalities.values() for name, part in modality.read(homes).items()}
@@ -194,7 +235,8 @@ class GreenNetwork(Network):
         pairs = zip(self.projections, self.modalities.values(), strict=True)
         vectors = torch.stack([project(modality(feed)) for project, modality in pairs], dim=1)
         if self.attention:
-            vectors = vectors + self.attention(vectors, vectors, vectors, need_weights=False)[0]
+            attended, _ = self.attention(vectors, vectors, vectors, need_weights=False)
+            vectors = vectors + attended
         scores = self.gate(vectors.flatten(1)) if self.gate else vectors.new_zeros(vectors.shape[:2])
         return vectors, (scores.float() / self.temperature).softmax(dim=1)
 
@@ -204,7 +246,9 @@ class GreenNetwork(Network):
         return scores
 
 
-class GreenNet(NetworkEstimator[Layout]):
+class GreenNet(NetworkEstimator[GreenLayout]):
+    """The green value paper's network as an estimator."""
+
     network: GreenNetwork
     defaults: ClassVar[Mapping[str, Any]] = TRAINING | {
         "modalities": "image,text,spatial",
@@ -224,21 +268,23 @@ class GreenNet(NetworkEstimator[Layout]):
         "radius_m": RADII_M,
     }
 
-    def fit_layout(self, sales: Homes) -> Layout:
-        return Layout.fit(sales, self.settings)
+    def fit_layout(self, sales: Homes) -> GreenLayout:
+        return GreenLayout.fit(sales, self.settings)
 
-    def build(self, layout: Layout) -> Network:
-        return GreenNetwork(layout, self.settings)
+    @staticmethod
+    def build(layout: GreenLayout) -> Network:
+        return GreenNetwork(layout)
 
     def describe(self) -> dict[str, str]:
         encoders = {}
         if self.layout.image and self.layout.image.vit:
-            encoders["network picture encoder"] = str(self.layout.image.vit)
+            encoders["network picture encoder"] = str(self.layout.image.vit.weights)
         if self.layout.text and self.layout.text.bert:
-            encoders["network text encoder"] = str(self.layout.text.bert)
+            encoders["network text encoder"] = str(self.layout.text.bert.weights)
         return encoders
 
     def gates(self, homes: Homes) -> dict[str, Floats]:
         """Each modality's weight in equation 16, home by home."""
         weights = infer(lambda feed: self.network.gated(feed)[1], self.network.read(homes), len(homes))
-        return dict(zip(self.network.modalities, weights.reshape(-1, len(self.network.modalities)).T, strict=True))
+        by_modality = weights.reshape(-1, len(self.network.modalities)).T
+        return dict(zip(self.network.modalities, by_modality, strict=True))

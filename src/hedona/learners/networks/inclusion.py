@@ -7,8 +7,21 @@ from hedona.core.homes import Homes, Kind, Tag
 from hedona.tables.parsing.units import SQUARE_METRES, conversion
 from hedona.tables.roles.headers import meaning_of
 
+FENCE_IQRS = 1.5
+
+# The rental paper's section 2.1. It prints "latitude ≤ 45", which would leave out all of Switzerland.
+MIN_RENT = 200
+MAX_RENT = 7500
+MIN_LONGITUDE = 5
+MAX_LONGITUDE = 12
+MIN_LATITUDE = 45
+MIN_AREA_M2 = 18
+BUILT_BEFORE = 2020
+MIN_PHOTOS = 4
+
 
 def area_column(homes: Homes) -> str | None:
+    """The first column of floor areas that has any."""
     return next((name for name, column in homes.tagged(Tag.AREA).items() if (column.values > 0).any()), None)
 
 
@@ -17,23 +30,27 @@ def within_fences(homes: Homes) -> Bools:
     assert homes.prices is not None
     prices: Floats = homes.prices
     low, high = np.quantile(prices, [0.25, 0.75])
-    return np.asarray((prices >= low - 1.5 * (high - low)) & (prices <= high + 1.5 * (high - low)))
+    reach = FENCE_IQRS * (high - low)
+    return np.asarray((prices >= low - reach) & (prices <= high + reach))
 
 
 def rental_rules(homes: Homes) -> dict[str, Bools]:
     """Who passes each rule of the rental paper (section 2.1) that the homes have the columns for."""
     assert homes.prices is not None
-    passes = {"a rent from 200 to 7,500": (homes.prices >= 200) & (homes.prices <= 7500)}
+    passes = {f"a rent from {MIN_RENT} to {MAX_RENT:,}": (homes.prices >= MIN_RENT) & (homes.prices <= MAX_RENT)}
     if homes.position is not None:
         latitude, longitude = homes.position.T
-        # The paper prints "latitude ≤ 45", which would leave out all of Switzerland.
-        passes["a position in or near Switzerland"] = (longitude >= 5) & (longitude <= 12) & (latitude >= 45)
-    if area := area_column(homes):
+        is_between_borders = (longitude >= MIN_LONGITUDE) & (longitude <= MAX_LONGITUDE)
+        passes["a position in or near Switzerland"] = is_between_borders & (latitude >= MIN_LATITUDE)
+    area = area_column(homes)
+    if area:
         column = homes.columns[area]
-        passes["at least 18 m²"] = column.values * (conversion(column.unit, SQUARE_METRES) or 1) >= 18
+        square_metres = column.values * (conversion(column.unit, SQUARE_METRES) or 1)
+        passes[f"at least {MIN_AREA_M2} m²"] = square_metres >= MIN_AREA_M2
     for name, column in homes.of_kind(Kind.NUMBER).items():
         if meaning_of(name).concept == "built":
-            passes["built before 2020"] = ~(column.values >= 2020)
+            passes[f"built before {BUILT_BEFORE}"] = np.isnan(column.values) | (column.values < BUILT_BEFORE)
     if "@photos" in homes.columns:
-        passes["at least four photos"] = np.array([len(paths or ()) >= 4 for paths in homes.columns["@photos"].values])
+        counts = np.array([len(paths or ()) for paths in homes.columns["@photos"].values])
+        passes[f"at least {MIN_PHOTOS} photos"] = counts >= MIN_PHOTOS
     return passes

@@ -10,17 +10,19 @@ import torch
 from torch import Tensor
 
 from hedona.core.parallel import slices, thread_map
-from hedona.learners.networks.image_inputs import View
+from hedona.learners.networks.image_inputs import PictureInput
 
 Key = TypeVar("Key", bound=Hashable)
 ITEMS_AT_ONCE = 32
+DEFAULT_GIGABYTES = 4
 
 
-class Memory:
-    """Tensors by recipe and key. Past `most_bytes`, the longest unused are forgotten."""
+class TensorCache:
+    """Tensors by recipe and key. Past `max_bytes`, the longest unused are forgotten."""
 
-    def __init__(self, most_bytes: int) -> None:
-        self.most_bytes, self._bytes = most_bytes, 0
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self._bytes = 0
         self._kept: OrderedDict[tuple[Hashable, Hashable], Tensor] = OrderedDict()
         self._lock = threading.RLock()
 
@@ -29,18 +31,19 @@ class Memory:
     ) -> list[Tensor]:
         """A tensor for each key. Those not yet known are computed once each, a few at a time."""
         with self._lock:
-            found = {key: self._kept.get((recipe, key)) for key in keys}
-            unknown = [key for key, tensor in found.items() if tensor is None]
+            distinct = dict.fromkeys(keys)
+            unknown = [key for key in distinct if (recipe, key) not in self._kept]
             for part in slices(len(unknown), ITEMS_AT_ONCE):
                 for key, tensor in zip(unknown[part], compute(unknown[part]), strict=True):
                     # A copy, or a row would keep its whole batch alive.
                     self._kept[recipe, key] = tensor.to("cpu", copy=True)
                     self._bytes += tensor.nbytes
-            for key in found:
+            for key in distinct:
                 self._kept.move_to_end((recipe, key))
             tensors = [self._kept[recipe, key] for key in keys]
-            while self._bytes > self.most_bytes:
-                self._bytes -= self._kept.popitem(last=False)[1].nbytes
+            while self._bytes > self.max_bytes:
+                _, oldest = self._kept.popitem(last=False)
+                self._bytes -= oldest.nbytes
             return tensors
 
     def forget(self) -> None:
@@ -49,13 +52,15 @@ class Memory:
             self._bytes = 0
 
 
-SHARED = Memory(int(float(os.environ.get("HEDONA_NETWORK_MEMORY_GB") or 4) * 2**30))
+_gigabytes = float(os.environ.get("HEDONA_NETWORK_MEMORY_GB") or DEFAULT_GIGABYTES)
+SHARED = TensorCache(int(_gigabytes * 2**30))
 
 
-def decode(views: Sequence[View], side: int) -> list[Tensor]:
-    return [torch.tensor(pixels) for pixels in thread_map(lambda view: view.pixels(side), views)]
+def decode(pictures: Sequence[PictureInput], side: int) -> list[Tensor]:
+    """Each picture's pixels, read from its file."""
+    return [torch.tensor(pixels) for pixels in thread_map(lambda picture: picture.pixels(side), pictures)]
 
 
-def pixels_of(views: Sequence[View], side: int) -> Tensor:
-    """uint8 (n, side, side, 3). Each view is decoded once."""
-    return torch.stack(SHARED.recall(side, views, lambda unknown: decode(unknown, side)))
+def pixels_of(pictures: Sequence[PictureInput], side: int) -> Tensor:
+    """uint8 (n, side, side, 3). Each picture is decoded once."""
+    return torch.stack(SHARED.recall(side, pictures, lambda unknown: decode(unknown, side)))

@@ -3,9 +3,10 @@
 A variant names its branches, joined by "+". The paper's are T, T+OPI, T+RPI, T+CI, T+SI and T+OPI+SI.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 from zlib import crc32
@@ -17,98 +18,137 @@ from torch import Tensor, nn
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.learners.networks import image_inputs as views
-from hedona.learners.networks.branches import Branch, Cnn, Lstm
-from hedona.learners.networks.estimator import Network, NetworkEstimator, fit_table, table_feed
+from hedona.core.spelling import spell
+from hedona.learners.networks import image_inputs
+from hedona.learners.networks.branches import Branch, Cnn, CnnLayout, Lstm, LstmLayout
+from hedona.learners.networks.estimator import Network, NetworkEstimator
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.inclusion import rental_rules
 from hedona.learners.networks.settings import TRAINING
-from hedona.learners.networks.table_inputs import Standardiser
-from hedona.learners.networks.text_inputs import common_words, passages, text_columns
+from hedona.learners.networks.table_inputs import Standardiser, fit_table, table_feed
+from hedona.learners.networks.text_inputs import text_columns
 from hedona.learners.networks.training import Examples, Feed, rows_of
 from hedona.learners.settings import names_in
 from hedona.pictures.matching import SUFFIXES
 from hedona.pictures.montage import MONTAGE_ROOMS
 
-# Each part of a variant, and what it needs.
+# Figure 6
+TABLE_WIDTHS = (256, 128, 128, 64)
+TABLE_DROPOUT = 0.1
+# Figure 8
+CNN_HIDDEN_WIDTH = 16
+CNN_WIDTH = 4
+
+# Each part of a variant, and the input that it needs.
 PARTS = {
-    "T": "a table",
-    "OPI": "--photos",  # the organised montage
-    "RPI": "--photos",  # the montage with its rooms in random places
-    "ONE": "--photos",  # one picture at a time: method 1 of section 3.3.2
-    "ROOMS": "--photos",  # one branch a room: method 2, proposed in section 5
-    "CI": "the setting unrelated=DIR",  # cats, or any pictures that have nothing to do with the homes
-    "SI": "--aerial",
-    "STREET": "--street",
-    "TEXT": "a text column",  # proposed in section 5
+    "T": "table",
+    "OPI": "photos",  # the organised montage
+    "RPI": "photos",  # the montage with its rooms in random places
+    "ONE": "photos",  # one picture at a time: method 1 of section 3.3.2
+    "ROOMS": "photos",  # one branch a room: method 2, proposed in section 5
+    "CI": "unrelated",  # cats, or any pictures that have nothing to do with the homes
+    "SI": "aerial",
+    "STREET": "street",
+    "TEXT": "text",  # proposed in section 5
 }
+# The other inputs are options.
+_INPUT_WORDINGS = {"unrelated": "a folder of pictures in the setting 'unrelated'", "text": "a text column"}
 _AUTOMATIC = ("T", "OPI", "SI", "STREET", "TEXT")
 # These see a room at its size in the montage, so that only the arrangement differs.
 _SINGLE_ROOMS = ("ONE", *MONTAGE_ROOMS)
-_READERS: dict[str, Callable[[Homes], Array]] = {
-    "OPI": views.montages,
-    "RPI": views.shuffled_montages,
-    "ONE": views.rooms,
-    "SI": partial(views.single_pictures, name="@aerial"),
-    "STREET": partial(views.single_pictures, name="@street"),
-    **{room: partial(views.rooms, wanted=[room]) for room in MONTAGE_ROOMS},
-}
 
 
 def available_parts(homes: Homes, unrelated: str = "") -> list[str]:
-    photos = views.has(homes, views.ROOMS) or views.has(homes, views.READY_MONTAGE)
-    found = {"T": True, "CI": unrelated, "SI": views.has(homes, "@aerial"), "STREET": views.has(homes, "@street")}
-    return [part for part in PARTS if (found | {"TEXT": text_columns(homes)}).get(part, photos)]
+    """The parts whose input these homes have."""
+    has_input = {
+        "table": True,
+        "photos": image_inputs.has(homes, image_inputs.ROOMS) or image_inputs.has(homes, image_inputs.READY_MONTAGE),
+        "unrelated": bool(unrelated),
+        "aerial": image_inputs.has(homes, "@aerial"),
+        "street": image_inputs.has(homes, "@street"),
+        "text": bool(text_columns(homes)),
+    }
+    return [part for part, needed in PARTS.items() if has_input[needed]]
 
 
 def unrelated_pictures(folder: Path) -> list[Path]:
-    if not (paths := sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in SUFFIXES)):
+    """The pictures of the control, in a fixed order."""
+    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in SUFFIXES)
+    if not paths:
         raise HedonaError(f"There are no pictures in {folder}. T+CI needs a folder of any unrelated ones.")
     return paths
 
 
 @dataclass(frozen=True)
-class Layout:
+class RentalLayout:
+    """The rental network's inputs and layers. `pictures` has a CNN for each part of the variant, or for each room."""
+
     table: Standardiser
-    branches: list[str]
-    texts: list[str]
-    vocabulary: list[str]
+    table_widths: list[int]
+    pictures: dict[str, CnnLayout]
+    text: LstmLayout | None
+    unrelated_folder: str
+
+
+def _table_branch(input_width: int, widths: list[int]) -> nn.Sequential:
+    """Figure 6: tanh layers, with dropout after the first."""
+    layers = nn.Sequential(nn.Linear(input_width, widths[0]), nn.Tanh(), nn.Dropout(TABLE_DROPOUT))
+    for before, after in pairwise(widths):
+        layers.extend([nn.Linear(before, after), nn.Tanh()])
+    return layers
 
 
 class RentalNetwork(Network):
-    def __init__(self, layout: Layout, settings: Mapping[str, Any]) -> None:
+    """Figure 9: one linear layer on the outputs of the table's branch and the others."""
+
+    def __init__(self, layout: RentalLayout) -> None:
         super().__init__()
-        self.layout, self.unrelated = layout, Path(settings["unrelated"])
-        # Figure 6
-        self.table = nn.Sequential(
-            *(nn.Linear(max(layout.table.width, 1), 256), nn.Tanh(), nn.Dropout(0.1)),
-            *(nn.Linear(256, 128), nn.Tanh(), nn.Linear(128, 128), nn.Tanh(), nn.Linear(128, 64), nn.Tanh()),
-        )
-        # Figure 8
-        sides = {name: settings["side"] // (2 if name in _SINGLE_ROOMS else 1) for name in layout.branches}
-        branches: dict[str, Branch] = {name: Cnn(side) for name, side in sides.items() if name != "TEXT"}
-        if "TEXT" in layout.branches:
-            branches["TEXT"] = Lstm(layout.vocabulary, settings["tokens"])
-        # Figure 9
+        self.layout = layout
+        self.table = _table_branch(max(layout.table.width, 1), layout.table_widths)
+        branches: dict[str, Branch] = {name: Cnn(cnn) for name, cnn in layout.pictures.items()}
+        if layout.text:
+            branches["TEXT"] = Lstm(layout.text)
         self.branches = nn.ModuleDict(branches)
-        self.head = nn.Linear(64 + sum(branch.width for branch in branches.values()), 1)
+        branches_width = sum(branch.width for branch in branches.values())
+        self.head = nn.Linear(layout.table_widths[-1] + branches_width, 1)
 
     @cached_property
-    def _unrelated_views(self) -> list[views.View]:
-        return [views.View.of(str(path)) for path in unrelated_pictures(self.unrelated)]
+    def _unrelated(self) -> list[image_inputs.PictureInput]:
+        paths = unrelated_pictures(Path(self.layout.unrelated_folder))
+        return [image_inputs.PictureInput.of(str(path)) for path in paths]
 
     def _unrelated_to(self, table: Floats) -> Array:
-        """Drawn by the home's own row, so that it has the same picture in any batch."""
-        pool = self._unrelated_views
-        return np.fromiter(((pool[crc32(row.round(3).tobytes()) % len(pool)],) for row in table), object, len(table))
+        """An unrelated picture for each home. It is drawn by the home's own row, so it is the same in any batch."""
+        drawn = np.empty(len(table), object)
+        for home, row in enumerate(table):
+            number = crc32(row.round(3).tobytes()) % len(self._unrelated)
+            drawn[home] = (self._unrelated[number],)
+        return drawn
+
+    def _pictures(self, branch: str, homes: Homes, table: Floats) -> Array:
+        max_pictures = self.layout.pictures[branch].max_pictures
+        match branch:
+            case "OPI":
+                return image_inputs.montages(homes, max_pictures)
+            case "RPI":
+                return image_inputs.shuffled_montages(homes, max_pictures)
+            case "ONE":
+                return image_inputs.rooms(homes)
+            case "CI":
+                return self._unrelated_to(table)
+            case "SI":
+                return image_inputs.single_pictures(homes, "@aerial", max_pictures)
+            case "STREET":
+                return image_inputs.single_pictures(homes, "@street", max_pictures)
+            case room:
+                return image_inputs.rooms(homes, [room])
 
     def read(self, homes: Homes) -> Feed:
-        feed = {name: _READERS[name](homes) for name in self.branches.keys() & _READERS.keys()}
-        feed["T"] = table_feed(self.layout.table, homes)
-        if "CI" in self.branches:
-            feed["CI"] = self._unrelated_to(feed["T"])
-        if "TEXT" in self.branches:
-            feed["TEXT"] = passages(homes, self.layout.texts)
+        table = table_feed(self.layout.table, homes)
+        feed = {branch: self._pictures(branch, homes, table) for branch in self.layout.pictures}
+        feed["T"] = table
+        if self.layout.text:
+            feed["TEXT"] = self.layout.text.passages(homes)
         return feed
 
     def examples(self, sales: Homes, targets: Floats) -> Examples:
@@ -116,18 +156,25 @@ class RentalNetwork(Network):
         feed = self.read(sales)
         if "ONE" not in feed:
             return Examples(feed, targets)
-        singles = [(row, view and (view,)) for row, seen in enumerate(feed["ONE"]) for view in seen or [None]]
-        rows = np.array([row for row, _ in singles])
-        pictures = np.fromiter((single for _, single in singles), object, len(singles))
-        return Examples({**rows_of(feed, rows), "ONE": pictures}, targets[rows])
+        homes = []
+        singles = []
+        for home, pictures in enumerate(feed["ONE"]):
+            of_home = [(picture,) for picture in pictures] if pictures else [None]
+            singles += of_home
+            homes += [home] * len(of_home)
+        rows = np.array(homes)
+        return Examples({**rows_of(feed, rows), "ONE": np.fromiter(singles, object, len(singles))}, targets[rows])
 
     def forward(self, feed: Feed) -> Tensor:
-        parts = [self.table(on_device(feed["T"])), *(branch(feed[name]) for name, branch in self.branches.items())]
-        scores: Tensor = self.head(torch.cat(parts, dim=1))
+        table = self.table(on_device(feed["T"]))
+        encoded = [branch(feed[name]) for name, branch in self.branches.items()]
+        scores: Tensor = self.head(torch.cat([table, *encoded], dim=1))
         return scores[:, 0]
 
 
-class RentalNet(NetworkEstimator[Layout]):
+class RentalNet(NetworkEstimator[RentalLayout]):
+    """The rental paper's network as an estimator."""
+
     defaults: ClassVar[Mapping[str, Any]] = TRAINING | {
         # Section 3.3.3. The paper states no batch size, so this is Keras's.
         "optimiser": "adamax",
@@ -149,7 +196,7 @@ class RentalNet(NetworkEstimator[Layout]):
         if self.settings["inclusion_rules"]:
             for rule, passes in rental_rules(sales).items():
                 if not passes.any():
-                    raise HedonaError(f"No sale passes the paper's rule of {rule}. Leave inclusion_rules off.")
+                    raise HedonaError(f"No sale passes the paper's rule of {rule}. Leave 'inclusion_rules' off.")
                 included &= passes
         return included
 
@@ -160,15 +207,33 @@ class RentalNet(NetworkEstimator[Layout]):
         parts = names_in(self.settings, "variant", tuple(PARTS), "+")
         if "T" not in parts:
             raise HedonaError("Every variant has the table. Name one such as T or T+OPI+SI.")
-        for part in sorted(set(parts) - set(available)):
-            raise HedonaError(f"The variant {self.settings['variant']} needs {PARTS[part]}.")
+        lacking = [PARTS[part] for part in parts if part not in available]
+        if lacking:
+            needs = [_INPUT_WORDINGS.get(needed) or spell(needed) for needed in dict.fromkeys(lacking)]
+            raise HedonaError(f"The variant {self.settings['variant']} needs {' and '.join(needs)}.")
         return parts
 
-    def fit_layout(self, sales: Homes) -> Layout:
-        parts, rooms = self._parts(sales), names_in(self.settings, "rooms", MONTAGE_ROOMS)
-        branches = [name for part in parts[1:] for name in (rooms if part == "ROOMS" else [part])]
-        texts = text_columns(sales) if "TEXT" in parts else []
-        return Layout(fit_table(sales), branches, texts, common_words(passages(sales, texts)) if texts else [])
+    def _cnn(self, branch: str) -> CnnLayout:
+        side = self.settings["side"] // 2 if branch in _SINGLE_ROOMS else self.settings["side"]
+        return CnnLayout.create(side, CNN_HIDDEN_WIDTH, CNN_WIDTH)
 
-    def build(self, layout: Layout) -> Network:
-        return RentalNetwork(layout, self.settings)
+    def fit_layout(self, sales: Homes) -> RentalLayout:
+        parts = self._parts(sales)
+        rooms = names_in(self.settings, "rooms", MONTAGE_ROOMS)
+        picture_branches = []
+        for part in parts:
+            if part == "ROOMS":
+                picture_branches += rooms
+            elif part not in ("T", "TEXT"):
+                picture_branches.append(part)
+        return RentalLayout(
+            table=fit_table(sales),
+            table_widths=list(TABLE_WIDTHS),
+            pictures={branch: self._cnn(branch) for branch in picture_branches},
+            text=LstmLayout.fit(sales, self.settings["tokens"]) if "TEXT" in parts else None,
+            unrelated_folder=self.settings["unrelated"],
+        )
+
+    @staticmethod
+    def build(layout: RentalLayout) -> Network:
+        return RentalNetwork(layout)

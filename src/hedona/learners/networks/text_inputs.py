@@ -2,30 +2,37 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from hedona.core.arrays import Array
 from hedona.core.homes import Homes, Kind
-from hedona.text.tfidf import MAX_TERMS, MAX_TEXTS_COUNTED, MIN_TEXTS_A_TERM, clean_text, words
+from hedona.text.tfidf import MAX_TERMS, MAX_TEXTS_COUNTED, MIN_TEXTS_A_TERM
+from hedona.text.tokeniser import Tokeniser
 
 
 def text_columns(homes: Homes) -> list[str]:
-    """In the table's order."""
+    """The columns that have any text, in the table's order."""
     return [name for name, column in homes.of_kind(Kind.TEXT).items() if not column.missing.all()]
 
 
-def passages(homes: Homes, names: Sequence[str], absent: str | None = None) -> Array:
+def passages(homes: Homes, names: Sequence[str], tokeniser: Tokeniser, absent: str | None = None) -> Array:
     """The columns joined, without markup or amounts of money. A home without text gets `absent`."""
     rows = list(zip(*(homes.columns[name].values for name in names), strict=True))
-    distinct = list(set(rows))
-    cleaned = clean_text(np.array([" \n ".join(filter(None, row)) for row in distinct], object))
-    found = {row: " ".join(text.split()) or absent for row, text in zip(distinct, cleaned, strict=True)}
-    return np.fromiter(map(found.get, rows), object, len(rows))
+    passage_of = {}
+    for row in set(rows):
+        joined = " \n ".join(filter(None, row))
+        cleaned = tokeniser.cleaner.clean(joined)
+        passage_of[row] = " ".join(cleaned.split()) or absent
+    return np.fromiter(map(passage_of.get, rows), object, len(rows))
 
 
-def common_words(texts: Array) -> list[str]:
-    counts = Counter(chain.from_iterable(set(words(text)) for text in texts[:: len(texts) // MAX_TEXTS_COUNTED + 1]))
-    ranked = sorted((-count, word) for word, count in counts.items() if count >= MIN_TEXTS_A_TERM)
-    return [word for _, word in ranked[:MAX_TERMS]]
+def common_words(texts: Array, tokeniser: Tokeniser) -> list[str]:
+    """The words that the most texts have, commonest first."""
+    step = len(texts) // MAX_TEXTS_COUNTED + 1
+    counts: Counter[str] = Counter()
+    for text in texts[::step]:
+        counts.update(set(tokeniser.words(text)))
+    common = [word for word, count in counts.items() if count >= MIN_TEXTS_A_TERM]
+    common.sort(key=lambda word: (-counts[word], word))
+    return common[:MAX_TERMS]

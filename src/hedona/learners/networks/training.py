@@ -17,7 +17,7 @@ from hedona.core.parallel import slices
 from hedona.core.progress import track
 from hedona.encoders.worker.device import device, precision
 from hedona.learners.networks import checkpoints
-from hedona.learners.networks.encoders import Encoder
+from hedona.learners.networks.encoders import PretrainedEncoder
 from hedona.learners.networks.hardware import on_device
 
 logger = logging.getLogger(__name__)
@@ -28,8 +28,11 @@ ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """`accumulation` splits each batch into that many parts, which saves memory and leaves the step the same."""
+class TrainingRecipe:
+    """How a network is trained.
+
+    `accumulation` splits each batch into that many parts, which saves memory and leaves the step the same.
+    """
 
     optimiser: str
     learning_rate: float
@@ -45,12 +48,14 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Examples:
+    """Inputs, and the target of each row."""
+
     feed: Feed
     targets: Floats
 
 
 @dataclass
-class Progress:
+class History:
     """The validation error after each epoch, and the weights after the best."""
 
     errors: list[float] = field(default_factory=list)
@@ -62,6 +67,7 @@ class Progress:
 
 
 def rows_of(feed: Feed, rows: Any) -> Feed:
+    """Some rows of every input."""
     return {name: values[rows] for name, values in feed.items()}
 
 
@@ -72,12 +78,15 @@ def infer(step: Any, feed: Feed, size: int) -> Floats:
     return np.concatenate(parts, dtype=float) if parts else np.empty(0)
 
 
-def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+def _optimiser(network: nn.Module, recipe: TrainingRecipe) -> torch.optim.Optimizer:
     """The penalty λ‖θ‖² has the gradient 2λθ. Pretrained layers are spared it, and take smaller steps."""
-    tuned = [weight for part in network.modules() if isinstance(part, Encoder) for weight in part.parameters()]
-    known = set(tuned)
+    tuned = [
+        weight for part in network.modules() if isinstance(part, PretrainedEncoder) for weight in part.parameters()
+    ]
+    is_tuned = set(tuned)
+    from_scratch = [weight for weight in network.parameters() if weight not in is_tuned]
     groups: list[dict[str, Any]] = [
-        {"params": [weight for weight in network.parameters() if weight not in known], "weight_decay": 2 * recipe.l2},
+        {"params": from_scratch, "weight_decay": 2 * recipe.l2},
         {"params": tuned, "lr": recipe.encoder_learning_rate},
     ]
     if recipe.optimiser == "adamax":
@@ -86,8 +95,12 @@ def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
 
 
 class Trainer:
-    def __init__(self, network: nn.Module, recipe: Recipe, seed: int) -> None:
-        self.network, self.recipe, self.seed = network, recipe, seed
+    """Trains a network on the mean squared error."""
+
+    def __init__(self, network: nn.Module, recipe: TrainingRecipe, seed: int) -> None:
+        self.network = network
+        self.recipe = recipe
+        self.seed = seed
         self.optimiser = _optimiser(network, recipe)
         self._rates = [group["lr"] for group in self.optimiser.param_groups]
         self._dtype = precision() if recipe.mixed_precision else torch.float32
@@ -95,19 +108,23 @@ class Trainer:
         self.scaler = torch.amp.GradScaler(device().type, enabled=self._dtype == torch.float16)
 
     def step(self, examples: Examples, rows: Any) -> None:
-        """The loss is never read back, so that the host can run ahead of a GPU."""
+        """One update on some rows. The loss is never read back, so that the host can run ahead of a GPU."""
         self.optimiser.zero_grad()
-        for part in np.array_split(rows, min(self.recipe.accumulation, max(len(rows) // 2, 1))):
+        # Batch normalisation needs two rows in each part.
+        part_count = min(self.recipe.accumulation, max(len(rows) // 2, 1))
+        for part in np.array_split(rows, part_count):
             with torch.autocast(device().type, self._dtype, enabled=self._dtype != torch.float32):
                 predicted = self.network(rows_of(examples.feed, part))
-            loss = (predicted.float() - on_device(examples.targets[part])).square().sum() / len(rows)
+            errors = predicted.float() - on_device(examples.targets[part])
+            loss = errors.square().sum() / len(rows)
             self.scaler.scale(loss).backward()
         self.scaler.step(self.optimiser)
         self.scaler.update()
 
     def _epoch(self, epoch: int, examples: Examples) -> None:
         """Each epoch seeds itself, so a resumed run is the run that was stopped."""
-        rng, recipe = np.random.default_rng([self.seed, epoch]), self.recipe
+        recipe = self.recipe
+        rng = np.random.default_rng([self.seed, epoch])
         torch.manual_seed(int(rng.integers(2**31)))
         decay = (1 + math.cos(math.pi * epoch / recipe.epochs)) / 2 if recipe.cosine_decay else 1
         for group, rate in zip(self.optimiser.param_groups, self._rates, strict=True):
@@ -120,23 +137,26 @@ class Trainer:
 
     def run(self, training: Examples, validation: Examples, checkpoint: Path | None = None) -> list[float]:
         """Leave the network with its best weights, and return the validation error after each epoch."""
-        progress, parts = Progress(), (self.network, self.optimiser, self.scaler)
+        history = History()
+        parts = (self.network, self.optimiser, self.scaler)
         if checkpoint and checkpoint.exists():
-            progress = Progress(*checkpoints.restore(checkpoint, *parts))
-            logger.info("Resuming after epoch %s.", len(progress.errors))
-        for epoch in track(range(len(progress.errors), self.recipe.epochs), "Training"):
-            if progress.epochs_since_best >= self.recipe.patience:
+            history = History(*checkpoints.restore(checkpoint, *parts))
+            logger.info("Resuming after epoch %s.", len(history.errors))
+        for epoch in track(range(len(history.errors), self.recipe.epochs), "Training"):
+            if history.epochs_since_best >= self.recipe.patience:
                 break
             self._epoch(epoch, training)
             predicted = infer(self.network, validation.feed, len(validation.targets))
             if not np.isfinite(predicted).all():
-                raise HedonaError("Training diverged. Lower learning_rate, or set mixed_precision=false.")
-            progress.errors.append(float(np.square(predicted - validation.targets).mean()))
-            logger.debug("Epoch %s: validation error %.4f", epoch + 1, progress.errors[-1])
-            if progress.epochs_since_best == 0:
-                progress.best = {name: value.clone() for name, value in self.network.state_dict().items()}
+                raise HedonaError(
+                    "Training diverged. Lower the setting 'learning_rate', or turn 'mixed_precision' off."
+                )
+            history.errors.append(float(np.square(predicted - validation.targets).mean()))
+            logger.debug("Epoch %s: validation error %.4f", epoch + 1, history.errors[-1])
+            if history.epochs_since_best == 0:
+                history.best = {name: value.clone() for name, value in self.network.state_dict().items()}
             if checkpoint:
-                checkpoints.write(checkpoint, *parts, progress.errors, progress.best)
-        self.network.load_state_dict(progress.best)
+                checkpoints.write(checkpoint, *parts, history.errors, history.best)
+        self.network.load_state_dict(history.best)
         self.network.eval()
-        return progress.errors
+        return history.errors

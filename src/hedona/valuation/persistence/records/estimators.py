@@ -11,18 +11,45 @@ RECORDS = (
         "linear attributes level_means centre topics whitenings medians marked",
     ),
     Record("topics", "learners.baselines.predictors:Topics", "vocabulary directions"),
-    Record("forest", "learners.baselines.forest:Nodes", "roots columns numbers children"),
-    Record("line", "learners.baselines.ridge:Line", "least most slopes intercept"),
-    Record("xgboost", "learners.baselines.xgboost:BoostedTrees", "encoded"),
-    Record("network", "learners.networks.estimator:NetworkState", "settings layout target weights"),
+    Record("forest", "learners.baselines.forest:ForestNodes", "roots columns numbers children"),
+    Record("line", "learners.baselines.ridge:LinearModel", "least=lowest most=highest slopes intercept"),
+    Record("xgboost", "learners.baselines.xgboost:XgboostModel", "encoded"),
+    Record("network", "learners.networks.estimator:NetworkState", "layout target weights"),
     Record("network_target", "learners.networks.estimator:Target", "area smallest_area table mean deviation"),
-    Record("standardiser", "learners.networks.table_inputs:Standardiser", "attributes centre mean deviation donors"),
-    Record("green_layout", "learners.networks.green_layout:Layout", "image text spatial tuned_layers augment"),
-    Record("green_image_layout", "learners.networks.green_layout:ImageLayout", "indicators pictures vit"),
     Record(
-        "green_text_layout", "learners.networks.green_layout:TextLayout", "claims certificates texts placeholder bert"
+        "standardiser",
+        "learners.networks.table_inputs:Standardiser",
+        "attributes centre mean deviation donors imputation_neighbours max_deviations",
     ),
-    Record("green_spatial_layout", "learners.networks.green_layout:SpatialLayout", "table nodes points"),
-    Record("mlp_layout", "learners.networks.baselines:Layout", "table pictures texts vocabulary"),
-    Record("rental_layout", "learners.networks.rental:Layout", "table branches texts vocabulary"),
+    Record("cnn_layout", "learners.networks.branches:CnnLayout", "side max_pictures channels hidden_width width"),
+    Record("lstm_layout", "learners.networks.branches:LstmLayout", "columns tokeniser vocabulary max_tokens width"),
+    Record("mlp_layout", "learners.networks.baselines:ConcatenationLayout", "table pictures text head_widths"),
+    Record(
+        "rental_layout", "learners.networks.rental:RentalLayout", "table table_widths pictures text unrelated_folder"
+    ),
+    Record("green_layout", "learners.networks.green_layout:GreenLayout", "image text spatial fusion head_widths"),
+    Record("green_image_layout", "learners.networks.green_layout:ImageLayout", "indicators vit"),
+    Record(
+        "vit_layout",
+        "learners.networks.green_layout:VitLayout",
+        "columns weights tuned_layers side max_pictures augment width",
+    ),
+    Record(
+        "green_text_layout", "learners.networks.green_layout:TextLayout", "claims certificates certificate_width bert"
+    ),
+    Record(
+        "bert_layout",
+        "learners.networks.green_layout:BertLayout",
+        "columns tokeniser placeholder weights tuned_layers max_tokens width",
+    ),
+    Record(
+        "green_spatial_layout",
+        "learners.networks.green_layout:SpatialLayout",
+        "table nodes points radius_m max_neighbours self_loops width",
+    ),
+    Record(
+        "green_fusion_layout",
+        "learners.networks.green_layout:FusionLayout",
+        "width attention heads gating gate_widths temperature",
+    ),
 )
