@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
@@ -20,6 +21,7 @@ from hedona.extractors.pipeline import EMPTY_ROW, InputPipeline, open_table
 from hedona.tables.io.frames import in_kind
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.parsing.positions import SWAPPED
+from hedona.text.green_lexicon import GreenLexicon
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -169,14 +171,14 @@ def _cells(name: str, column: Column) -> pl.Series:
 
 def _phrases(homes: Homes) -> list[pl.Series]:
     """For each theme and certificate, the words that claimed it."""
-    phrases: dict[str, list[str | None]] = {}
-    for rows in claims_of(homes, list(homes.of_kind(Kind.TEXT))).values():
+    lexicon = GreenLexicon.default()
+    phrases: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(homes))
+    for rows in claims_of(homes, list(homes.of_kind(Kind.TEXT)), lexicon).values():
         for row, claims in enumerate(rows):
-            for topic, phrase, _ in dict.fromkeys(claims):
-                if topic not in phrases:
-                    phrases[topic] = [None] * len(homes)
-                phrases[topic][row] = f"{earlier}; {phrase}" if (earlier := phrases[topic][row]) else phrase
-    return [pl.Series(f"{column_name(topic)}_phrase", phrases[topic], pl.String) for topic in sorted(phrases)]
+            for claim in dict.fromkeys(claims):
+                earlier = phrases[claim.topic][row]
+                phrases[claim.topic][row] = f"{earlier}; {claim.phrase}" if earlier else claim.phrase
+    return [pl.Series(f"{column_name(topic, lexicon)}_phrase", phrases[topic], pl.String) for topic in sorted(phrases)]
 
 
 def _headers_beside(table: pl.DataFrame, measures: dict[str, pl.Series]) -> dict[str, str]:

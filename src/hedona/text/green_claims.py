@@ -10,25 +10,18 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array
-from hedona.text import green_words as words
-from hedona.text.certificates import ENERGY_LABEL, IRISH_BER, ITALIAN_APE, SCHEMES, Scheme
+from hedona.text.green_lexicon import CertificatePattern, Denials, GreenLexicon, lower_case
+from hedona.text.green_words import EDGE
 
-# One search for everything outgrows the cache of Polars' automaton, and is several times slower than two.
-_SEARCHES = [
-    pl.col("text").str.to_lowercase().str.extract_all("|".join(patterns)).alias(name)
-    for name, patterns in {
-        "energy": [words.THEMES["energy"]],
-        "others": [words.THEMES["water"], words.THEMES["materials"], words.CERTIFICATE_CUES],
-    }.items()
-]
-_DENIAL = f"{words.DENIAL}|{words.PROSPECT}"
-_MAY_DENY = f"{_DENIAL}|[\u4e00-\u9fff]"
-_CONTEXT = 70
-_WORDS_DENIED = 4
+_CHINESE_CHARACTER = "[\u4e00-\u9fff]"
+_LOWEST_CERTIFIED_RANK = 1.0
 
 
 class Claim(NamedTuple):
-    """`topic` is a theme or a scheme's name. A certificate's `rank` indexes its scheme's levels."""
+    """A theme or a certificate that a text claims.
+
+    `topic` is the theme or the scheme's name. A certificate's `rank` indexes its scheme's levels.
+    """
 
     topic: str
     phrase: str
@@ -41,118 +34,155 @@ class _Mention(NamedTuple):
     claim: Claim
 
 
-def find_claims(texts: Iterable[str | None]) -> list[list[Claim]]:
-    """Each text's claims in order, without those that it denies or only holds out."""
+def find_claims(texts: Iterable[str | None], lexicon: GreenLexicon | None = None) -> list[list[Claim]]:
+    """Each text's claims in order, without those that it denies or only holds out. The lexicon is today's if none."""
+    lexicon = lexicon or GreenLexicon.default()
     return [
-        [mention.claim for mention in mentions if _is_claimed(text, mention)] if mentions else []
-        for text, mentions in _mentions(texts)
+        [mention.claim for mention in mentions if _is_claimed(text, mention, lexicon)] if mentions else []
+        for text, mentions in _mentions(texts, lexicon)
     ]
 
 
 def without_claims(texts: Iterable[str | None]) -> Array:
     """The texts with every mention of a certificate or a green theme cut out, claimed or denied."""
     kept = np.array(list(texts), object)
-    for row, (text, mentions) in enumerate(_mentions(kept.tolist())):
+    for row, (text, mentions) in enumerate(_mentions(kept.tolist(), GreenLexicon.default())):
+        shortened = text
         for start, end, _ in reversed(mentions):
-            kept[row] = text = f"{text[:start]} {text[end:]}"
+            shortened = f"{shortened[:start]} {shortened[end:]}"
+        if mentions:
+            kept[row] = shortened
     return kept
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern.replace(words.EDGE, ""), re.IGNORECASE)
+    """Compiled when first needed, since most texts need few of the patterns. `re` does not know Polars' word edge."""
+    return re.compile(pattern.replace(EDGE, ""), re.IGNORECASE)
 
 
-def _mentions(texts: Iterable[str | None]) -> Iterator[tuple[str, list[_Mention]]]:
-    plain = [unescape(text or "") for text in texts]
-    found = pl.Series("text", plain, pl.String).to_frame().select(_SEARCHES)
-    for text, energy, others in zip(plain, *(column.to_list() for column in found), strict=True):
-        yield _locate(_without_markup(text), {*energy, *others}) if energy or others else (text, [])
+@lru_cache(maxsize=8)
+def _searches(lexicon: GreenLexicon) -> list[pl.Expr]:
+    """One search for everything outgrows the cache of Polars' automaton, and is several times slower than two."""
+    first_theme, *other_themes = lexicon.themes.values()
+    patterns = {"first": first_theme, "others": "|".join([*other_themes, lexicon.certificate_cues])}
+    lower = pl.col("text").str.to_lowercase()
+    return [lower.str.extract_all(pattern).alias(name) for name, pattern in patterns.items()]
 
 
-def _without_markup(text: str) -> str:
-    """Line breaks are kept, because they end the reach of a denial."""
+def _mentions(texts: Iterable[str | None], lexicon: GreenLexicon) -> Iterator[tuple[str, list[_Mention]]]:
+    """Each text with its mentions. A text in which something is found comes without its markup."""
+    unescaped = [unescape(text or "") for text in texts]
+    found = pl.Series("text", unescaped, pl.String).to_frame().select(_searches(lexicon))
+    for text, first, others in zip(unescaped, found["first"].to_list(), found["others"].to_list(), strict=True):
+        if first or others:
+            plain = _without_markup(text, lexicon)
+            yield plain, _locate(plain, {*first, *others}, lexicon)
+        else:
+            yield text, []
+
+
+def _without_markup(text: str, lexicon: GreenLexicon) -> str:
     if "<" not in text:
         return text
-    return _compiled(r"</?[a-z][^<>]*>").sub("", _compiled(r"</?(?:br|p|li|div|tr|h\d)\b[^<>]*>").sub("\n", text))
+    with_line_breaks = _compiled(lexicon.line_break_tag).sub("\n", text)
+    return _compiled(lexicon.tag).sub("", with_line_breaks)
 
 
-def _locate(text: str, found: set[str]) -> tuple[str, list[_Mention]]:
+def _locate(text: str, phrases: set[str], lexicon: GreenLexicon) -> list[_Mention]:
     """Where the phrases and cues that Polars found stand in the text. Of two that overlap, the first counts."""
-    lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    lower = lower_case(text)
     mentions = []
-    for phrase in found:
-        theme, start = _theme_of(phrase), -1
-        while (start := lower.find(phrase, start + 1)) >= 0:
+    for phrase in phrases:
+        theme = _theme_of(phrase, lexicon)
+        start = lower.find(phrase)
+        while start >= 0:
             end = start + len(phrase)
             if theme is not None:
                 mentions.append(_Mention(start, end, Claim(theme, text[start:end])))
-            elif certificate := _certificate_at(text, start, end):
+            elif certificate := _certificate_at(text, start, end, lexicon):
                 mentions.append(certificate)
+            start = lower.find(phrase, start + 1)
+
     apart: list[_Mention] = []
     for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
         if not apart or mention.start >= apart[-1].end:
             apart.append(mention)
-    return text, apart
+    return apart
 
 
 @lru_cache(maxsize=4096)
-def _theme_of(phrase: str) -> str | None:
-    return next((theme for theme, pattern in words.THEMES.items() if _compiled(pattern).fullmatch(phrase)), None)
-
-
-def _certificate_at(text: str, start: int, end: int) -> _Mention | None:
-    for scheme, pattern in _patterns_for(text[start:end].lower()):
-        for found in pattern.finditer(text, max(start - 20, 0), end + _CONTEXT):
-            if found.start() <= start < found.end():
-                grade = found.groupdict().get("grade")
-                named = _energy_scheme(found[0].lower(), grade or "") if scheme is ENERGY_LABEL else scheme
-                rank = 1.0 if grade is None else _rank(named.name, grade)
-                return None if rank is None else _Mention(*found.span(), Claim(named.name, found[0], rank))
+def _theme_of(phrase: str, lexicon: GreenLexicon) -> str | None:
+    """None for a certificate's cue."""
+    for theme, pattern in lexicon.themes.items():
+        if _compiled(pattern).fullmatch(phrase):
+            return theme
     return None
 
 
-@lru_cache(maxsize=64)
-def _patterns_for(cue: str) -> list[tuple[Scheme, re.Pattern[str]]]:
-    labels = [scheme for scheme, _ in words.CERTIFICATES if re.fullmatch(scheme.called, cue)]
-    wanted = labels[0] if labels else ENERGY_LABEL
-    return [(scheme, _compiled(pattern)) for scheme, pattern in words.CERTIFICATES if scheme is wanted]
+def _certificate_at(text: str, start: int, end: int, lexicon: GreenLexicon) -> _Mention | None:
+    """The mention of a certificate around the cue from `start` to `end`, if it has a grade on its scale."""
+    window_start = max(start - lexicon.grade_before_cue, 0)
+    window_end = end + lexicon.context
+    for certificate in _patterns_for(text[start:end].lower(), lexicon):
+        for found in _compiled(certificate.pattern).finditer(text, window_start, window_end):
+            if found.start() <= start < found.end():
+                return _graded(found, certificate.scheme, lexicon)
+    return None
 
 
 @lru_cache(maxsize=256)
-def _rank(scheme: str, grade: str) -> float | None:
-    return SCHEMES[scheme].rank(grade)
+def _patterns_for(cue: str, lexicon: GreenLexicon) -> list[CertificatePattern]:
+    named = (each.scheme for each in lexicon.certificates if re.fullmatch(lexicon.scales[each.scheme].called, cue))
+    scheme = next(named, lexicon.energy_scheme)
+    return [each for each in lexicon.certificates if each.scheme == scheme]
 
 
-def _energy_scheme(mention: str, grade: str) -> Scheme:
-    """A1 is the best Irish grade and the least of the Italian A's, so the language decides."""
-    if "energetica" in mention or mention.startswith("ape") or grade.upper() == "A4":
-        return ITALIAN_APE
-    return IRISH_BER if "ber" in mention or grade[-1].isdigit() else ENERGY_LABEL
+def _graded(found: re.Match[str], scheme: str, lexicon: GreenLexicon) -> _Mention | None:
+    phrase = found[0]
+    grade = found.groupdict().get("grade")
+    if scheme == lexicon.energy_scheme:
+        scheme = _national_scheme(phrase, grade or "", lexicon)
+    rank = _LOWEST_CERTIFIED_RANK if grade is None else lexicon.scales[scheme].rank(grade)
+    if rank is None:
+        return None
+    return _Mention(found.start(), found.end(), Claim(scheme, phrase, rank))
 
 
-def _is_claimed(text: str, mention: _Mention) -> bool:
-    before = text[max(mention.start - _CONTEXT, 0) : mention.start].rpartition(". ")[2].lower()
-    if _is_denied(before) or _compiled(words.DENIED_AFTER).match(text, mention.end):
+@lru_cache(maxsize=1024)
+def _national_scheme(phrase: str, grade: str, lexicon: GreenLexicon) -> str:
+    for national in lexicon.national_scales:
+        if _compiled(national.mention).search(phrase) or _compiled(national.grade).search(grade):
+            return national.scheme
+    return lexicon.energy_scheme
+
+
+def _is_claimed(text: str, mention: _Mention, lexicon: GreenLexicon) -> bool:
+    denials = lexicon.denials
+    context = text[max(mention.start - lexicon.context, 0) : mention.start]
+    sentence_so_far = context.rpartition(". ")[2].lower()
+    if _is_denied(sentence_so_far, denials) or _compiled(denials.denied_after).match(text, mention.end):
         return False
-    # A refrigerator has an energy class too.
-    return mention.claim.rank is None or not _compiled(rf"(?:{words.APPLIANCE})[^.,;\n]{{0,25}}$").search(before)
+    is_certificate = mention.claim.rank is not None
+    return not (is_certificate and _compiled(denials.appliance).search(sentence_so_far))
 
 
 @lru_cache(maxsize=4096)
-def _is_denied(before: str) -> bool:
-    if not _compiled(_MAY_DENY).search(before):
+def _is_denied(before: str, denials: Denials) -> bool:
+    """Whether the words before a mention deny it."""
+    # Most mentions have no denial near them, and one search settles that.
+    if not _compiled(f"{denials.denial}|{_CHINESE_CHARACTER}").search(before):
         return False
-    clause = _compiled(words.FALSE_DENIAL).sub(" ", before)
-    if _compiled(words.CHINESE_DENIAL).search(clause):
+    before = _compiled(denials.false_denial).sub(" ", before)
+    if _compiled(denials.chinese_denial).search(before):
         return True
-    clause = _compiled(words.CLAUSE_END).split(clause)[-1]
-    *earlier, between = _compiled(_DENIAL).split(clause)
+    clause = _compiled(denials.clause_end).split(before)[-1]
+    *earlier, since_denial = _compiled(denials.denial).split(clause)
     if not earlier:
         return False
-    # A denial runs through a list that ends in "or", but a comma alone starts a new item: "no pets, solar panels".
-    if _compiled(r"\b(?:or|oder|noch|ou|o)\s+(?:\w+\s+)?$").search(between):
+    if _compiled(denials.list_end).search(since_denial):
         return True
-    is_verb = _compiled(r"\s*(?:yet )?(?:come|equipped|fitted|ausgestattet|[ée]quip|dotat|mit\b)").match(between)
-    restarts = "," in between or (_compiled(words.AFFIRMATION).search(between) and not is_verb)
-    return not restarts and len(between.split()) <= _WORDS_DENIED
+    affirms = _compiled(denials.affirmation).search(since_denial)
+    follows_verb = _compiled(denials.equipped).match(since_denial)
+    starts_anew = "," in since_denial or (affirms and not follows_verb)
+    return not starts_anew and len(since_denial.split()) <= denials.max_words

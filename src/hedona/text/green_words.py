@@ -3,7 +3,7 @@
 Polars searches whole texts, in lower case, for `THEMES` and `CERTIFICATE_CUES`. `re` reads around what it finds.
 """
 
-from hedona.text.certificates import BREEAM, CHINA_GREEN, DGNB, ENERGY_LABEL, LEED, MINERGIE
+from hedona.text.certificates import BREEAM, CHINA_GREEN, DGNB, ENERGY_LABEL, IRISH_BER, ITALIAN_APE, LEED, MINERGIE
 
 # A word boundary that knows only ASCII keeps the search fast on accented and Chinese text.
 EDGE = r"(?-u:\b)"
@@ -137,7 +137,23 @@ DENIED_AFTER = (
     r"|nachrüstbar|en cours|prévue?s?\b|non (?:install|présent|present)|in corso|assent|absent)"
     r"|(?:认证)?(?:申报中|申请中|待定|未安装)"
 )
+# What ends with one of these, a few words back, is about an appliance: a refrigerator has an energy class too.
 APPLIANCE = (
-    r"fridge|freezer|washer|washing|oven|dryer|appliance|boiler|kühl|spül|wasch|ofen|gerät|frigo|lave|four\b|lavat"
-    r"|lavast|elettrodom|冰箱|空调"
+    r"(?:fridge|freezer|washer|washing|oven|dryer|appliance|boiler|kühl|spül|wasch|ofen|gerät|frigo|lave|four\b|lavat"
+    r"|lavast|elettrodom|冰箱|空调)[^.,;\n]{0,25}$"
 )
+# A denial runs through a list that ends in "or", but a comma alone starts a new item: "no pets, solar panels".
+LIST_END = r"\b(?:or|oder|noch|ou|o)\s+(?:\w+\s+)?$"
+# After these verbs "with" starts nothing new: "not equipped with solar panels".
+EQUIPPED = r"\s*(?:yet )?(?:come|equipped|fitted|ausgestattet|[ée]quip|dotat|mit\b)"
+
+# A1 is the best Irish grade and the least of the Italian A's, so the language decides. Each scale has a pattern
+# for the whole mention and one for its grade, and the first scale that matches either is taken.
+NATIONAL_ENERGY_SCALES = (
+    (ITALIAN_APE, r"energetica|^ape", r"^a4$"),
+    (IRISH_BER, r"ber", r"\d$"),
+)
+
+# Tags that break a line are kept as line breaks, because they end the reach of a denial.
+LINE_BREAK_TAG = r"</?(?:br|p|li|div|tr|h\d)\b[^<>]*>"
+TAG = r"</?[a-z][^<>]*>"

@@ -15,7 +15,7 @@ def migrate_extractors(names: list[str], files: dict[str, Any]) -> Document:
         "pictures": lambda: files["pictures/pictures"],
         "text_embeddings": lambda: _text_embeddings(files["text_embeddings/text"]),
         "surroundings": lambda: _surroundings(files),
-        "green_text": lambda: files["green_text/topics"],
+        "green_text": lambda: {**files["green_text/topics"], "lexicon": _released("green_lexicon")},
         "series": lambda: files["series/series"],
     }
     return {name: {KIND: name, **migrations[name]()} for name in names}

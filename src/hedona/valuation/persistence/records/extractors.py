@@ -14,7 +14,21 @@ RECORDS = (
         "extractors.text_embeddings:TextEmbeddings",
         "weights names tokens width cleaner max_characters",
     ),
-    Record("green_text", "extractors.green_text:GreenText", "texts topics"),
+    Record("green_text", "extractors.green_text:GreenText", "texts topics lexicon"),
+    Record(
+        "green_lexicon",
+        "text.green_lexicon:GreenLexicon",
+        "themes certificate_cues certificates scales energy_scheme national_scales denials line_break_tag tag"
+        " grade_before_cue context",
+    ),
+    Record("certificate_pattern", "text.green_lexicon:CertificatePattern", "scheme pattern"),
+    Record("grade_scale", "text.green_lexicon:GradeScale", "levels called voluntary ranks"),
+    Record("national_scale", "text.green_lexicon:NationalScale", "scheme mention grade"),
+    Record(
+        "denials",
+        "text.green_lexicon:Denials",
+        "denial false_denial chinese_denial denied_after clause_end list_end affirmation equipped appliance max_words",
+    ),
     Record("series", "extractors.series:Series", "figures"),
     Record("series_figures", "extractors.series:Figures", "known values fresh_until"),
     Record("surroundings", "extractors.surroundings:Surroundings", "radii rasters layers places_given"),
