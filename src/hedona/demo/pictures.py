@@ -11,8 +11,16 @@ from hedona.demo.town import Town
 
 SIDE = 224
 Colour = tuple[int, int, int]
-WHITE, DARK, STEEL, GLASS, SKY = (245, 245, 242), (45, 42, 42), (165, 168, 172), (190, 220, 240), (150, 195, 238)
-WOOD, ROOF, ROAD, LAWN, LEAF = (150, 105, 65), (150, 72, 55), (98, 98, 102), (105, 155, 75), (48, 108, 46)
+WHITE = (245, 245, 242)
+DARK = (45, 42, 42)
+STEEL = (165, 168, 172)
+GLASS = (190, 220, 240)
+SKY = (150, 195, 238)
+WOOD = (150, 105, 65)
+ROOF = (150, 72, 55)
+ROAD = (98, 98, 102)
+LAWN = (105, 155, 75)
+LEAF = (48, 108, 46)
 
 
 class _Canvas:
@@ -147,7 +155,8 @@ def _house(canvas: _Canvas, wall: Colour, left: float, top: float, width: float,
     canvas.shape(ROOF, left - 3, top, left + width / 2, top - width / 3, left + width + 3, top)
     for across in (0.12, 0.42, 0.72):
         for down in (0.12, 0.56):
-            x, y = left + across * width, top + down * height
+            x = left + across * width
+            y = top + down * height
             is_door = (across, down) == (0.42, 0.56)
             canvas.box(WOOD if is_door else (95, 125, 150), x, y, x + width / 6, ground if is_door else y + height / 4)
 

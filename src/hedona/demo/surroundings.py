@@ -19,7 +19,8 @@ def write_surroundings(town: Town, folder: Path, seed: int = 0) -> dict[str, tup
     """Write NDVI, surface temperature, parks, schools, stops and roads, and return the keywords that name them."""
     require_extra("geo", "Drawing the town's surroundings", "rasterio")
     folder.mkdir(parents=True, exist_ok=True)
-    landscape, rng = town.landscape, np.random.default_rng(seed)
+    landscape = town.landscape
+    rng = np.random.default_rng(seed)
     half = landscape.half_width_m + _MARGIN_M
     rasters = _write_rasters(landscape, half, folder, rng)
     km2 = (2 * half / 1000) ** 2

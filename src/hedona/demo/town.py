@@ -109,7 +109,8 @@ def generate_town(size: int = 2000, seed: int = 0, effects: Effects | None = Non
     half_width = 500 * np.sqrt(max(size, 500) / SALES_PER_KM2)
     landscape = Landscape(half_width, Field.draw(rng, 1800), Field.draw(rng, 350), Field.draw(rng, 150))
     east, north = rng.uniform(-half_width, half_width, (2, size))
-    desirability, ndvi = landscape.desirability(east, north), landscape.ndvi(east, north)
+    desirability = landscape.desirability(east, north)
+    ndvi = landscape.ndvi(east, north)
     is_house = rng.random(size) < 0.4
     area = np.round(np.exp(rng.normal(4.4 + 0.4 * is_house, 0.3)))
     built = np.clip(np.round(rng.normal(1980, 24, size)), 1880, 2021)

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from hedona.core.errors import HedonaError, require_extra
 from hedona.core.progress import track
+from hedona.core.spelling import spell
 from hedona.core.version import VERSION
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ class StatusError(HedonaError):
 
 def host_of(url: str) -> str:
     with suppress(ValueError):
-        if (parts := urlsplit(url)).scheme in ("http", "https") and parts.hostname:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname:
             return parts.hostname
     raise HedonaError("An address must start with https:// or http:// and name a host.")
 
@@ -63,11 +65,13 @@ class Downloader:
         import httpx
 
         if not per_second > 0:
-            raise HedonaError(f"--rate must be above 0, not {per_second}.")
+            raise HedonaError(f"{spell('rate')} must be above 0, not {per_second}.")
         headers = {"User-Agent": f"hedona/{VERSION}", "Accept-Encoding": "identity"}
         self._client = httpx.Client(headers=headers, timeout=60, follow_redirects=True)
-        self._gap, self._next_start = 1 / per_second, 0.0
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._gap = 1 / per_second
+        self._next_start = 0.0
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
 
     def __enter__(self) -> Self:
         logging.getLogger("httpx").addFilter(self)
@@ -90,7 +94,8 @@ class Downloader:
         delay = 0.0
         while not self._closed.wait(delay):
             with self._lock:
-                if (delay := self._next_start - time.monotonic()) <= 0:
+                delay = self._next_start - time.monotonic()
+                if delay <= 0:
                     self._next_start = time.monotonic() + self._gap
                     return
         raise HedonaError("The download was stopped.")
@@ -127,13 +132,15 @@ class Downloader:
         raise HedonaError(f"{host} failed {ATTEMPTS} times ({cause}). Check the connection and run again.")
 
     def get(self, url: str, limit: int = 20 * _MEGABYTE, headers: Mapping[str, str] | None = None) -> bytes:
-        self.save(url, buffer := io.BytesIO(), limit, headers)
+        buffer = io.BytesIO()
+        self.save(url, buffer, limit, headers)
         return buffer.getvalue()
 
 
 def _copy(response: "httpx.Response", file: IO[bytes], limit: int, host: str) -> None:
     too_large = HedonaError(f"{host} sends more than the limit of {limit / _MEGABYTE:,.0f} MB. Check the address.")
-    if (length := int(response.headers.get("Content-Length", 0))) > limit:
+    length = int(response.headers.get("Content-Length", 0))
+    if length > limit:
         raise too_large
     file.seek(0)
     file.truncate()

@@ -48,9 +48,13 @@ class OutputFolder:
             return False
         return file.resolve().is_relative_to(self.path.resolve()) and checksum(file) in listing[name]
 
+    def holds(self, name: str) -> bool:
+        """Whether the folder has the owner's own file of this name."""
+        return self._is_own(name, self._listing())
+
     def may_write(self, name: str) -> bool:
         """Whether nothing of the user's has this name."""
-        return not (self.path / name).exists() or self._is_own(name, self._listing())
+        return not (self.path / name).exists() or self.holds(name)
 
     def _refuse_others_files(self, names: Iterable[str], listing: Listing) -> None:
         for name in names:
@@ -60,7 +64,7 @@ class OutputFolder:
             if name in listing:
                 cause = "has changed since Hedona wrote it"
             else:
-                cause = f"is not listed as a file of an earlier {self.owner}"
+                cause = "is not listed as a file that this command wrote"
             raise HedonaError(f"{file} {cause}, and could be lost. Move it away, or choose another folder.")
 
     def check(self, names: Iterable[str], *sources: Path | str | None) -> None:

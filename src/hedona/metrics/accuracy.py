@@ -9,7 +9,7 @@ _ROUNDING = 1e-9
 
 
 def log_errors(log_prices: Floats, log_values: Floats) -> dict[str, float]:
-    """R² is NaN where the prices do not vary."""
+    """MAE, RMSE, MSE and R² in log price. R² is NaN where the prices do not vary."""
     errors = log_values - log_prices
     mse = float(np.square(errors).mean())
     r2 = 1 - mse / float(log_prices.var()) if np.ptp(log_prices) else np.nan

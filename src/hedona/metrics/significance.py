@@ -11,8 +11,10 @@ RESAMPLES = 2000
 def block_interval(numbers: Floats, blocks: Ints, seed: int = 0) -> tuple[float, float]:
     """The interval of the mean of a number a home, by resampling whole blocks of homes."""
     places = np.unique(blocks, return_inverse=True)[1]
-    sums, sizes = np.bincount(places, numbers), np.bincount(places)
-    if (count := len(sizes)) < 2:
+    sums = np.bincount(places, numbers)
+    sizes = np.bincount(places)
+    count = len(sizes)
+    if count < 2:
         return np.nan, np.nan
     rng = np.random.default_rng(seed)
     draws = (rng.integers(count, size=count) for _ in range(RESAMPLES))
@@ -25,7 +27,8 @@ def block_interval(numbers: Floats, blocks: Ints, seed: int = 0) -> tuple[float,
 
 def describe_runs(figures: Floats) -> dict[str, float]:
     """The mean of some runs' figures with Student's interval, and their median and standard deviation."""
-    count, mean = len(figures), float(figures.mean())
+    count = len(figures)
+    mean = float(figures.mean())
     deviation = float(figures.std(ddof=1)) if count > 1 else np.nan
     reach = float(stdtrit(max(count - 1, 1), 0.975)) * deviation / count**0.5
     return {
@@ -43,6 +46,7 @@ def paired_tests(differences: Floats) -> dict[str, float]:
         return dict.fromkeys(("t", "t_p", "wilcoxon", "wilcoxon_p"), np.nan)
     from scipy import stats
 
-    student, ranks = stats.ttest_1samp(differences, 0), stats.wilcoxon(differences)
+    student = stats.ttest_1samp(differences, 0)
+    ranks = stats.wilcoxon(differences)
     figures = {"t": student.statistic, "t_p": student.pvalue, "wilcoxon": ranks.statistic, "wilcoxon_p": ranks.pvalue}
     return {name: float(figure) for name, figure in figures.items()}

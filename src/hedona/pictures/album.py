@@ -33,7 +33,8 @@ _SCHEMA = {
 
 def _sorted_rows(photos: list[Picture], sorter: Sorter) -> Iterator[dict[str, Any]]:
     found = sorter.sort(embeddings_of(photos))
-    best, places = found.best_of_each_room().values(), dict(zip(found.montage_rows(), MONTAGE_ROOMS, strict=True))
+    best = found.best_of_each_room().values()
+    places = dict(zip(found.montage_rows(), MONTAGE_ROOMS, strict=True))
     for at, photo in enumerate(photos):
         row = {"file": photo.path, "label": found.labels[at], "kept": bool(found.dropped_at[at] == KEPT)}
         if not row["kept"]:
@@ -48,7 +49,8 @@ def _sorted_rows(photos: list[Picture], sorter: Sorter) -> Iterator[dict[str, An
 
 def sort_photos(groups: Mapping[str, list[str]], encoder: Encoder) -> pl.DataFrame:
     """A row for each file of each home. A file that was not sorted has its fault as its label."""
-    library, sorter = Library(chain(*groups.values())), Sorter.of(encoder)
+    library = Library(chain(*groups.values()))
+    sorter = Sorter.of(encoder)
     rows = []
     for home, photos in zip(groups, library.measure([encoder.job()], list(groups.values())), strict=True):
         found = {row["file"]: row for row in _sorted_rows(photos, sorter)} if photos else {}
@@ -58,13 +60,18 @@ def sort_photos(groups: Mapping[str, list[str]], encoder: Encoder) -> pl.DataFra
     return pl.DataFrame(rows, _SCHEMA)
 
 
+def montage_files(home: str) -> tuple[str, str]:
+    """Where a home's organised and shuffled montages go in the output folder."""
+    return f"organised/{file_stem(home)}.jpg", f"shuffled/{file_stem(home)}.jpg"
+
+
 def write_montages(photos: pl.DataFrame, folder: Path, seed: int) -> int:
     """An organised and a shuffled montage for each home that has a kept photo. Returns how many homes."""
     homes = photos.filter(pl.col("montage_place").is_not_null()).group_by("id").agg("montage_place", "file")
     for home, places, files in track(homes.iter_rows(), "Making montages", len(homes)):
         paths = [files[places.index(room)] if room in places else "" for room in MONTAGE_ROOMS]
         rng = np.random.default_rng([seed, *hashlib.sha256(home.encode()).digest()])
-        for name, shuffle in (("organised", None), ("shuffled", rng)):
-            with atomic_file(folder / name / f"{file_stem(home)}.jpg") as draft:
+        for name, shuffle in zip(montage_files(home), (None, rng), strict=True):
+            with atomic_file(folder / name) as draft:
                 Image.fromarray(make_montage(paths, shuffle=shuffle)).save(draft, quality=92)
     return len(homes)

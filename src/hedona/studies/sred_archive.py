@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from hedona.core.errors import HedonaError
+from hedona.files.atomic import check_writable, scratch_folder
 from hedona.files.download import Downloader
 from hedona.files.unzip import unpack
 
@@ -12,7 +13,9 @@ logger = logging.getLogger(__name__)
 
 URL = "https://github.com/Unco3892/SRED_2022/releases/download/v1.0/SRED_data.zip"
 CREDIT = "Swiss Real Estate Dataset (SRED), by Azizi and Rudnytskyi, 2022. CC BY-NC-SA 4.0: not for commercial use."
-MAX_DOWNLOADED, MAX_UNPACKED, MAX_FILES = 8 * 2**30, 16 * 2**30, 200_000
+MAX_DOWNLOADED = 8 * 2**30
+MAX_UNPACKED = 16 * 2**30
+MAX_FILES = 200_000
 _TABLE = "metadata/train_data.csv"
 
 
@@ -24,12 +27,14 @@ def fetch_sred(folder: Path, url: str = URL) -> None:
         return
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise HedonaError(f"{folder} is in use. Name a new or empty folder.")
+    check_writable(folder, folder=True)
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.absolute().parent, prefix=".hedona-") as scratch:
+    with scratch_folder(folder.absolute().parent, folder) as scratch:
         with Downloader() as downloader, tempfile.TemporaryFile(dir=scratch) as archive:
             downloader.save(url, archive, MAX_DOWNLOADED)
-            unpack(archive, Path(scratch), MAX_UNPACKED, MAX_FILES)
-        if not (tables := sorted(Path(scratch).rglob(_TABLE))):
+            unpack(archive, scratch, MAX_UNPACKED, MAX_FILES)
+        tables = sorted(scratch.rglob(_TABLE))
+        if not tables:
             raise HedonaError(f"The archive has no {_TABLE}, so it is not SRED. Check the address.")
         root = tables[0].parent.parent
         (root / "CREDIT.txt").write_text(CREDIT + "\n", encoding="utf-8")

@@ -7,7 +7,7 @@ import typer
 
 from hedona.cli.options import Ray, with_inputs
 from hedona.core.options import Inputs
-from hedona.files.atomic import local_stand_in, refuse_overwriting
+from hedona.files.atomic import check_writable, local_stand_in
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +23,13 @@ def enrich(
     from hedona.extractors.enrich import measure
     from hedona.geo.frames import is_geo_file, write_geo_table
     from hedona.geo.specs import Spec
-    from hedona.tables.io.writing import write_batches, write_table
+    from hedona.tables.io.writing import check_table_name, write_batches, write_table
 
     sources = [Spec.parse(given).path for given in (*inputs.places, *inputs.raster, *inputs.series)]
-    refuse_overwriting(output, table, inputs.osm, *sources)
+    check_writable(output, table, inputs.roles, inputs.osm, *sources)
     with local_stand_in(output) as path:
+        if ray is not None or not is_geo_file(path):
+            check_table_name(path)
         if ray is not None:
             from hedona.cluster.runs import enrich_on_ray
 

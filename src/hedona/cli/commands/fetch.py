@@ -22,7 +22,8 @@ def _collect(table: Path, inputs: Inputs, source: "Source", output: Path, as_jso
     from hedona.extractors.pipeline import InputPipeline
     from hedona.geo.imagery.collection import collect
 
-    counts = collect(InputPipeline.fit(table, inputs, priced=False)[1], source, output)
+    _, homes = InputPipeline.fit(table, inputs, priced=False)
+    counts = collect(homes, source, output)
     if as_json:
         print_json(counts)
     else:

@@ -8,6 +8,7 @@ import typer
 from hedona.cli.options import AsJson, Seed
 from hedona.cli.output import print_json, print_table
 from hedona.core.errors import HedonaError
+from hedona.files.output_folder import OutputFolder
 
 
 def photos(
@@ -19,24 +20,31 @@ def photos(
     as_json: AsJson = False,
 ) -> None:
     """Sort photos, pick the best of each room, and make montages."""
-    from hedona.pictures.album import sort_photos, write_montages
-    from hedona.pictures.contact_sheet import write_contact_sheet
+    from hedona.pictures.album import montage_files, sort_photos, write_montages
+    from hedona.pictures.contact_sheet import FIRST_PAGE, write_contact_sheet
     from hedona.pictures.encoder import Encoder
     from hedona.pictures.matching import group_files
     from hedona.tables.io.writing import write_table
 
-    if not (groups := group_files(folder)):
+    groups = group_files(folder)
+    if not groups:
         raise HedonaError(f"{folder} holds no pictures named <id>/*, <id>.jpg or <id>_*.jpg.")
     source = folder.resolve()
     if output.resolve().is_relative_to(source) or source in (output.resolve() / n for n in ("organised", "shuffled")):
         raise HedonaError(f"Results in {output} would mix with the photos. Choose a folder outside {folder}.")
+    results = OutputFolder(output, "photos")
+    results.check(["photos.csv", FIRST_PAGE, *(name for home in groups for name in montage_files(home))])
+
     table = sort_photos(groups, Encoder.pin(encoder, picture_size))
-    write_table(table, output / "photos.csv")
-    montages = write_montages(table, output, seed)
-    write_contact_sheet(table, output)
+    with results.writing() as draft:
+        write_table(table, draft / "photos.csv")
+        montages = write_montages(table, draft, seed)
+        write_contact_sheet(table, draft)
+
     counts = table.group_by("kept", "label").len().sort("kept", "len", "label", descending=[True, True, False]).rows()
     if as_json:
-        kept, dropped = ({label: n for is_kept, label, n in counts if is_kept is side} for side in (True, False))
+        kept = {label: count for is_kept, label, count in counts if is_kept}
+        dropped = {label: count for is_kept, label, count in counts if not is_kept}
         print_json({"homes": len(groups), "montages": montages, "kept": kept, "dropped": dropped})
     else:
         rows = [(label, "kept" if kept else "dropped", count) for kept, label, count in counts]

@@ -18,7 +18,8 @@ from PIL import Image
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.core.progress import track
-from hedona.files.atomic import atomic_file
+from hedona.core.spelling import spell
+from hedona.files.atomic import atomic_file, check_writable
 from hedona.files.naming import file_stem
 
 logger = logging.getLogger(__name__)
@@ -60,7 +61,8 @@ def decode(body: bytes) -> Image.Image | None:
 
 
 def as_jpeg(picture: Image.Image) -> bytes:
-    picture.convert("RGB").save(buffer := io.BytesIO(), "JPEG", quality=92)
+    buffer = io.BytesIO()
+    picture.convert("RGB").save(buffer, "JPEG", quality=92)
     return buffer.getvalue()
 
 
@@ -68,7 +70,8 @@ def _sites(homes: Homes) -> dict[str, list[float]]:
     """Each home's position, neighbours together so that they share tiles."""
     if homes.ids is None or homes.position is None:
         raise HedonaError(
-            "Fetching needs ids and coordinates. Name their columns with --id, --latitude and --longitude."
+            "Fetching needs ids and coordinates. "
+            f"Name their columns with {spell('id')}, {spell('latitude')} and {spell('longitude')}."
         )
     rows = np.lexsort(homes.position.round(3).T)
     known = [row for row in rows if homes.ids[row] is not None and not np.isnan(homes.position[row, 0])]
@@ -78,10 +81,14 @@ def _sites(homes: Homes) -> dict[str, list[float]]:
 
 
 class _Ledger:
-    """A line a home. It is written before the home's files, so a file that it does not list is the user's own."""
+    """The list of fetched files and their credits, a line a home, so that a stopped run can resume.
+
+    A line is written before the home's files, so a file that it does not list is the user's own.
+    """
 
     def __init__(self, folder: Path, settings: Mapping[str, str | float]) -> None:
-        self.folder, self.settings = folder, dict(settings)
+        self.folder = folder
+        self.settings = dict(settings)
         self.entries: dict[str, dict[str, Any]] = {}
         text = (folder / LEDGER).read_bytes() if (folder / LEDGER).exists() else b""
         self._line_break = "" if text.endswith(b"\n") or not text else "\n"
@@ -93,7 +100,8 @@ class _Ledger:
                 self.entries[entry["id"]] = entry
 
     def has(self, home: str, position: list[float]) -> bool:
-        if (entry := self.entries.get(home)) is None:
+        entry = self.entries.get(home)
+        if entry is None:
             return (self.folder / f"{file_stem(home)}.jpg").exists()
         return entry["position"] == position and all((self.folder / name).is_file() for name in entry["credits"])
 
@@ -117,7 +125,10 @@ class _Ledger:
 
 def collect(homes: Homes, source: Source, folder: Path) -> dict[str, int]:
     """Fetch what `folder` lacks, and count the homes by outcome."""
-    sites, ledger = _sites(homes), _Ledger(folder, source.settings)
+    check_writable(folder, folder=True)
+    check_writable(folder / LEDGER)
+    sites = _sites(homes)
+    ledger = _Ledger(folder, source.settings)
     wanted = [home for home, position in sites.items() if not ledger.has(home, position)]
     counts = Counter({"fetched": 0, "already_there": len(sites) - len(wanted), "not_covered": 0})
     with ThreadPoolExecutor(source.threads) as pool:

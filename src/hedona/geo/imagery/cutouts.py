@@ -24,9 +24,12 @@ class Orthophoto(Source):
     """`dataset` is an open rasterio dataset."""
 
     def __init__(self, dataset: Any, zoom: int, size: int, credit: str | None) -> None:
-        self._dataset, self._zoom, self._size = dataset, zoom, size
+        self._dataset = dataset
+        self._zoom = zoom
+        self._size = size
         name = Path(dataset.name).name
-        self._credit, self.settings = credit or f"Cut from {name}", {"host": "GeoTIFF", "zoom": zoom, "size": size}
+        self._credit = credit or f"Cut from {name}"
+        self.settings = {"host": "GeoTIFF", "zoom": zoom, "size": size}
         roles = [role.name for role in dataset.colorinterp]
         if "palette" in roles:
             raise HedonaError(f"{name} has a palette. Convert it to red, green and blue first.")

@@ -19,7 +19,8 @@ API = "https://graph.mapillary.com"
 TOKEN_VARIABLE = "MAPILLARY_TOKEN"
 _FIELDS = "id,geometry,computed_geometry,is_pano,creator,thumb_1024_url,thumb_2048_url"
 # A search takes a box under 0.01° a side, and gives at most 2,000 pictures with no paging.
-_WIDEST_BOX, _MAX_RESULTS = 0.009, 2000
+_WIDEST_BOX = 0.009
+_MAX_RESULTS = 2000
 _MIN_GAP_M = 10
 _GONE = (403, 404, 410)
 
@@ -33,11 +34,12 @@ def _boxes(latitude: float, longitude: float, radius_m: float) -> list[tuple[flo
         edges = np.linspace(middle - reach, middle + reach, math.ceil(2 * reach / _WIDEST_BOX) + 1)
         return list(pairwise(edges.clip(-limit, limit).tolist()))
 
-    across, up = spans(longitude, wide, 180), spans(latitude, tall, 90)
+    across = spans(longitude, wide, 180)
+    up = spans(latitude, tall, 90)
     return [(west, south, east, north) for (west, east), (south, north) in product(across, up) if west < east]
 
 
-def spread(positions: Floats, home: Floats, count: int) -> list[int]:
+def farthest_points(positions: Floats, home: Floats, count: int) -> list[int]:
     """The nearest point, then each time the farthest from those taken. Cameras follow roads, so these do too."""
     chosen = [int(distance_m(positions, home).argmin())]
     gaps = distance_m(positions, positions[chosen[0]])
@@ -56,9 +58,13 @@ class Mapillary(Source):
     threads = 4
 
     def __init__(self, downloader: Downloader, radius_m: float, count: int, api: str = API) -> None:
-        if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
+        token = os.environ.get(TOKEN_VARIABLE, "").strip()
+        if not token:
             raise HedonaError(f"Set {TOKEN_VARIABLE} to a client token from mapillary.com/dashboard/developers.")
-        self._downloader, self._api, self._radius_m, self._count = downloader, api.rstrip("/"), radius_m, count
+        self._downloader = downloader
+        self._api = api.rstrip("/")
+        self._radius_m = radius_m
+        self._count = count
         self._authorization = {"Authorization": f"OAuth {token}"}
         self.settings = {"host": host_of(api), "radius": radius_m, "count": count}
 
@@ -92,7 +98,7 @@ class Mapillary(Source):
         found.sort(key=lambda pair: str(pair[0]["id"]))
         positions = np.array([position for _, position in found]).reshape(-1, 2)
         near = np.flatnonzero(distance_m(positions, home) <= self._radius_m)
-        chosen = spread(positions[near], home, self._count) if len(near) else []
+        chosen = farthest_points(positions[near], home, self._count) if len(near) else []
         return [picture for at in chosen if (picture := self._download(found[near[at]][0]))]
 
     def cancel(self) -> None:

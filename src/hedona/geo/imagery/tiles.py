@@ -46,7 +46,10 @@ class TileService(Source):
     def __init__(self, downloader: Downloader, address: str, zoom: int, size: int, credit: str | None) -> None:
         address, usual_credit = PRESETS.get(address, (address, None))
         self._template = re.sub(r"\{(\w+)\}", lambda found: f"{{{_WMTS_NAMES.get(found[1], found[1])}}}", address)
-        self._host, self._downloader, self._zoom, self._size = host_of(address), downloader, zoom, size
+        self._host = host_of(address)
+        self._downloader = downloader
+        self._zoom = zoom
+        self._size = size
         names = set(re.findall(r"\{([^{}]*)\}", self._template))
         if names - {"key"} not in ({"z", "x", "y"}, {"z", "x", "-y"}):
             raise HedonaError(

@@ -72,7 +72,9 @@ class Fitter:
     """Fits to parts of `homes`, and tells how far it is through `total` fits."""
 
     def __init__(self, homes: Homes, journal: Journal, total: int) -> None:
-        self.homes, self._journal, self._total = homes, journal, total
+        self.homes = homes
+        self._journal = journal
+        self._total = total
         self._properties = property_keys(homes)
         self._done = 0
         self._seconds: list[float] = []
@@ -89,7 +91,8 @@ class Fitter:
         sides = [candidate.changed(part) if len(part) else part for part in parts]
         options = (plan.ranges, plan.level, plan.screen, plan.importance)
         recipe = (candidate.learner, sorted(candidate.settings.items()), seed, options)
-        started, task = perf_counter(), f"{candidate.label}, fold {fold.name!r}, seed {seed}"
+        started = perf_counter()
+        task = f"{candidate.label}, fold {fold.name!r}, seed {seed}"
         try:
             record, resumed = self._journal.recall(
                 lambda: fingerprint(sides, recipe), lambda: _record(candidate, sides, seed, plan)

@@ -30,9 +30,11 @@ def rises_in_error(model: PriceModel, test: Homes, without: Ints | None, seed: i
     """For each source, the rise in each home's absolute log error. NaN for the homes outside a sample."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(test))[:MAX_HOMES]
-    sample, folds = replace(test.take(rows), prices=None), None if without is None else without[rows]
+    sample = replace(test.take(rows), prices=None)
+    folds = None if without is None else without[rows]
     log_prices = test.log_prices[rows]
-    before, rises = np.abs(model.predict(sample, folds) - log_prices), {}
+    before = np.abs(model.predict(sample, folds) - log_prices)
+    rises = {}
     for source, names in columns_by_source(test).items():
         after = model.predict(permuted(sample, names, rng.permutation(len(rows))), folds)
         rises[source] = np.full(len(test), np.nan)

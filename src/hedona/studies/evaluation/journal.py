@@ -18,31 +18,26 @@ Record = dict[str, Any]
 _PATTERN = "fit-*.npz"
 
 
-def _bytes_of(values: Array | None) -> bytes:
-    if values is None:
-        return b""
-    return ascii(values.tolist()).encode() if values.dtype == object else values.tobytes()
-
-
 def _stamps(pictures: Array) -> list[tuple[int, int]]:
     files = [Path(path) for paths in pictures for path in paths or ()]
     return [(status.st_size, status.st_mtime_ns) for status in (file.stat() for file in files if file.exists())]
 
 
 def fingerprint(sides: Iterable[Homes], recipe: Any) -> str:
-    """Of everything that a fit's result depends on."""
+    """A hash of everything that a fit's result depends on."""
     digest = hashlib.sha256(ascii((VERSION, recipe)).encode())
     for homes in sides:
-        digest.update(_bytes_of(homes.rows) + _bytes_of(homes.ids) + _bytes_of(homes.prices))
+        ids = None if homes.ids is None else homes.ids.tolist()
+        digest.update(homes.rows.tobytes() + ascii((ids, homes.digest())).encode())
         for name, column in homes.columns.items():
-            stamps = _stamps(column.values) if column.kind is Kind.PICTURES else None
-            facts = (name, column.kind, column.modality, column.source, sorted(column.tags), stamps)
-            digest.update(ascii(facts).encode() + _bytes_of(column.values))
+            digest.update(ascii((name, column.kind, column.modality, column.source, sorted(column.tags))).encode())
+            if column.kind is Kind.PICTURES:
+                digest.update(ascii((column.values.tolist(), _stamps(column.values))).encode())
     return digest.hexdigest()[:32]
 
 
 class Journal:
-    """Without a folder, it remembers nothing."""
+    """The finished fits of a run. Without a folder, it remembers nothing."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder

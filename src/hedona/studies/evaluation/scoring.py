@@ -35,8 +35,11 @@ class Scorer:
 
     def __init__(self, homes: Homes, seed: int) -> None:
         assert homes.prices is not None
-        self._homes, self._seed = homes, seed
-        self._prices, self._log_prices, self._blocks = homes.prices, homes.log_prices, spatial_blocks(homes)
+        self._homes = homes
+        self._seed = seed
+        self._prices = homes.prices
+        self._log_prices = homes.log_prices
+        self._blocks = spatial_blocks(homes)
 
     def _accuracy(self, sales: Ints, logs: Floats) -> Row:
         prices, (values, low, high) = self._prices[sales], np.exp(logs)
@@ -51,7 +54,9 @@ class Scorer:
     def mean_by_sale(self, pairs: Iterable[tuple[Ints, Floats]]) -> Floats:
         """Each sale's mean over the runs that have a number for it, or NaN. Repeats add no sales."""
         sales, numbers = map(np.concatenate, zip(*pairs, strict=True))
-        sales, numbers, size = sales[~np.isnan(numbers)], numbers[~np.isnan(numbers)], len(self._homes)
+        sales = sales[~np.isnan(numbers)]
+        numbers = numbers[~np.isnan(numbers)]
+        size = len(self._homes)
         counts = np.bincount(sales, minlength=size)
         return np.asarray(np.bincount(sales, numbers, size) / np.where(counts, counts, np.nan))
 
@@ -118,7 +123,8 @@ class Scorer:
             } | paired_tests(self._run_differences(runs, reference, power))
 
     def importance(self, runs: Sequence[Run]) -> list[Row]:
-        sources, rows = columns_by_source(self._homes), []
+        sources = columns_by_source(self._homes)
+        rows = []
         for source in runs[0].rises:
             rise, low, high = self.mean_with_interval(self.mean_by_sale((run.test, run.rises[source]) for run in runs))
             modality = self._homes.columns[sources[source][0]].modality if source in sources else None

@@ -89,8 +89,7 @@ def by_phase(homes: Homes) -> Segments | None:
 
 def areas(homes: Homes) -> Segments | None:
     """Postcodes or districts, or else large cells, each named by its middle."""
-    districts = [column for column in homes.of_modality("location").values() if column.kind is Kind.CATEGORY]
-    named = [*homes.tagged(Tag.POSTCODE).values(), *districts]
+    named = [*homes.tagged(Tag.POSTCODE).values(), *homes.districts.values()]
     if named:
         return by_column(named[0])
     if homes.position is None:

@@ -58,7 +58,8 @@ def _inner_fold(homes: Homes, fold: Fold, plan: EvaluationPlan, seed: int, group
     """The validation part if there is one, or else a fifth of the training side, split off as the test side was."""
     if len(fold.validation):
         return Fold(fold.name, fold.train, fold.validation)
-    split, own_groups = replace(plan.split, folds=None, cuts=(), ratios=DEFAULT_RATIOS), None
+    split = replace(plan.split, folds=None, cuts=(), ratios=DEFAULT_RATIOS)
+    own_groups = None
     if groups is not None and len(set(own_groups := groups[fold.train])) < 2:
         split = replace(split, kind="random", column="")
     (inner,) = make_folds(homes.take(fold.train), split, seed, own_groups)
@@ -73,7 +74,8 @@ def tune(
 
     assert plan.tune is not None
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    space, seeds = search_space(candidate), [(seed + repeat) % 2**31 for repeat in range(plan.tune.repeats)]
+    space = search_space(candidate)
+    seeds = [(seed + repeat) % 2**31 for repeat in range(plan.tune.repeats)]
     inner = {repeat: _inner_fold(fitter.homes, fold, plan, repeat, groups) for repeat in seeds}
     quick = replace(plan, ranges=False, importance=False)
     tried: list[dict[str, Any]] = []
@@ -85,7 +87,8 @@ def tune(
         tried.append(settings)
         return float(np.mean([np.square(run.log_value - fitter.homes.log_prices[run.test]).mean() for run in runs]))
 
-    scores, grid = [score({})], coarse_grid(space, plan.tune.trials * 2 // 3, seed)
+    scores = [score({})]
+    grid = coarse_grid(space, plan.tune.trials * 2 // 3, seed)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=len(grid)))
     for point in grid:
         study.enqueue_trial(point)

@@ -26,7 +26,8 @@ _READERS_OF_TEXT = ("text_embeddings", "green_text")
 def _effects(model: PriceModel, homes: Homes, rows: list[int], lacking: Homes, **labels: list[str]) -> pl.DataFrame:
     """`lacking` holds, for each of `rows`, that home without one thing."""
     folds = delivering_folds(model, homes)
-    whole, less = model.predict(homes, folds)[rows], model.predict(lacking, folds[rows])
+    whole = model.predict(homes, folds)[rows]
+    less = model.predict(lacking, folds[rows])
     figures = {"pct": (100 * np.expm1(whole - less)).round(2), "amount": money(np.exp(whole) - np.exp(less))}
     frame = pl.DataFrame({"row": homes.rows[rows], "home": names_of(homes)[rows].tolist(), **labels, **figures})
     return frame.cast({"home": pl.String})

@@ -7,14 +7,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
-from hedona.core.coordinates import centre_of, to_plane
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes
 from hedona.core.properties import property_keys
 
 MAX_SALES_AN_AREA = 16
 MIN_DISTRICTS = 10
 MIN_SALES_A_DISTRICT = 4
 MIN_SHARE_WITHIN_DISTRICTS = 0.2
+# Sales that cannot be placed are left out, so a way of placing them must serve at least this share.
+MIN_SHARE_PLACED = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Areas:
     @cached_property
     def _surfaces(self) -> csr_array:
         """Orthonormal columns that span each area's level and its slopes east and north."""
-        labels, size = self.labels if self.absorbed else np.zeros_like(self.labels), len(self.labels)
+        labels = self.labels if self.absorbed else np.zeros_like(self.labels)
+        size = len(self.labels)
         basis: list[Floats] = []
         for direction in (np.ones(size), *([] if self.plane is None else self.plane.T)):
             for earlier in basis:
@@ -50,7 +52,8 @@ class Areas:
 
 def _halve(plane: Floats, scale_m: float | None) -> Areas:
     """Cut the longer side at its median, until an area has few sales or is about `scale_m` wide."""
-    labels, pending = np.empty(len(plane), int), [np.arange(len(plane))]
+    labels = np.empty(len(plane), int)
+    pending = [np.arange(len(plane))]
     widths: list[float] = []
     while pending:
         rows = pending.pop()
@@ -76,23 +79,34 @@ def _labels(values: Array) -> Ints:
 def _by_district(sales: Homes, steps: Floats, of_place: bool) -> tuple[Bools, Areas] | None:
     """The finest districts that hold several sales each, and that a fact of place still varies within."""
     choices = []
-    for name, column in sales.of_modality("location").items():
-        if column.kind is Kind.CATEGORY and (known := ~column.missing).mean() >= 0.5:
-            labels = _labels(column.values[known])
-            areas = Areas(labels, None, True, f"a level in each of the {labels.max() + 1:,} values of '{name}'")
-            varies = areas.within(steps[known]).var() >= MIN_SHARE_WITHIN_DISTRICTS * steps[known].var()
-            if MIN_DISTRICTS <= labels.max() + 1 <= known.sum() / MIN_SALES_A_DISTRICT:
-                choices.append(((varies or not of_place) * (labels.max() + 1), known, areas))
-    return max(choices, key=lambda choice: choice[0])[1:] if choices else None
+    for name, column in sales.districts.items():
+        known = ~column.missing
+        if known.mean() < MIN_SHARE_PLACED:
+            continue
+        labels = _labels(column.values[known])
+        count = labels.max() + 1
+        if not MIN_DISTRICTS <= count <= known.sum() / MIN_SALES_A_DISTRICT:
+            continue
+        areas = Areas(labels, None, True, f"a level in each of the {count:,} values of '{name}'")
+        varies = areas.within(steps[known]).var() >= MIN_SHARE_WITHIN_DISTRICTS * steps[known].var()
+        merit = count if varies or not of_place else 0
+        choices.append((merit, known, areas))
+    if not choices:
+        return None
+    _, known, areas = max(choices, key=lambda choice: choice[0])
+    return known, areas
 
 
 def draw_areas(sales: Homes, steps: Floats, scale_m: float | None) -> tuple[Bools, Areas]:
     """Which sales can be placed, and their areas: from coordinates, or else from postcodes or districts."""
-    if sales.position is not None and (placed := ~np.isnan(sales.position[:, 0])).mean() >= 0.5:
-        position = sales.position[placed]
-        return placed, _halve(to_plane(position, centre_of(position)), scale_m)
-    if found := _by_district(sales, steps, scale_m is not None):
-        return found
-    districts = [name for name, column in sales.of_modality("location").items() if column.kind is Kind.CATEGORY]
+    plane = sales.plane()
+    if plane is not None:
+        placed = ~np.isnan(plane[:, 0])
+        if placed.mean() >= MIN_SHARE_PLACED:
+            return placed, _halve(plane[placed], scale_m)
+    by_district = _by_district(sales, steps, scale_m is not None)
+    if by_district:
+        return by_district
+    districts = list(sales.districts)
     description = f"only {', '.join(map(repr, districts))}" if districts else "none: the sales have no location"
     return np.ones(len(sales), bool), Areas(property_keys(sales), None, False, description)

@@ -34,7 +34,10 @@ _NO = {"no", "n", "false", "none", "nein", "non", "0", "否", "无"}
 
 @dataclass(frozen=True)
 class Attribute:
-    """`unit` is one step towards greener, in the column's own terms. `scale_m` is None unless it is a fact of place."""
+    """A column that measures greenness.
+
+    `unit` is one step towards greener, in the column's own terms. `scale_m` is None unless it is a fact of place.
+    """
 
     name: str
     unit: float
@@ -47,10 +50,12 @@ class Attribute:
 
     def spell(self, steps: Floats) -> list[str | None]:
         """As the user would write them."""
-        return [
-            None if np.isnan(step) else self.levels[int(step)] if self.levels else f"{step * self.unit + 0:.6g}"
-            for step in steps
-        ]
+        return [None if np.isnan(step) else self._spell_one(step) for step in steps]
+
+    def _spell_one(self, step: float) -> str:
+        if self.levels:
+            return self.levels[int(step)]
+        return f"{step * self.unit:z.6g}"
 
 
 def says(name: str, pattern: str) -> bool:
@@ -70,7 +75,8 @@ def is_of_place(name: str, column: Column) -> bool:
 
 def describe(name: str, column: Column) -> Attribute:
     """The unit is a level, a yes, or else the power of ten nearest to the column's spread."""
-    known, scale_m = column.values[~column.missing], None
+    known = column.values[~column.missing]
+    scale_m = None
     if is_of_place(name, column):
         radius = re.search(r"(\d+) ?m$", words_of(name))
         scale_m = max(MIN_PLACE_SCALE_M, COARSER * float(radius[1]) if radius else 0)

@@ -23,7 +23,7 @@ def effective_areas(variation: Floats, areas: Ints) -> float:
 
 @dataclass(frozen=True)
 class ClusteredOls:
-    """`freedom` is the degrees of freedom of their t distribution."""
+    """Least-squares slopes with a cluster-robust covariance, and the degrees of freedom of their t distribution."""
 
     slopes: Floats
     covariance: Floats
@@ -32,7 +32,8 @@ class ClusteredOls:
     @classmethod
     def fit(cls, causes: Floats, log_prices: Floats, areas: Ints) -> Self:
         """`causes` is one column or several. Both sides have had their controls taken out."""
-        causes, count = causes.reshape(len(causes), -1), len(np.unique(areas))
+        causes = causes.reshape(len(causes), -1)
+        count = len(np.unique(areas))
         bread = np.linalg.pinv(causes.T @ causes, hermitian=True)
         slopes = bread @ causes.T @ log_prices
         scores = np.column_stack([np.bincount(areas, cause * (log_prices - causes @ slopes)) for cause in causes.T])
@@ -56,8 +57,10 @@ class ClusteredOls:
     def p_value(self, weights: Floats | None = None) -> float:
         """The chance of estimates so far from zero if every row of `weights` times the slopes were zero."""
         weights = np.eye(len(self.slopes)) if weights is None else weights
-        found, count = weights @ self.slopes, len(weights)
-        if (freedom := self.freedom - count + 1) <= 0:
+        found = weights @ self.slopes
+        count = len(weights)
+        freedom = self.freedom - count + 1
+        if freedom <= 0:
             return 1.0
         distance = found @ np.linalg.pinv(weights @ self.covariance @ weights.T, hermitian=True) @ found
         return float(fdtrc(count, freedom, max(float(distance), 0) * freedom / (count * self.freedom)))
@@ -65,7 +68,8 @@ class ClusteredOls:
 
 def holm(p_values: Floats) -> Floats:
     """Adjusted so that the chance of any false finding among them stays at the stated level."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(p_values))
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
     return adjusted
 
@@ -73,12 +77,15 @@ def holm(p_values: Floats) -> Floats:
 def verdict(premium: ClusteredOls | None, p_value: float) -> str:
     if premium is None:
         return CANNOT_TELL
-    return NOT_FOUND if p_value >= 1 - LEVEL else "premium" if premium.slopes[0] > 0 else "discount"
+    if p_value >= 1 - LEVEL:
+        return NOT_FOUND
+    return "premium" if premium.slopes[0] > 0 else "discount"
 
 
 def figures(logs: Floats, prices: Floats | float | None = None, name: str = "premium") -> dict[str, pl.Series]:
     """The three rows of an interval as columns: in percent, and in money on `prices`."""
-    names, shares = (name, "low", "high"), np.expm1(logs)
+    names = (name, "low", "high")
+    shares = np.expm1(logs)
     columns = {f"{each}_pct": (100 * share).round(3) for each, share in zip(names, shares, strict=True)}
     if prices is not None:
         columns |= dict(zip(names, money(shares * prices), strict=True))

@@ -37,7 +37,8 @@ def _tracks(column: Column, steps: Floats) -> bool:
     known = ~column.missing & ~np.isnan(steps)
     if known.sum() < MIN_TO_COMPARE or column.kind not in (Kind.NUMBER, Kind.CATEGORY):
         return False
-    own, other = RankScaler.fit(steps[known]).transform(steps[known]), column.values[known]
+    own = RankScaler.fit(steps[known]).transform(steps[known])
+    other = column.values[known]
     if column.kind is Kind.NUMBER:
         other = RankScaler.fit(other).transform(other)
     else:
@@ -93,7 +94,8 @@ def _topics(texts: Array) -> Floats:
 def with_topics(sales: Homes) -> Homes:
     """The sales with each text replaced by its topics, which serve every attribute."""
     texts = sales.of_kind(Kind.TEXT)
-    topics = {name: found for name, column in texts.items() if (found := _topics(column.values)).shape[1]}
+    topics = {name: _topics(column.values) for name, column in texts.items()}
+    topics = {name: found for name, found in topics.items() if found.shape[1]}
     rest = sales.without([*texts, *sales.of_kind(Kind.EMBEDDING), *sales.of_kind(Kind.PICTURES)])
     return rest.with_columns({name: Column(Kind.EMBEDDING, found, "text") for name, found in topics.items()})
 
@@ -121,7 +123,9 @@ class Controls:
         scores = np.empty((len(sales), len(numbers)), np.float32)
         for place, values in enumerate(numbers.values()):
             scores[:, place] = RankScaler.fit(values).transform(values)
-        codes, filled, missing = attributes.code_matrix(sales), np.nan_to_num(scores), np.isnan(scores)
+        codes = attributes.code_matrix(sales)
+        filled = np.nan_to_num(scores)
+        missing = np.isnan(scores)
         linear: list[Array] = [
             np.ones((len(sales), 1)),
             filled,

@@ -47,12 +47,14 @@ class Levels:
 
         They are drawn towards their mean as far as their errors warrant, or a thin level's luck would be promised.
         """
-        if len(common := self.common) < 3:
+        common = self.common
+        if len(common) < 3:
             return None
         gaps = np.diff(self.weights(common), axis=0)
         if self.effects.p_value(np.diff(gaps / np.diff(common)[:, None], axis=0)) >= BENT:
             return None
-        found, errors = gaps @ self.effects.slopes, gaps @ self.effects.covariance @ gaps.T
+        found = gaps @ self.effects.slopes
+        errors = gaps @ self.effects.covariance @ gaps.T
         spanned = np.diff(steps_below(common, steps), axis=0)
 
         def surprise(prior: Floats) -> float:

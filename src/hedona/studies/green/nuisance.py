@@ -29,7 +29,8 @@ _TREES = {
 def _ridge(matrix: Floats, targets: Floats) -> Floats:
     """Slopes for each target, with the penalty that generalised cross-validation prefers."""
     variances, directions = np.linalg.eigh(matrix.T @ matrix)
-    variances, loads = np.maximum(variances, 0), directions.T @ (matrix.T @ targets)
+    variances = np.maximum(variances, 0)
+    loads = directions.T @ (matrix.T @ targets)
     damped = 1 / (variances + PENALTIES[:, None])
     errors = np.square(targets).sum(axis=0) - (damped * (2 - variances * damped)) @ loads**2
     freedom = np.maximum(len(matrix) - damped @ variances, 1e-3)
@@ -53,7 +54,8 @@ def expect(controls: Controls, areas: Areas, seen: Bools, targets: Floats) -> Fl
     watched = np.unique(areas.labels[seen], return_inverse=True)[1] % WATCHED == 0
     rough = np.zeros(smooth.shape)
     if (~watched).sum() >= MIN_FOR_TREES and controls.features.shape[1]:
-        features, unseen = controls.features[seen], controls.features[~seen]
+        features = controls.features[seen]
+        unseen = controls.features[~seen]
         for place, left in enumerate((targets - smooth[seen]).T):
             rough[~seen, place] = _trees(features, controls.categories, left, watched, unseen)
     return np.asarray((smooth + (areas.within(rough) if areas.absorbed else rough))[~seen])
@@ -62,7 +64,8 @@ def expect(controls: Controls, areas: Areas, seen: Bools, targets: Floats) -> Fl
 def cross_fitted_residuals(controls: Controls, areas: Areas, folds: Ints, targets: Floats) -> Floats:
     """What is left of each column of `targets` after its area, and after a fit that saw nothing of its fold."""
     targets = areas.within(targets)
-    residuals, masks = targets.copy(), [folds != fold for fold in np.unique(folds)]
+    residuals = targets.copy()
+    masks = [folds != fold for fold in np.unique(folds)]
     for seen, expected in zip(masks, thread_map(lambda s: expect(controls, areas, s, targets[s]), masks), strict=True):
         residuals[~seen] -= expected
     return residuals

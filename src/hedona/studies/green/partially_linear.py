@@ -20,6 +20,8 @@ MIN_SALES = 50
 MIN_UNUSUAL = 15
 MIN_AREAS = 6
 MIN_VARIATION_LEFT = 0.03
+# The quantiles that bound each side for the overlap, so that one odd sale does not stretch it.
+COMMON_SUPPORT = (0.005, 0.995)
 
 
 def _has_variety(steps: Floats) -> bool:
@@ -31,14 +33,17 @@ class PartiallyLinearModel:
     """Sales that differ in one attribute. `sales` have been through `with_topics`; `rows` are those that count."""
 
     def __init__(self, sales: Homes, attribute: Attribute, insisted: Collection[str] = (), seed: int = 0) -> None:
-        self.attribute, self._seed = attribute, seed
+        self.attribute = attribute
+        self._seed = seed
         self.kept_out = kept_out(sales, attribute, insisted)
         steps = attribute.steps(sales)
         known = np.flatnonzero(~np.isnan(steps))
         placed, self.areas = draw_areas(sales.take(known), steps[known], attribute.scale_m)
         self.rows = known[placed]
-        self.steps, self._sales = steps[self.rows], sales.take(self.rows)
-        self.log_prices, self.folds = self._sales.log_prices, deal_folds(self.areas.labels, FOLDS, seed)
+        self.steps = steps[self.rows]
+        self._sales = sales.take(self.rows)
+        self.log_prices = self._sales.log_prices
+        self.folds = deal_folds(self.areas.labels, FOLDS, seed)
 
     def _controls_in(self, areas: Areas) -> Controls:
         others = self._sales.without([self.attribute.name, *self.kept_out])
@@ -71,7 +76,8 @@ class PartiallyLinearModel:
     def _effects_among(self, rows: Bools) -> ClusteredOls | None:
         if not self.variation_left >= MIN_VARIATION_LEFT or not _has_variety(self.steps[rows]):
             return None
-        (steps, log_prices), labels = self._residuals[:, rows], self.areas.labels[rows]
+        steps, log_prices = self._residuals[:, rows]
+        labels = self.areas.labels[rows]
         return ClusteredOls.fit(steps, log_prices, labels) if effective_areas(steps**2, labels) >= MIN_AREAS else None
 
     @cached_property
@@ -97,7 +103,8 @@ class PartiallyLinearModel:
 
     def hedonic(self) -> ClusteredOls:
         """Linear in the same numbers and categories, with a level for each of a few districts in place of the areas."""
-        matrix, both = self.controls.plain.astype(float), np.column_stack([self.steps, self.log_prices])
+        matrix = self.controls.plain.astype(float)
+        both = np.column_stack([self.steps, self.log_prices])
         slopes = np.linalg.lstsq(matrix.T @ matrix, matrix.T @ both, rcond=1e-10)[0]
         steps, log_prices = (both - matrix @ slopes).T
         return ClusteredOls.fit(steps, log_prices, self.areas.labels)
@@ -107,12 +114,12 @@ class PartiallyLinearModel:
         # An area's own level would hold each sale's attribute, and so make the two sides seem further apart.
         areas = replace(self.areas, absorbed=False)
         left = cross_fitted_residuals(self._controls_in(areas), areas, self.folds, self.steps[:, None])[:, 0]
-        expected, median = self.steps - left, np.median(self.steps)
+        expected = self.steps - left
+        median = np.median(self.steps)
         greener = self.steps > median if median < self.steps.max() else self.steps == median
-        (low, high), (other_low, other_high) = (
-            np.quantile(expected[side], [0.005, 0.995]) for side in (greener, ~greener)
-        )
-        return float(((expected >= max(low, other_low)) & (expected <= min(high, other_high))).mean())
+        green_low, green_high = np.quantile(expected[greener], COMMON_SUPPORT)
+        other_low, other_high = np.quantile(expected[~greener], COMMON_SUPPORT)
+        return float(((expected >= max(green_low, other_low)) & (expected <= min(green_high, other_high))).mean())
 
     def placebo(self) -> ClusteredOls:
         """The premium of an invented attribute that follows the controls as the real one does, and is worth nothing."""

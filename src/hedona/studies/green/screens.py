@@ -18,18 +18,19 @@ MIN_DISCOUNT = 0.05
 
 def _percentiles(attribute: Attribute, sales: Homes, homes: Homes) -> Floats:
     """Where each home stands among the sales, from 0 to 100. Those that tie share the middle of their ranks."""
-    market, own = attribute.steps(sales), attribute.steps(homes)
+    market = attribute.steps(sales)
+    own = attribute.steps(homes)
     market = np.sort(market[~np.isnan(market)])
-    return np.asarray(
-        50 * (np.searchsorted(market, own) + np.searchsorted(market, own, "right")) / len(market) + 0 * own
-    )
+    middle_rank = (np.searchsorted(market, own) + np.searchsorted(market, own, "right")) / 2
+    return np.where(np.isnan(own), np.nan, 100 * middle_rank / len(market))
 
 
 class GreenStanding:
     """What is recorded or measured of some homes, against the sales. Nothing in it comes from their text."""
 
     def __init__(self, sales: Homes, homes: Homes) -> None:
-        known = [describe(name, c) for name in green_columns(sales) if (c := sales.columns[name]).modality != "text"]
+        columns = {name: sales.columns[name] for name in green_columns(sales)}
+        known = [describe(name, column) for name, column in columns.items() if column.modality != "text"]
         self.certificates = [each for each in known if each.levels]
         unknown = np.full(len(homes), np.nan)
         self.certificate = _percentiles(self.certificates[0], sales, homes) if self.certificates else unknown
@@ -70,29 +71,33 @@ def _unsupported(claims: list[Claim], certificate: float, surroundings: float) -
     return None
 
 
-def greenwashing(homes: Homes, evidence: GreenStanding) -> pl.DataFrame | None:
+def greenwashing(homes: Homes, standing: GreenStanding) -> pl.DataFrame | None:
     """None if there is no text, or nothing to hold it against."""
     texts = [find_claims(column.values) for column in homes.of_kind(Kind.TEXT).values()]
-    if not texts or not evidence.exists:
+    if not texts or not standing.exists:
         return None
-    records = {each.levels: each.steps(homes) for each in evidence.certificates}
-    found, names = [], names_of(homes)
+    records = {each.levels: each.steps(homes) for each in standing.certificates}
+    found = []
+    names = names_of(homes)
     for row, by_column in enumerate(zip(*texts, strict=True)):
-        if claims := [claim for each in by_column for claim in each]:
-            standing = float(evidence.certificate[row]), float(evidence.surroundings[row])
-            recorded = {levels: float(steps[row]) for levels, steps in records.items()}
-            if reason := _overstated(claims, recorded) or _unsupported(claims, *standing):
-                phrases = "; ".join(dict.fromkeys(claim.phrase for claim in claims))
-                found.append((names[row], phrases, evidence.grades[row], *np.round(standing, 1).tolist(), reason))
+        claims = [claim for each in by_column for claim in each]
+        if not claims:
+            continue
+        percentiles = float(standing.certificate[row]), float(standing.surroundings[row])
+        recorded = {levels: float(steps[row]) for levels, steps in records.items()}
+        reason = _overstated(claims, recorded) or _unsupported(claims, *percentiles)
+        if reason:
+            phrases = "; ".join(dict.fromkeys(claim.phrase for claim in claims))
+            found.append((names[row], phrases, standing.grades[row], *np.round(percentiles, 1).tolist(), reason))
     schema = {"home": str, "claims": str, "certificate": str}
     numbers = {"certificate_percentile": float, "surroundings_percentile": float}
     return pl.DataFrame(found, {**schema, **numbers, "reason": str}, orient="row").fill_nan(None)
 
 
-def bargains(model: PriceModel, homes: Homes, evidence: GreenStanding) -> pl.DataFrame | None:
+def bargains(model: PriceModel, homes: Homes, standing: GreenStanding) -> pl.DataFrame | None:
     """The greenest quarter, by certificate or else by surroundings, that ask clearly less than their value."""
-    percentile = np.where(np.isnan(evidence.certificate), evidence.surroundings, evidence.certificate)
-    if homes.prices is None or not evidence.exists:
+    percentile = np.where(np.isnan(standing.certificate), standing.surroundings, standing.certificate)
+    if homes.prices is None or not standing.exists:
         return None
     appraisal = model.appraise(homes)
     value, low, high = money(np.exp([appraisal.log_value, appraisal.log_low, appraisal.log_high]))
@@ -102,7 +107,7 @@ def bargains(model: PriceModel, homes: Homes, evidence: GreenStanding) -> pl.Dat
     table = pl.DataFrame(
         {"home": pl.Series(names_of(homes).tolist(), dtype=pl.String), "price": homes.prices}
         | {"value": value, "low": low, "high": high, "discount_pct": (100 * discount).round(1)}
-        | {"below_range": homes.prices < low, "certificate": pl.Series(evidence.grades, dtype=pl.String)}
+        | {"below_range": homes.prices < low, "certificate": pl.Series(standing.grades, dtype=pl.String)}
         | {"green_percentile": percentile.round(1)}
     )
     found = table.filter(is_cheap & (percentile >= GREEN_PERCENTILE) & ~unvalued(homes))

@@ -179,11 +179,11 @@ def green_premiums(
     retrofit = retrofits[0]
 
     listings = model.sales if listings is None else listings
-    evidence = screens.GreenStanding(model.sales, listings)
+    standing = screens.GreenStanding(model.sales, listings)
     found = {stem: pl.concat(frames) if frames else None for stem, frames in parts.items()}
     found |= {
-        "greenwashing": screens.greenwashing(listings, evidence),
-        "bargains": screens.bargains(model, listings, evidence),
+        "greenwashing": screens.greenwashing(listings, standing),
+        "bargains": screens.bargains(model, listings, standing),
     }
     if retrofit:
         values = np.where(unvalued(listings), np.nan, np.exp(model.predict(listings, model.own_folds(listings))))

@@ -32,7 +32,8 @@ def adjusted_p_values(comparisons: Sequence[PartiallyLinearModel]) -> Floats:
 
 
 def premiums(comparisons: Sequence[PartiallyLinearModel]) -> pl.DataFrame:
-    estimates, p_values = [each.premium for each in comparisons], adjusted_p_values(comparisons)
+    estimates = [each.premium for each in comparisons]
+    p_values = adjusted_p_values(comparisons)
     placebos = [each.placebo() if each.premium else None for each in comparisons]
     found = figures(_intervals(estimates), np.array([_median_price(each.log_prices) for each in comparisons]))
     columns = {
@@ -83,11 +84,9 @@ def tiers(comparison: PartiallyLinearModel, tier_of_sales: Array) -> pl.DataFram
 
 def levels(comparison: PartiallyLinearModel, found: Levels) -> pl.DataFrame:
     """A level with few sales keeps its row, without figures."""
-    attribute, ranks, counts = (
-        comparison.attribute,
-        sorted(found.ranks),
-        dict(zip(found.ranks, found.counts, strict=True)),
-    )
+    attribute = comparison.attribute
+    ranks = sorted(found.ranks)
+    counts = dict(zip(found.ranks, found.counts, strict=True))
     logs = np.where(np.isin(ranks, found.common), found.effects.interval(found.weights(ranks)), np.nan)
     price = _median_price(comparison.log_prices[comparison.steps == found.ranks[0]])
     return pl.DataFrame(

@@ -33,7 +33,9 @@ from hedona.tables.roles.matching import find_column
 
 log = logging.getLogger(__name__)
 
-REPEATS, CHECK_REPEATS, EXPLAINED = 5, 3, 200
+REPEATS = 5
+CHECK_REPEATS = 3
+EXPLAINED = 200
 RATIOS = ((8, 1, 1), (7, 2, 1), (6, 2, 2))
 # The paper searched the others, and tested its sensitivity between these two.
 SENSITIVITY_M = (600.0, 1200.0)
@@ -64,7 +66,8 @@ def _rows(models: Models, homes: Homes) -> tuple[list[Candidate], list[Candidate
     """Those of Tables 2 and 3 that the sales allow. Both start with the whole network."""
     from hedona.learners.networks.green_layout import by_modality
 
-    kinds, whole = list(by_modality(homes)), models.row("green-net")
+    kinds = list(by_modality(homes))
+    whole = models.row("green-net")
     lacking = {"cnn": not picture_columns(homes), "lstm": not text_columns(homes)}
     compared = [models.row(name) for name in _BASELINES if not any(map(lacking.get, name.split("-")))]
     ablated = []
@@ -131,7 +134,8 @@ def _check_splits(homes: Homes, city: str | None) -> dict[str, Split]:
 def _checks(
     runner: Runner, models: Models, homes: Homes, splits: Mapping[str, Split], repeats: int
 ) -> tuple[str, pl.DataFrame]:
-    rows, candidates = [], models.kept([models.row("green-net"), models.row("xgboost")])
+    rows = []
+    candidates = models.kept([models.row("green-net"), models.row("xgboost")])
     for name, split in splits.items():
         found = runner.run(homes, candidates, split, repeats)
         network, *trees = summarised(found, _FIGURES).to_dicts()
