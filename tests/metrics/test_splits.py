@@ -98,12 +98,12 @@ def test_one_large_group_leaves_no_fold_empty():
 @pytest.mark.parametrize(
     ("split", "lacking", "message"),
     [
-        (Split("time"), DATE, "--date"),
+        (Split("time"), DATE, "date="),
         (Split("spatial"), POSITION, "coordinates"),
         (Split("spatial", grid_m=1e6), "", "at least 5 cells"),
         (Split("random", folds=10**12), "", "properties"),
         (Split("time", cuts=(0.0,)), "", "without sales"),
-        (Split("group", column="id"), "", "--folds"),
+        (Split("group", column="id"), "", "folds=5"),
     ],
 )
 def test_a_split_that_cannot_be_made_says_why(split, lacking, message):

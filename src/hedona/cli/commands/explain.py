@@ -34,10 +34,11 @@ def explain(
     from hedona.report.studies import write_study_report
     from hedona.report.studies.explanation import terminal_tables
     from hedona.studies import explanation
+    from hedona.tables.homes import PHOTOS
     from hedona.valuation.valuer import load
 
     valuer = load(model)
-    has_photos = inputs.get("photos") or valuer.model.sales.of_modality("photos")
+    has_photos = PHOTOS in valuer.model.sales.columns
     explanation.Explanation.check_folder(output, homes, without=() if has_photos else ("photos",))
     found = explanation.explain(
         valuer, homes, as_of=as_of, seeds=seeds, evaluations=evaluations, details=details, **inputs

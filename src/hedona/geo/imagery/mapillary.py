@@ -99,7 +99,8 @@ class Mapillary(Source):
         positions = np.array([position for _, position in found]).reshape(-1, 2)
         near = np.flatnonzero(distance_m(positions, home) <= self._radius_m)
         chosen = farthest_points(positions[near], home, self._count) if len(near) else []
-        return [picture for at in chosen if (picture := self._download(found[near[at]][0]))]
+        pictures = [self._download(found[near[at]][0]) for at in chosen]
+        return [picture for picture in pictures if picture]
 
     def cancel(self) -> None:
         self._downloader.cancel()

@@ -75,7 +75,8 @@ class TileService(Source):
             if error.status in _NO_TILE:
                 return None
             raise
-        if (tile := decode(body)) is None:
+        tile = decode(body)
+        if tile is None:
             raise HedonaError(f"{self._host} sent something that is not a picture. Check the address and the key.")
         return tile.resize((TILE, TILE), Image.Resampling.LANCZOS)
 
@@ -84,7 +85,8 @@ class TileService(Source):
         picture = Image.new("RGBA", (self._size, self._size))
         for x in range(left // TILE, (left + self._size - 1) // TILE + 1):
             for y in range(top // TILE, (top + self._size - 1) // TILE + 1):
-                if (tile := self._tile(x, y)) is not None:
+                tile = self._tile(x, y)
+                if tile is not None:
                     picture.paste(tile, (x * TILE - left, y * TILE - top))
         return if_covered(picture, self._credit)
 

@@ -35,8 +35,10 @@ def notes_on(homes: Homes, plan: EvaluationPlan, unpriced: int, screened: int) -
         ]
     if unpriced:
         notes.append(f"Rows left out for want of a usable price: {unpriced:,}.")
-    if plan.split.kind == "time" and homes.days is not None and (undated := int(np.isnan(homes.days).sum())):
+    undated = 0 if homes.days is None else np.isnan(homes.days).sum()
+    if plan.split.kind == "time" and undated:
         notes.append(f"Sales left out for want of a date: {undated:,}.")
-    if plan.split.kind == "spatial" and homes.position is not None and (lost := np.isnan(homes.position[:, 0]).sum()):
-        notes.append(f"Sales without a position, dealt at random: {lost:,}.")
+    unplaced = 0 if homes.position is None else np.isnan(homes.position[:, 0]).sum()
+    if plan.split.kind == "spatial" and unplaced:
+        notes.append(f"Sales without a position, dealt at random: {unplaced:,}.")
     return notes

@@ -96,7 +96,8 @@ class Scorer:
             scored.append(self._accuracy(sales, logs) | ratios | _mean_figures(unit))
         for measure in scored[0]:
             figures = np.array([row.get(measure, np.nan) for row in scored], float)
-            if len(figures := figures[~np.isnan(figures)]):
+            figures = figures[~np.isnan(figures)]
+            if len(figures):
                 over = "seeds" if len(seeds) > 1 else "folds"
                 yield {"measure": measure, "over": over, "runs": len(figures)} | describe_runs(figures)
 

@@ -59,8 +59,8 @@ def _inner_fold(homes: Homes, fold: Fold, plan: EvaluationPlan, seed: int, group
     if len(fold.validation):
         return Fold(fold.name, fold.train, fold.validation)
     split = replace(plan.split, folds=None, cuts=(), ratios=DEFAULT_RATIOS)
-    own_groups = None
-    if groups is not None and len(set(own_groups := groups[fold.train])) < 2:
+    own_groups = None if groups is None else groups[fold.train]
+    if own_groups is not None and len(set(own_groups)) < 2:
         split = replace(split, kind="random", column="")
     (inner,) = make_folds(homes.take(fold.train), split, seed, own_groups)
     return Fold(fold.name, fold.train[inner.train], fold.train[inner.test])

@@ -23,7 +23,7 @@ from hedona.studies.result import StudyResult, csv_files
 from hedona.studies.tiers import TIERS, tiers_without_green
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import dates_of, money, unvalued
-from hedona.valuation.shapley.drivers import Drivers, explain_homes, group_columns
+from hedona.valuation.shapley.drivers import Drivers, explain_homes
 from hedona.valuation.valuer import AsOf, Valuer
 
 log = logging.getLogger(__name__)
@@ -122,7 +122,7 @@ def explain_market(
 
     refits = _refit(model, seeds) if refits is None else refits
     drivers = drivers_of(model, homes)
-    columns = [[homes.columns[name] for name in names] for names in group_columns(model.sales, sources).values()]
+    columns = [[homes.columns[name] for name in names] for names in model.sales.by_source(sources).values()]
     directions = dict(zip(drivers.sources, map(shares.direction, columns, drivers.log.T), strict=True))
     tiers = tiers_without_green(model, homes) if len(homes) >= MIN_IN_A_MARKET else np.full(len(homes), None)
     phases = market_phases(model.index, homes)

@@ -74,7 +74,8 @@ def phrase_effects(
 
 def _photo_frames(model: PriceModel, homes: Homes, features: PictureFeatures) -> Iterator[pl.DataFrame]:
     albums: Sequence[tuple[str, ...] | None] = homes.columns[PHOTOS].values.tolist()
-    if cuts := [(row, path) for row, album in enumerate(albums) for path in album or ()]:
+    cuts = [(row, path) for row, album in enumerate(albums) for path in album or ()]
+    if cuts:
         rows, paths = map(list, zip(*cuts, strict=True))
         rests = [[other for other in albums[row] or () if other != path] for row, path in cuts]
         lacking = homes.take(np.array(rows)).with_columns(features.photo_columns(rests))

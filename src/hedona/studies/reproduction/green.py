@@ -123,7 +123,8 @@ def _check_splits(homes: Homes, city: str | None) -> dict[str, Split]:
         splits["forward in time"] = Split("time", ratios=(4, 1, 1))
     groups = None
     if city:
-        groups = labels_of(homes.columns[column := find_column(city, list(homes.columns))])
+        column = find_column(city, list(homes.columns))
+        groups = labels_of(homes.columns[column])
         splits["cities"] = Split("group", 10 if len(set(groups)) > MAX_GROUPS_LEFT_OUT else None, column=column)
     # A split that cannot be made should not wait until the other tables are done.
     for split in splits.values():

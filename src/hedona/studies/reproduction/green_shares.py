@@ -16,7 +16,6 @@ from hedona.studies.reproduction import published
 from hedona.studies.reproduction.protocol import beside
 from hedona.tables.roles.headers import meaning_of
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.shapley.drivers import group_columns
 
 _ITEMS = {
     "gvi": "GVI",
@@ -57,8 +56,9 @@ def share_tables(
     model, *refits = (
         PriceModel.fit(sales, "green-net", seed=seed, settings=settings, screen=False, ranges=False) for seed in seeds
     )
-    items = {name: item for name in sales.columns if (item := _item(sales, name))}
-    modalities = {source: modality_of(sales, names[0]) for source, names in group_columns(sales, items).items()}
+    item_by_column = {name: _item(sales, name) for name in sales.columns}
+    items = {name: item for name, item in item_by_column.items() if item}
+    modalities = {source: modality_of(sales, names[0]) for source, names in sales.by_source(items).items()}
     found = explain_market(model, homes, refits=refits, sources=items, modalities=modalities, details=0).tables
     gates = pl.col("modality").replace_strict(_mean_gates(model, homes), default=None)
     tables = {
@@ -72,7 +72,8 @@ def share_tables(
         ),
     }
     stems = {by: f"shares_by_{by}" for by in ("tier", "phase")}
-    if parts := [found[stem].rename({by: "segment"}) for by, stem in stems.items() if stem in found]:
+    parts = [found[stem].rename({by: "segment"}) for by, stem in stems.items() if stem in found]
+    if parts:
         wide = pl.concat(parts).pivot("modality", index=["segment", "homes"], values="share_pct")
         title = "Table 5: shares in % by value tier and market phase"
         tables["shares_by_segment"] = title, beside(wide, published.GREEN_TABLE_5, "segment")
