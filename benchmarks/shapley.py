@@ -17,7 +17,7 @@ import shap
 
 import hedona
 from hedona.learners.base import NO_FOLD
-from hedona.valuation.shapley.drivers import explain_homes, group_columns, mixed_homes, players
+from hedona.valuation.shapley.drivers import explain_homes, mixed_homes, players
 from hedona.valuation.shapley.typical import typical_home
 
 MAX_ENUMERATED = 16
@@ -54,7 +54,7 @@ def main(market, count):
     model, homes = valuer.model, valuer.read(test)
     unsold = np.flatnonzero(model.own_folds(homes) == NO_FOLD)
     homes = homes.take(rng.permutation(unsold)[:count])
-    typical, groups = typical_home(model), list(group_columns(model.sales).values())
+    typical, groups = typical_home(model), list(model.sales.by_source().values())
     playing = players(homes, typical, groups)
 
     def game(cells):

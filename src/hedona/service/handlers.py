@@ -1,7 +1,7 @@
 """Answers to requests, by the same calls that the command line makes. Nothing here knows of HTTP."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from hedona.report.formatting import entry_under, flag_sentences, source_label
 from hedona.report.workbook import write_workbook
 from hedona.service.request_errors import MAX_PROBLEMS, RequestError
 from hedona.service.value_requests import NO_PATHS, ValueRequest
-from hedona.tables.homes import UNREADABLE
 from hedona.tables.io.reading import read_table
 from hedona.tables.parsing.positions import NO_POSITION
 from hedona.tables.roles.matching import id_header, match_columns
@@ -62,7 +61,6 @@ class Handlers:
         self._engine = engine
         self._inputs = inputs
         self._schema = engine.pipeline.schema
-        self._tables_only = replace(engine.pipeline, extractors={})
         fields = self._schema.fields
         self.picture_columns = [field.header for field in fields if field.role is Role.PICTURE]
         self._faults = {Flag(FlagCode.UNREADABLE, f.header): ([f.header], "cannot be read") for f in fields}
@@ -93,15 +91,14 @@ class Handlers:
         if request.terms.as_of and self._engine.pipeline.latest_day is None:
             raise RequestError.of("The model's sales have no dates, so it cannot value at 'as_of'.", "as_of")
         table = read_table(request.homes, self._inputs)
-        homes = self._tables_only.homes_in(table, request.homes, self._inputs, as_of=request.terms.day)
-        self._refuse_faults(homes)
-        if pictures and UNREADABLE in homes.flags:
-            unseen = np.all([column.missing for column in pictures.values()], axis=0)
-            homes = replace(homes, flags={**homes.flags, UNREADABLE: homes.flags[UNREADABLE] & unseen})
-        homes = homes.with_columns(pictures)
-        for extractor in self._engine.pipeline.extractors.values():
-            homes = extractor.add(homes, self._inputs)
-        return self._engine.with_ids(homes, table, self._inputs)
+
+        def checked_with_pictures(homes: Homes) -> Homes:
+            self._refuse_faults(homes)
+            return homes.with_columns(pictures)
+
+        return self._engine.read(
+            table, request.homes, self._inputs, request.terms, before_extractors=checked_with_pictures
+        )
 
     def values(self, request: ValueRequest, pictures: Mapping[str, Column]) -> dict[str, Any]:
         if not request.homes:

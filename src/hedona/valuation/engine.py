@@ -1,7 +1,7 @@
 """`Engine`: a fitted model at work. `Valuer`, the commands, the service and the reports are shells around it."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -87,13 +87,19 @@ class Engine:
             yield self.read(table, source, inputs, terms, first_row)
             first_row += table.height
 
-    def read(self, table: pl.DataFrame, source: Any, inputs: Inputs, terms: Terms, first_row: int = 0) -> Batch:
-        """The homes of `table`, which is the part of `source` from `first_row` on."""
-        homes = self.pipeline.homes_in(table, source, inputs, as_of=terms.day, first_row=first_row)
-        return self.with_ids(homes, table, inputs)
-
-    def with_ids(self, homes: Homes, table: pl.DataFrame, inputs: Inputs) -> Batch:
-        """The homes with the id column of the table that they came from. Integers stay integers."""
+    def read(
+        self,
+        table: pl.DataFrame,
+        source: Any,
+        inputs: Inputs,
+        terms: Terms,
+        first_row: int = 0,
+        before_extractors: Callable[[Homes], Homes] | None = None,
+    ) -> Batch:
+        """The homes of `table`, which is the part of `source` from `first_row` on. Integer ids stay integers."""
+        homes = self.pipeline.homes_in(
+            table, source, inputs, as_of=terms.day, first_row=first_row, before_extractors=before_extractors
+        )
         header = id_header(self.pipeline.schema, table.columns, inputs)
         if header is None or homes.ids is None:
             return Batch(homes)
