@@ -10,6 +10,8 @@ from polars.testing import assert_frame_equal
 
 import hedona
 from hedona import HedonaError, Valuer
+from hedona.core.homes import Kind
+from hedona.demo.pictures import draw_pictures
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 QUICK = {"kernel_steps": 5, "trees": 10}
@@ -67,6 +69,19 @@ def test_a_level_that_only_new_sales_have_is_learned(town):
     assert "Castle" in valuer.model.sales.columns["type"].values
 
 
+def test_old_pictures_are_not_needed_and_new_ones_are_encoded(town, tiny, tmp_path):
+    sales = town.sales[:60].drop("description")
+    aerial = Path(draw_pictures(town, tmp_path, 60, kinds=("aerial",))["aerial"])
+    first = Valuer("ridge").fit(sales[:40], aerial=aerial, encoder=str(tiny / "siglip"))
+    expected = first.read(sales, aerial=aerial).of_kind(Kind.EMBEDDING)
+    for name in sales["id"][:40]:
+        next(aerial.glob(f"{name}*")).unlink()
+    refitted = saved_and_loaded(first, tmp_path / "model").refit(sales[40:], aerial=aerial)
+    assert expected
+    for name, column in expected.items():
+        assert refitted.model.sales.columns[name].values == pytest.approx(column.values, abs=1e-3)
+
+
 def test_a_setting_that_the_learner_lost_is_dropped_with_a_message(town, caplog):
     valuer = Valuer(settings=QUICK).fit(town.sales[:60].drop("description"))
     valuer.model.fitted = replace(valuer.model.fitted, settings=QUICK | {"twigs": 3})
@@ -101,8 +116,9 @@ def test_a_format_1_model_is_refitted_about_as_well(folder, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["network-cnn-lstm-mlp", "network-green-net", "network-rental-net"])
-def test_a_network_that_needs_the_picture_files_says_so(name, tmp_path):
+def test_a_network_that_needs_the_picture_files_says_so(name, tmp_path, monkeypatch):
     pytest.importorskip("torch")
+    monkeypatch.chdir(FIXTURES / name)  # where its encoders are
     with zipfile.ZipFile(FIXTURES / name / "model.zip") as archive:
         archive.extractall(tmp_path)
     with pytest.raises(HedonaError, match="picture files themselves"):

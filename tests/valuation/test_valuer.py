@@ -111,7 +111,7 @@ def test_a_market_of_several_tiles_is_fitted_saved_and_valued(tmp_path):
     town = generate_town(3500, seed=2)
     table = town.sales.drop("description")
     fitted = Valuer(settings={"kernel_steps": 5, "trees": 30}).fit(table[:3200], screen=False)
-    assert len(fitted.model.learner.state().process.solutions[0].tiles) > 1
+    assert len(fitted.model.learner.state().blends[0].process.solutions[0].tiles) > 1
     fitted.save(tmp_path / "model")
     values = hedona.load(tmp_path / "model").value(table[3200:])
     assert_frame_equal(values, fitted.value(table[3200:]), check_exact=True)

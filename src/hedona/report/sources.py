@@ -1,10 +1,7 @@
 """What a model is built on: its learner, its pretrained encoders with their licences, and its geographic files."""
 
-from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 
-from hedona.encoders.weights import Weights
 from hedona.report.formatting import label
 from hedona.report.page import Section, Table
 from hedona.valuation.valuer import Valuer
@@ -22,14 +19,6 @@ LICENCES = dict.fromkeys(
 )
 
 
-def _weights_in(state: object) -> Iterator[Weights]:
-    if isinstance(state, Weights):
-        yield state
-    elif is_dataclass(state):
-        for field in fields(state):
-            yield from _weights_in(getattr(state, field.name))
-
-
 def _row(name: str, fact: str) -> list[str]:
     """A folder's place on the author's disk is not for the client."""
     if not name.endswith(("encoder", "segmenter")):
@@ -42,9 +31,7 @@ def _row(name: str, fact: str) -> list[str]:
 def sources_section(valuer: Valuer) -> Section:
     settings = [f"{name} = {PurePath(str(value)).name}" for name, value in valuer.settings.items()]
     facts = [fact for extractor in valuer.pipeline.extractors.values() for fact in extractor.describe().items()]
-    # A network keeps its own encoders in its layout.
-    layout = getattr(getattr(valuer.model.learner, "whole", None), "layout", None)
-    facts += [("network encoder", str(weights)) for weights in _weights_in(layout)]
+    facts += valuer.model.learner.describe().items()
     rows = [["Learner", ", ".join([valuer.name, *settings]), ""], *(_row(*fact) for fact in facts)]
     lead = "" if any(row[2] for row in rows) else "It uses no pretrained encoder."
     return Section("Encoders and sources", [Table("", ["Part", "Source", "Licence"], rows, "", 2, wide=True)], lead)
