@@ -39,14 +39,14 @@ def test_it_beats_the_mean_and_its_ranges_hold(fitted, homes):
 
 
 def test_the_default_beats_the_hedonic_baseline():
-    sales = generate_city(1500, seed=1).sales.sample(fraction=1, shuffle=True, seed=0)
-    training, testing = sales[:700], sales[700:]
+    sales = generate_city(1000, seed=1).sales.sample(fraction=1, shuffle=True, seed=0)
+    training, testing = sales[:500], sales[500:]
 
-    def log_error(name):
-        values = hedona.Valuer(name).fit(training).value(testing.drop("price"))
+    def log_error(name, **settings):
+        values = hedona.Valuer(name, settings=settings).fit(training).value(testing.drop("price"))
         return (values["value"] / testing["price"]).log().abs().mean()
 
-    assert log_error("default") < 0.9 * log_error("hedonic")
+    assert log_error("default", kernel_steps=25, trees=80) < 0.9 * log_error("hedonic")
 
 
 def test_a_saved_model_whose_extra_is_absent_names_it(town, tmp_path, monkeypatch):

@@ -157,7 +157,7 @@ class RentalNetwork(Network):
         if "ONE" not in feed:
             return Examples(feed, targets)
         homes = []
-        singles = []
+        singles: list[tuple[image_inputs.PictureInput] | None] = []
         for home, pictures in enumerate(feed["ONE"]):
             of_home = [(picture,) for picture in pictures] if pictures else [None]
             singles += of_home
