@@ -42,7 +42,8 @@ def test_sales_and_homes_may_lack_anything(name, fit, market):
 @pytest.mark.parametrize("name", ["rental-net", "green-net"])
 def test_fit_save_and_value_with_ranges(name, cli, town, encoders, tmp_path):
     town.sales[:120].write_csv(tmp_path / "sales.csv")
-    settings = ["--set", "epochs=2", "--set", "tokens=16"]
+    # Barely trained, the folds' fits lag far behind the whole fit, and the ranges come out too wide.
+    settings = ["--set", "epochs=8", "--set", "batch_size=16", "--set", "tokens=16"]
     settings += ["--set", f"bert={encoders['bert']}"] if name == "green-net" else []
     assert cli("fit", tmp_path / "sales.csv", "-o", tmp_path / "model", "--model", name, *settings).code == 0
     values = hedona.load(tmp_path / "model").value(town.sales[120:520].drop("price"))
