@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hedona.preprocessing.postcodes import PostcodeLine
+from hedona.preprocessing.placement import PostcodeLine
 from hedona.text.measures import stated_areas
 from hedona.text.tfidf import Vocabulary, words
 

@@ -8,7 +8,8 @@ from scipy.spatial import KDTree
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.parallel import core_count
 
-THREADED_FROM = 2000
+# Fewer homes than this are searched faster than threads can start.
+MIN_HOMES_FOR_THREADS = 2000
 
 
 @dataclass(frozen=True)
@@ -26,22 +27,29 @@ class Nearest:
 
     def distance_to(self, rank: int) -> Floats:
         """The distance to the `rank`-th nearest sale that is not hidden, or to the last if there are fewer."""
-        seen = np.isfinite(self.metres)
-        reach = np.where(seen & (np.cumsum(seen, axis=1, dtype=np.int8) <= rank), self.metres, -1).max(axis=1)
+        within_rank = np.isfinite(self.metres) & (self._ranks() <= rank)
+        reach = np.where(within_rank, self.metres, -1).max(axis=1)
         return np.where(reach < 0, np.nan, reach)
 
-    def averages(self, quantities: list[Floats], counts: tuple[int, ...]) -> Floats:
-        """Each quantity's distance-weighted mean over each count of nearest sales. NaN where there are none."""
-        rank = np.cumsum(np.isfinite(self.metres), axis=1, dtype=np.int8)
-        closeness = 1 / np.sqrt(self.metres + 50)
+    def averages(self, quantities: list[Floats], counts: list[int], softening_m: float) -> Floats:
+        """Each quantity's mean over each count of nearest sales. NaN where there are none.
+
+        A sale weighs one over the root of its distance plus `softening_m`, so that one next door does not take all.
+        """
+        closeness = 1 / np.sqrt(self.metres + np.float32(softening_m))
         gathered = [quantity.astype(np.float32, copy=False)[self.rows] for quantity in quantities]
+        ranks = self._ranks()
         means = []
         for count in counts:
-            weights = closeness * (rank <= count)
+            weights = closeness * (ranks <= count)
             total = weights.sum(axis=1)
             total[total == 0] = np.nan
             means += [np.vecdot(weights, values) / total for values in gathered]
         return np.column_stack(means)
+
+    def _ranks(self) -> Ints:
+        """Each sale's rank, from 1, among those that are not hidden."""
+        return np.cumsum(np.isfinite(self.metres), axis=1, dtype=np.int8)
 
 
 class NeighbourIndex:
@@ -52,10 +60,12 @@ class NeighbourIndex:
         self._tree = KDTree(points[self._rows], balanced_tree=False)
 
     def nearest(self, points: Floats, count: int) -> Nearest:
-        rows, metres = np.zeros((len(points), count), np.int32), np.full((len(points), count), np.inf, np.float32)
-        placed, found = np.flatnonzero(~np.isnan(points[:, 0])), min(count, len(self._rows))
+        rows = np.zeros((len(points), count), np.int32)
+        metres = np.full((len(points), count), np.inf, np.float32)
+        placed = np.flatnonzero(~np.isnan(points[:, 0]))
+        found = min(count, len(self._rows))
         if found and len(placed):
-            workers = core_count() if len(placed) > THREADED_FROM else 1
+            workers = core_count() if len(placed) > MIN_HOMES_FOR_THREADS else 1
             distances, places = self._tree.query(points[placed], found, workers=workers)
             rows[placed, :found] = self._rows[places].reshape(-1, found)
             metres[placed, :found] = distances.reshape(-1, found)

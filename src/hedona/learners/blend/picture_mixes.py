@@ -65,7 +65,7 @@ class PictureMixes(Configurable, Learner):
 
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
         self._blends = {mix: Blend(self.seed, self.settings) for mix in self._mixes(homes)}
-        held_out = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.DOUBTS)))
+        held_out = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.UNCERTAINTY_FEATURES)))
         for mix, rows in self._shares(homes).items():
             unused = homes.of_modality(*set(PICTURE_MODALITIES) - set(mix))
             part = self._blends[mix].fit(homes.without(unused), log_prices, folds)
@@ -76,7 +76,7 @@ class PictureMixes(Configurable, Learner):
         return held_out
 
     def predict(self, homes: Homes, without: Ints) -> Prediction:
-        whole = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.DOUBTS)))
+        whole = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.UNCERTAINTY_FEATURES)))
         for mix, rows in self._shares(homes).items():
             if len(rows):
                 part = self._blends[mix].predict(homes if len(rows) == len(homes) else homes.take(rows), without[rows])

@@ -1,78 +1,148 @@
-"""What the default model's trees see: the home itself, and the sales around it."""
+"""What the default model's trees see. A fitted model lists its own features, so a new one is only an addition."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.homes import Homes, Tag
+from hedona.learners.blend.gaussian_process.model import PLAIN
+from hedona.learners.blend.neighbourhoods import Neighbourhoods
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
-from hedona.preprocessing.neighbours import Nearest, NeighbourIndex
+from hedona.preprocessing.neighbours import Nearest
 
-NEIGHBOURS = 40
-NEIGHBOUR_COUNTS = (4, 12, 32)
-DEFAULT_AREA_ELASTICITY = 0.7
 MAX_NGRAMS = 600
 MAX_NGRAM_CELLS = 50_000_000
-_ANGLES = np.radians([0, 45, 90, 135])
 
 
 @dataclass(frozen=True)
-class OwnFeatures:
-    """Attributes, rotated coordinates, summaries of embeddings and common n-grams."""
+class FeatureInputs:
+    """What features are made from, for some homes: their design, their nearest sales and the process's predictions."""
 
+    design: Design
+    nearest: Nearest
+    neighbourhoods: Neighbourhoods
+    process: Floats
+
+
+class TreeFeature(ABC):
+    """Some columns of the trees' matrix. Members list their inputs by `name`."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def transform(self, inputs: FeatureInputs) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class OwnAttributes(TreeFeature):
+    """Each category's level, and each number's score."""
+
+    name: ClassVar[str] = "attributes"
+
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        return np.hstack([inputs.design.codes, inputs.design.scores], dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class RotatedCoordinates(TreeFeature):
+    """The position along several bearings, since trees cut along one axis at a time."""
+
+    name: ClassVar[str] = "coordinates"
+    degrees: list[float]
+
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        angles = np.radians(self.degrees)
+        east = inputs.design.plane[:, :1]
+        north = inputs.design.plane[:, 1:]
+        return np.asarray(east * np.cos(angles) + north * np.sin(angles))
+
+
+@dataclass(frozen=True)
+class EmbeddingSummaries(TreeFeature):
+    """The scores of pictures, and each embedding's principal components."""
+
+    name: ClassVar[str] = "embeddings"
+
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        return inputs.design.summaries
+
+
+@dataclass(frozen=True)
+class NgramPresence(TreeFeature):
+    """Whether a text has each of some n-grams. `ngrams` holds their places in each text column's vocabulary."""
+
+    name: ClassVar[str] = "ngrams"
     ngrams: dict[str, Ints]
 
     @classmethod
-    def fit(cls, design_encoder: DesignEncoder, design: Design) -> "OwnFeatures":
+    def fit(cls, encoder: DesignEncoder, design: Design) -> Self:
         """Keeps the n-grams that split the sales most evenly. Prices play no part."""
-        most = min(MAX_NGRAMS, MAX_NGRAM_CELLS // len(design)) // max(len(design_encoder.vocabularies), 1)
-        ngrams: dict[str, Ints] = {}
-        for name in design_encoder.vocabularies:
+        count = min(MAX_NGRAMS, MAX_NGRAM_CELLS // len(design)) // max(len(encoder.vocabularies), 1)
+        ngrams = {}
+        for name in encoder.vocabularies:
             present = design.blocks[name] > 0
             # The words of a stock phrase always come together, and one stands for them all.
-            distinct = np.unique(
-                np.random.default_rng(0).integers(2**40, size=len(design)) @ present, return_index=True
-            )[1]
+            signatures = np.random.default_rng(0).integers(2**40, size=len(design)) @ present
+            distinct = np.unique(signatures, return_index=True)[1]
             shares = np.bincount(present.indices)[distinct] / len(design)
-            ngrams[name] = np.sort(distinct[np.lexsort((distinct, np.abs(shares - 0.5)))[:most]])
+            evenest_first = np.lexsort((distinct, np.abs(shares - 0.5)))
+            ngrams[name] = np.sort(distinct[evenest_first[:count]])
         return cls(ngrams)
 
-    def transform(self, design: Design) -> Floats:
-        rotated = design.plane[:, :1] * np.cos(_ANGLES) + design.plane[:, 1:] * np.sin(_ANGLES)
-        present = [design.blocks[name][:, terms].toarray() > 0 for name, terms in self.ngrams.items()]
-        return np.hstack([design.codes, design.scores, rotated, design.summaries, *present], dtype=np.float32)
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        present = [inputs.design.blocks[name][:, terms].toarray() > 0 for name, terms in self.ngrams.items()]
+        return np.hstack([np.zeros((len(inputs.design), 0)), *present], dtype=np.float32)
 
 
-class Neighbourhoods:
-    """Prices and sizes of the sales around a home."""
+@dataclass(frozen=True)
+class NeighbourPrices(TreeFeature):
+    """The mean prices of each of `counts` nearest sales, and their variance among `variance_count` (one of those)."""
 
-    def __init__(self, sales: Homes, plane: Floats, log_prices: Floats, folds: Ints, properties: Ints) -> None:
-        self._index = NeighbourIndex(plane)
-        self._plane, self._folds, self._properties = plane, folds, properties
-        quantities = [log_prices]
-        for column in sales.tagged(Tag.AREA).values():
-            known = column.values > 0
-            if known.any():
-                log_areas = np.log(np.where(known, column.values, np.median(column.values[known])))
-                quantities.append(log_prices - DEFAULT_AREA_ELASTICITY * log_areas)
-        # Trees that never met a home without neighbours read its NaN as 0, so 0 has to be typical.
-        self._quantities = [(values - np.median(values).round(1)).astype(np.float32) for values in quantities]
-        self._squares = [values**2 for values in self._quantities]
+    name: ClassVar[str] = "neighbour_prices"
+    counts: list[int]
+    variance_count: int
+    softening_m: float
 
-    @property
-    def around_sales(self) -> Nearest:
-        """Each sale's neighbours, but for the sales of its own property."""
-        nearest = self._index.nearest(self._plane, NEIGHBOURS)
-        return nearest.without(self._properties[nearest.rows] == self._properties[:, None])
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        prices = inputs.neighbourhoods.prices
+        means = inputs.nearest.averages(prices, self.counts, self.softening_m)
+        mean_squares = inputs.nearest.averages(inputs.neighbourhoods.squares, [self.variance_count], self.softening_m)
+        first = self.counts.index(self.variance_count) * len(prices)
+        variances = mean_squares - means[:, first : first + len(prices)] ** 2
+        return np.hstack([means, variances])
 
-    def nearest(self, design: Design) -> Nearest:
-        return self._index.nearest(design.plane, NEIGHBOURS)
 
-    def features(self, nearest: Nearest, view: int) -> Floats:
-        """From the sales outside the fold `view`. Their mean prices, how much those vary, and how far away they are."""
-        seen = nearest.without(self._folds[nearest.rows] == view)
-        means = seen.averages(self._quantities, NEIGHBOUR_COUNTS)
-        middle = means[:, len(self._quantities) : 2 * len(self._quantities)]
-        variances = seen.averages(self._squares, NEIGHBOUR_COUNTS[1:2]) - middle**2
-        return np.column_stack([means, variances, *map(seen.distance_to, (1, 8, 28))])
+@dataclass(frozen=True)
+class NeighbourDistances(TreeFeature):
+    """The distance to the nearest sale at each of `ranks`, which tells town from country."""
+
+    name: ClassVar[str] = "neighbour_distances"
+    ranks: list[int]
+
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        return np.column_stack([inputs.nearest.distance_to(rank) for rank in self.ranks])
+
+
+@dataclass(frozen=True)
+class ProcessPrediction(TreeFeature):
+    """The Gaussian process's plain prediction."""
+
+    name: ClassVar[str] = "process"
+
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        return inputs.process[:, [PLAIN]]
+
+
+def fit_tree_features(encoder: DesignEncoder, design: Design) -> list[TreeFeature]:
+    """Today's features."""
+    return [
+        OwnAttributes(),
+        RotatedCoordinates(degrees=[0, 45, 90, 135]),
+        EmbeddingSummaries(),
+        NgramPresence.fit(encoder, design),
+        NeighbourPrices(counts=[4, 12, 32], variance_count=12, softening_m=50),
+        NeighbourDistances(ranks=[1, 8, 28]),
+        ProcessPrediction(),
+    ]

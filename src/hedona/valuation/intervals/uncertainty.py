@@ -65,7 +65,7 @@ class Evidence:
         nearest = self._index.nearest(_points(homes), NEIGHBOURS)
         seen = nearest.without(self.folds[nearest.rows] == without[:, None])
         nearest_m, tier = seen.distance_to(1), prediction.log_prices - self._typical_log_price
-        local = [nearest_m + 30, seen.distance_to(5) + 30, seen.averages([self._sizes], (NEIGHBOURS,))[:, 0]]
+        local = [nearest_m + 30, seen.distance_to(5) + 30, seen.averages([self._sizes], [NEIGHBOURS], 50)[:, 0]]
         for name, districts in self._districts.items():
             local += [*districts.signs(homes.columns[name].values, without)]
         lacking = (homes.lacking(gap.columns) for gap in self.common_gaps)

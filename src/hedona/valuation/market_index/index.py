@@ -45,7 +45,7 @@ def _like_for_like(sales: Homes) -> Floats:
     for _ in range(2):
         slopes = np.linalg.solve(matrix.T @ matrix + penalty, matrix.T @ (log_prices - local))
         residuals = log_prices - matrix @ slopes
-        local = 0.9 * np.nan_to_num(nearest.averages([residuals], (12,))[:, 0])
+        local = 0.9 * np.nan_to_num(nearest.averages([residuals], [12], 50)[:, 0])
     surprise = residuals - local
     limit = 2.5 * np.median(np.abs(surprise))
     return np.asarray(time @ slopes[: len(knots)] + 1.1 * np.clip(surprise, -limit, limit))

@@ -1,6 +1,7 @@
-"""Fitting the process: learning kernels, and solving each tile for each view."""
+"""Fitting the Gaussian process: the kernel's settings, then each tile's weights without each fold."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -9,26 +10,40 @@ from hedona.core.parallel import slices, thread_map
 from hedona.core.progress import track
 from hedona.learners.blend.gaussian_process.kernel import Kernel
 from hedona.learners.blend.gaussian_process.marginal_likelihood import fit_kernel
-from hedona.learners.blend.gaussian_process.model import GaussianProcessState, Solution, Tile, tiling_places
+from hedona.learners.blend.gaussian_process.model import (
+    PLAIN,
+    ROBUST,
+    GaussianProcessState,
+    Solution,
+    Tile,
+    tiling_places,
+)
 from hedona.learners.blend.gaussian_process.solving import Precision, invert, residuals_without_own, robust_weights
 from hedona.learners.blend.gaussian_process.tiling import cut_into_tiles
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
 
 HUBER_DEVIATIONS = 1.0
-TILE_ROWS = 1000
-# Margins are as wide as this many sales in all allow, within these bounds.
-MARGIN_ROWS = (600, 1400)
-MARGINS_IN_ALL = 11_000
-# The sales from elsewhere in each tile, and the most sales that are solved as one tile. Words and embeddings
-# mean the same everywhere and take many sales to learn, so their tiles see further.
-PLAIN_REACH = (400, 3000)
-WIDE_REACH = (1400, 5500)
-WIDE_BLOCK = 300
 LEADING_ATTRIBUTES = 4
+TILES_A_ROUND = 32
+
+SALES_A_TILE = 1000
+# Margins are as wide as this many sales in all allow, within the bounds.
+SALES_IN_ALL_MARGINS = 11_000
+MIN_MARGIN_SALES = 600
+MAX_MARGIN_SALES = 1400
+# Words and embeddings mean the same everywhere and take many sales to learn, so their tiles see further.
+MAX_NARROW_BLOCK = 300
+
+# A kernel flatters the sales that it was fitted on, unless they far outnumber its settings.
+SALES_TO_SHARE_KERNEL = 1000
+SALES_TO_SHARE_KERNEL_A_COLUMN = 40
+SALES_THAT_ALWAYS_SHARE_KERNEL = 5000
 
 
 @dataclass(frozen=True)
 class Sales:
+    """What the process is fitted on, with a row for each sale."""
+
     design: Design
     targets: Floats
     folds: Ints
@@ -38,70 +53,97 @@ class Sales:
         return Sales(self.design.take(rows), self.targets[rows], self.folds[rows], self.properties[rows])
 
 
-def _solve_tile(kernel: Kernel, rows: Ints, sales: Sales, views: list[int]) -> tuple[Tile, Floats]:
-    """The tile, and each view's two predictions of each of its sales from the other properties."""
-    sales = sales.take(rows)
-    covariance = kernel.covariance(sales.design)
-    inverse = invert(covariance)
-    weights, fitted = np.empty((2, len(views), 2, len(rows)), np.float32)
-    for place, view in enumerate(views):
-        left_out = sales.folds == view
-        precision = Precision.leaving_out(inverse, left_out)
-        weights[place] = precision.times(sales.targets), robust_weights(precision, sales.targets, HUBER_DEVIATIONS)
-        fitted[place] = sales.targets - residuals_without_own(precision, weights[place, 0], sales.properties)
-        fitted[place][:, left_out] = weights[place] @ covariance[left_out].T
-    block_slopes = [
-        np.stack([pair @ block for pair in weights]) * float(variance)
-        for block, variance in zip(sales.design.blocks.values(), kernel.block_variances, strict=True)
-    ]
-    return Tile(rows, weights, weights @ sales.design.dense * kernel.linear_variances, block_slopes), fitted
+@dataclass(frozen=True)
+class TileSizes:
+    """How many sales a tile has of its own, in its margin and from elsewhere, and the most that stay one tile."""
+
+    own: int
+    margin: int
+    far: int
+    max_untiled: int
+
+    @classmethod
+    def suited_to(cls, design: Design) -> "TileSizes":
+        margin = int(np.clip(SALES_IN_ALL_MARGINS * SALES_A_TILE / len(design), MIN_MARGIN_SALES, MAX_MARGIN_SALES))
+        if any(block.shape[1] > MAX_NARROW_BLOCK for block in design.blocks.values()):
+            return cls(SALES_A_TILE, margin, far=1400, max_untiled=5500)
+        return cls(SALES_A_TILE, margin, far=400, max_untiled=3000)
 
 
-def _solve(kernel: Kernel, sales: Sales, views: list[int], seed: int) -> tuple[Solution, Floats]:
+def fit_process(sales: Sales, encoder: DesignEncoder, steps: int, seed: int) -> tuple[GaussianProcessState, Floats]:
+    """The process, and each sale's predictions from the other properties, with the shape (folds + 1, sales, 2)."""
     design = sales.design
-    leading = np.argsort(-kernel.broad_weights * design.dense.std(axis=0), kind="stable")[:LEADING_ATTRIBUTES]
-    is_wide = any(block.shape[1] > WIDE_BLOCK for block in design.blocks.values())
-    far_rows, one_tile = WIDE_REACH if is_wide else PLAIN_REACH
-    most = TILE_ROWS if len(design) > one_tile else one_tile
-    margin = int(np.clip(MARGINS_IN_ALL * TILE_ROWS / len(design), *MARGIN_ROWS))
-    cuts, parts = cut_into_tiles(tiling_places(design, leading), most, margin)
-    # Every tile gets the same far sales, which keeps neighbouring tiles in step.
-    far = np.random.default_rng(seed).choice(len(design), min(far_rows, len(design)), replace=False)
-    fitted = np.empty((len(views), 2, len(design)), np.float32)
+    mean = float(sales.targets.mean())
+    deviation = max(float(sales.targets.std()), 1e-3)
+    scaled = Sales(design, (sales.targets - mean) / deviation, sales.folds, sales.properties)
+    no_fold = int(sales.folds.max()) + 1
+    folds = list(range(no_fold + 1))
 
-    def solve(part: tuple[Ints, Ints]) -> Tile:
+    def fit(served: list[int]) -> tuple[Solution, Floats]:
+        """One kernel for some folds, fitted without the last of them."""
+        seen = scaled.take(np.flatnonzero(sales.folds != served[-1]))
+        samples_a_step = 2 if served[-1] == no_fold else 1
+        kernel = fit_kernel(seen.design, seen.targets, encoder, steps, samples_a_step, seed)
+        return solve(kernel, scaled, served, TileSizes.suited_to(design), seed)
+
+    groups = [folds] if _can_share_kernel(design) else [[fold] for fold in folds]
+    # The last group takes longest, so it starts first.
+    results = thread_map(fit, reversed(groups))
+    results.reverse()
+    solutions = [solution for solution, _ in results]
+    fitted = np.concatenate([predictions for _, predictions in results]).transpose(0, 2, 1)
+    return GaussianProcessState(mean, deviation, design.dense, design.plane, solutions), mean + deviation * fitted
+
+
+def solve(kernel: Kernel, sales: Sales, folds: list[int], sizes: TileSizes, seed: int) -> tuple[Solution, Floats]:
+    """Every tile's weights, and each sale's predictions from the other properties, with the shape (folds, 2, sales)."""
+    design = sales.design
+    importance = kernel.broad_weights * design.dense.std(axis=0)
+    leading = np.argsort(-importance, kind="stable")[:LEADING_ATTRIBUTES]
+    max_own = sizes.own if len(design) > sizes.max_untiled else sizes.max_untiled
+    cuts, parts = cut_into_tiles(tiling_places(design, leading), max_own, sizes.margin)
+    # Every tile gets the same far sales, which keeps neighbouring tiles in step.
+    far = np.random.default_rng(seed).choice(len(design), min(sizes.far, len(design)), replace=False)
+    fitted = np.empty((len(folds), 2, len(design)), np.float32)
+
+    def solve_part(part: tuple[Ints, Ints]) -> Tile:
+        all_own, margin = part
         # Sales that no cut can part are alike in all that matters, so any share of them stands for the rest.
-        for own in np.array_split(part[0], -(-len(part[0]) // one_tile)):
-            rows = np.concatenate([own, np.setdiff1d(np.concatenate([part[1], far]), own)])
-            tile, tile_fitted = _solve_tile(kernel, rows, sales, views)
+        for own in np.array_split(all_own, ceil(len(all_own) / sizes.max_untiled)):
+            others = np.setdiff1d(np.concatenate([margin, far]), own)
+            tile, tile_fitted = _solve_tile(kernel, np.concatenate([own, others]), sales, folds)
             fitted[..., own] = tile_fitted[..., : len(own)]
         return tile
 
-    rounds = slices(len(parts), 32)
-    shown = track(rounds, "Solving tiles") if len(rounds) > 1 else rounds
-    return Solution(kernel, views, leading, cuts, [t for some in shown for t in thread_map(solve, parts[some])]), fitted
+    tiles = []
+    rounds = slices(len(parts), TILES_A_ROUND)
+    for some in track(rounds, "Solving tiles") if len(rounds) > 1 else rounds:
+        tiles += thread_map(solve_part, parts[some])
+    return Solution(kernel, folds, leading, cuts, tiles), fitted
+
+
+def _solve_tile(kernel: Kernel, rows: Ints, sales: Sales, folds: list[int]) -> tuple[Tile, Floats]:
+    """The tile, and without each fold the two predictions of each of its sales from the other properties."""
+    sales = sales.take(rows)
+    covariance = kernel.covariance(sales.design)
+    inverse = invert(covariance)
+    weights = np.empty((len(folds), 2, len(rows)), np.float32)
+    fitted = np.empty_like(weights)
+    for place, fold in enumerate(folds):
+        left_out = sales.folds == fold
+        precision = Precision.leaving_out(inverse, left_out)
+        weights[place, PLAIN] = precision.times(sales.targets)
+        weights[place, ROBUST] = robust_weights(precision, sales.targets, HUBER_DEVIATIONS)
+        fitted[place] = sales.targets - residuals_without_own(precision, weights[place, PLAIN], sales.properties)
+        fitted[place][:, left_out] = weights[place] @ covariance[left_out].T
+    slopes = weights @ sales.design.dense * kernel.linear_variances
+    block_slopes = [
+        np.stack([fold_weights @ block for fold_weights in weights]) * float(variance)
+        for block, variance in zip(sales.design.blocks.values(), kernel.block_variances, strict=True)
+    ]
+    return Tile(rows, weights, slopes, block_slopes), fitted
 
 
 def _can_share_kernel(design: Design) -> bool:
-    """A kernel flatters the sales that it was learned from, unless they far outnumber its settings."""
-    return len(design) > min(1000 + 40 * design.dense.shape[1], 5000)
-
-
-def fit_process(
-    sales: Sales, design_encoder: DesignEncoder, steps: int, seed: int
-) -> tuple[GaussianProcessState, Floats]:
-    """The process, and each view's two predictions of every sale: the shape is (views, sales, 2)."""
-    design, mean, spread = sales.design, float(sales.targets.mean()), max(float(sales.targets.std()), 1e-3)
-    sales = Sales(design, (sales.targets - mean) / spread, sales.folds, sales.properties)
-    views = list(range(int(sales.folds.max()) + 2))
-
-    def fit(served: list[int]) -> tuple[Solution, Floats]:
-        seen = sales.take(np.flatnonzero(sales.folds != served[-1]))
-        kernel = fit_kernel(seen.design, seen.targets, design_encoder, steps, 1 + (served[-1] == views[-1]), seed)
-        return _solve(kernel, sales, served, seed)
-
-    solutions, fitted = zip(
-        *thread_map(fit, [views] if _can_share_kernel(design) else [[view] for view in views[::-1]])[::-1], strict=True
-    )
-    by_view = mean + spread * np.concatenate(fitted).transpose(0, 2, 1)
-    return GaussianProcessState(mean, spread, design.dense, design.plane, list(solutions)), by_view
+    enough = SALES_TO_SHARE_KERNEL + SALES_TO_SHARE_KERNEL_A_COLUMN * design.dense.shape[1]
+    return len(design) > min(enough, SALES_THAT_ALWAYS_SHARE_KERNEL)

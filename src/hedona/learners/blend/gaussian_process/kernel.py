@@ -1,10 +1,14 @@
-"""How alike two homes' prices are expected to be.
+"""The covariance of two homes' log prices.
 
-k = a0 Matérn(attributes) + a1 exp(-d / l0)
-    + s s' (a2 exp(-d / l1) Matérn(attributes) + a3 exp(-d / l2) Gauss(attributes))
-    + linear terms in the attributes and in each block + a constant
-where d is the distance on the ground, and s says how much the near surroundings matter to a kind of home.
-A home without a position drops the terms in d.
+It is a sum of terms, each a product of some of these factors:
+
+    Matérn(attributes)    order 3/2, with a broad length scale for each attribute
+    Gauss(attributes)     with a local length scale for each attribute
+    exp(-d / length)      where d is the distance on the ground
+    s s'                  where s says how much the near surroundings matter to a kind of home
+
+To these come a linear term in the attributes, one in each block, and a constant. A home without a position drops the
+terms in d.
 """
 
 from dataclasses import dataclass
@@ -17,14 +21,11 @@ from hedona.core.arrays import Array, Floats
 from hedona.core.parallel import slices
 from hedona.preprocessing.design_matrix import Design
 
-CONSTANT = 0.3
-NOISE_FLOOR = 2e-3
-# On this grid every sum of products is exact in float32, so a home's value cannot depend on its batch.
-GRID = 256
+# Further than any term in the distance reaches.
 UNPLACED_M = 1e9
-# Exponents stop here: smaller results would become denormal, and slow every product that follows.
-FADED = 18
 ROWS_IN_CACHE = 112
+# A column of a sparse block that more than one row in this many has is multiplied faster dense.
+ROWS_A_COMMON_COLUMN = 25
 
 
 @dataclass(frozen=True)
@@ -39,124 +40,150 @@ class Points:
     def take(self, rows: Array | slice) -> "Points":
         return Points(self.broad[rows], self.local[rows], self.ground[rows], self.log_scales[rows])
 
-    def first(self, count: int) -> "Points":
-        """Of opposite points, which are columns."""
-        return Points(self.broad[:, :count], self.local[:, :count], self.ground[:, :count], self.log_scales[:count])
-
     def opposite(self) -> "Points":
-        broad, local, ground = (
-            np.vstack([-2 * side[:, :-2].T, side[:, -1], side[:, -2]]) for side in (self.broad, self.local, self.ground)
-        )
-        return Points(broad, local, ground, self.log_scales)
+        """The same homes as columns [-2x, 1, |x|²]."""
+        return Points(_as_columns(self.broad), _as_columns(self.local), _as_columns(self.ground), self.log_scales)
 
-
-def _lifted(coordinates: Floats) -> Floats:
-    ones = np.ones(len(coordinates), coordinates.dtype)
-    return np.column_stack([coordinates, np.vecdot(coordinates, coordinates), ones])
-
-
-def _squared_distances(rows: Floats, opposite: Floats) -> Floats:
-    squares = (rows @ opposite).astype(np.float32, copy=False)
-    return np.abs(squares, out=squares)
-
-
-def _tilt(dense: Floats, slopes: Floats) -> Floats:
-    return np.asarray(np.clip(np.vecdot(dense, slopes), -3, 3))
-
-
-def gram(block: Any) -> Floats:
-    """Every pair's inner product. Common terms of a sparse block are quicker dense."""
-    if not issparse(block):
-        return np.asarray(block @ block.T)
-    common = np.bincount(block.indices, minlength=block.shape[1]) > block.shape[0] / 25
-    dense, rare = block[:, common].toarray(), block[:, ~common]
-    return np.asarray((rare @ rare.T).toarray() + dense @ dense.T)
+    def first(self, count: int) -> "Points":
+        """The first of some opposite points."""
+        return Points(self.broad[:, :count], self.local[:, :count], self.ground[:, :count], self.log_scales[:count])
 
 
 @dataclass(frozen=True)
-class Terms:
-    """The non-linear terms for some pairs of homes, before their amplitudes."""
+class Pairs:
+    """What the terms share for some pairs of homes. `one_plus_apart` is 1 + the broad distance in attributes."""
 
     matern: Floats
     one_plus_apart: Floats
     metres: Floats
-    wide: Floats
-    close: Floats
-    mixed: Floats
+    local_squares: Floats
+    log_scales: Floats
 
-    def total(self, amplitudes: Floats) -> Floats:
-        total = self.matern * float(amplitudes[0])
-        for term, amplitude in zip((self.wide, self.close, self.mixed), amplitudes[1:], strict=True):
-            total += term * float(amplitude)
-        return total
+
+@dataclass(frozen=True)
+class KernelTerm:
+    """One non-linear term: an amplitude times the factors that it has. Without `length_m` it ignores place."""
+
+    name: str
+    amplitude: float
+    length_m: float | None = None
+    matern: bool = False
+    gaussian: bool = False
+    scaled: bool = False
+
+    def correlations(self, pairs: Pairs, max_exponent: float) -> Floats:
+        """The term before its amplitude."""
+        if self.length_m is None:
+            return pairs.matern
+        exponent = pairs.metres * (-1 / self.length_m)
+        if self.gaussian:
+            exponent -= pairs.local_squares
+        if self.scaled:
+            exponent += pairs.log_scales
+        values: Floats = np.exp(exponent.clip(-max_exponent, max_exponent, out=exponent), out=exponent)
+        if self.matern:
+            values *= pairs.matern
+        return values
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """The kernel's settings, for prices scaled to unit variance. Weights are inverse length scales."""
+    """A kernel for log prices that were scaled to unit variance.
 
-    amplitudes: Floats
-    lengths_m: Floats
+    Attributes:
+        terms: The non-linear terms.
+        broad_weights: The Matérn factor's inverse length scale for each dense column.
+        local_weights: The Gaussian factor's.
+        scale_slopes: log s, as a linear function of the dense columns.
+        linear_variances: The prior variance of each dense column's slope.
+        block_variances: The same for the slopes of each block.
+        constant: The prior variance of the mean.
+        noise_level: The variance of a price around its home's value, above `noise_floor`, for an average home.
+        noise_slopes: The log of that variance's multiple, as a linear function of the dense columns.
+        noise_floor: The least noise.
+        max_tilt: The bound on log s and on the log of the noise's multiple.
+        grid: Scaled attributes are rounded to one over this. Every sum of products is then exact in float32, so
+            a home's value cannot depend on its batch.
+        max_exponent: Exponents stop here. Smaller results would become denormal, and slow every later product.
+    """
+
+    terms: list[KernelTerm]
     broad_weights: Floats
     local_weights: Floats
+    scale_slopes: Floats
     linear_variances: Floats
     block_variances: Floats
+    constant: float
     noise_level: Floats
     noise_slopes: Floats
-    scale_slopes: Floats
+    noise_floor: float
+    max_tilt: float
+    grid: int
+    max_exponent: float
 
     def points(self, dense: Floats, plane: Floats) -> Points:
-        broad, local = (
-            np.rint(dense * (weights * GRID).astype(np.float32)) / GRID
-            for weights in (self.broad_weights, self.local_weights)
-        )
         ground = _lifted(np.nan_to_num(plane))
         ground[np.isnan(plane[:, 0]), -2] = UNPLACED_M**2
-        return Points(_lifted(broad), _lifted(local), ground, _tilt(dense, self.scale_slopes).astype(np.float32))
+        return Points(
+            broad=_lifted(self._on_grid(dense, self.broad_weights)),
+            local=_lifted(self._on_grid(dense, self.local_weights)),
+            ground=ground,
+            log_scales=self._tilt(dense, self.scale_slopes).astype(np.float32),
+        )
 
-    def terms(self, rows: Points, opposite: Points) -> Terms:
+    def pairs(self, rows: Points, opposite: Points) -> Pairs:
         apart = np.sqrt(_squared_distances(rows.broad, opposite.broad))
-        apart.clip(0, FADED, out=apart)
+        apart.clip(0, self.max_exponent, out=apart)
         decay = np.exp(-apart)
         apart += 1
-        metres = np.sqrt(_squared_distances(rows.ground, opposite.ground))
-        wide, close, mixed = (metres * float(-1 / length) for length in self.lengths_m)
-        mixed -= _squared_distances(rows.local, opposite.local)
-        scales = np.add.outer(rows.log_scales, opposite.log_scales)
-        close += scales
-        mixed += scales
-        for exponent in (wide, close, mixed):
-            np.exp(exponent.clip(-FADED, FADED, out=exponent), out=exponent)
-        matern = np.multiply(apart, decay, out=decay)
-        close *= matern
-        return Terms(matern, apart, metres, wide, close, mixed)
+        return Pairs(
+            matern=np.multiply(apart, decay, out=decay),
+            one_plus_apart=apart,
+            metres=np.sqrt(_squared_distances(rows.ground, opposite.ground)),
+            local_squares=_squared_distances(rows.local, opposite.local),
+            log_scales=np.add.outer(rows.log_scales, opposite.log_scales),
+        )
+
+    def correlations(self, pairs: Pairs) -> list[Floats]:
+        """Each term before its amplitude."""
+        return [term.correlations(pairs, self.max_exponent) for term in self.terms]
+
+    def total(self, correlations: list[Floats]) -> Floats:
+        """The sum of the non-linear terms."""
+        total = correlations[0] * self.terms[0].amplitude
+        for term, values in zip(self.terms[1:], correlations[1:], strict=True):
+            total += values * term.amplitude
+        return total
 
     def between(self, rows: Points, opposite: Points) -> Floats:
-        return self.terms(rows, opposite).total(self.amplitudes)
+        """The non-linear terms between two sets of homes."""
+        return self.total(self.correlations(self.pairs(rows, opposite)))
 
     def variance(self, points: Points) -> Floats:
         """The non-linear terms between a placed home and itself."""
-        return np.asarray(self.amplitudes[:2].sum() + self.amplitudes[2:].sum() * np.exp(2 * points.log_scales))
+        plain = sum(term.amplitude for term in self.terms if not term.scaled)
+        scaled = sum(term.amplitude for term in self.terms if term.scaled)
+        return np.asarray(plain + np.float64(scaled) * np.exp(2 * points.log_scales))
 
     def noise(self, design: Design) -> Floats:
         """The variance of a price around its home's value, which may differ by kind of home."""
-        return np.asarray(NOISE_FLOOR + self.noise_level[0] * np.exp(_tilt(design.dense, self.noise_slopes)))
-
-    def own_variance(self, design: Design) -> Floats:
-        """What is added on the diagonal: noise, and the effect of place where the place is unknown."""
-        return np.asarray(self.noise(design) + np.isnan(design.plane[:, 0]) * self.amplitudes[1:].sum())
+        return np.asarray(self.noise_floor + self.noise_level[0] * np.exp(self._tilt(design.dense, self.noise_slopes)))
 
     def linear_covariance(self, design: Design, grams: list[Floats]) -> Floats:
-        """The linear terms and the diagonal, among one set of homes."""
+        """The linear terms, the constant and the diagonal, among one set of homes."""
         scaled = design.dense * np.sqrt(self.linear_variances, dtype=np.float32)
         covariance: Floats = scaled @ scaled.T.copy()
-        covariance += CONSTANT
+        covariance += self.constant
         for products, variance in zip(grams, self.block_variances, strict=True):
             covariance += products * float(variance)
-        covariance[np.diag_indices(len(design))] += self.own_variance(design)
+        # Where the place is unknown, its effect is as good as noise.
+        place_variance = sum(term.amplitude for term in self.terms if term.length_m is not None)
+        unplaced = np.isnan(design.plane[:, 0])
+        covariance[np.diag_indices(len(design))] += self.noise(design) + unplaced * place_variance
         return covariance
 
     def covariance(self, design: Design) -> Floats:
+        """The whole covariance matrix of one set of homes' prices."""
         covariance = self.linear_covariance(design, [gram(block) for block in design.blocks.values()])
         points = self.points(design.dense, design.plane)
         opposite = points.opposite()
@@ -164,3 +191,33 @@ class Kernel:
             covariance[rows, : rows.stop] += self.between(points.take(rows), opposite.first(rows.stop))
             covariance[: rows.start, rows] = covariance[rows, : rows.start].T
         return covariance
+
+    def _on_grid(self, dense: Floats, weights: Floats) -> Floats:
+        return np.rint(dense * (weights * self.grid).astype(np.float32)) / self.grid
+
+    def _tilt(self, dense: Floats, slopes: Floats) -> Floats:
+        return np.asarray(np.clip(np.vecdot(dense, slopes), -self.max_tilt, self.max_tilt))
+
+
+def gram(block: Any) -> Floats:
+    """The inner product of every pair of a block's rows."""
+    if not issparse(block):
+        return np.asarray(block @ block.T)
+    is_common = np.bincount(block.indices, minlength=block.shape[1]) > block.shape[0] / ROWS_A_COMMON_COLUMN
+    common = block[:, is_common].toarray()
+    rare = block[:, ~is_common]
+    return np.asarray((rare @ rare.T).toarray() + common @ common.T)
+
+
+def _lifted(coordinates: Floats) -> Floats:
+    ones = np.ones(len(coordinates), coordinates.dtype)
+    return np.column_stack([coordinates, np.vecdot(coordinates, coordinates), ones])
+
+
+def _as_columns(lifted: Floats) -> Floats:
+    return np.vstack([-2 * lifted[:, :-2].T, lifted[:, -1], lifted[:, -2]])
+
+
+def _squared_distances(rows: Floats, opposite: Floats) -> Floats:
+    squares = (rows @ opposite).astype(np.float32, copy=False)
+    return np.abs(squares, out=squares)

@@ -1,135 +1,162 @@
-"""Learning the kernel: Adam on the likelihood of small blocks of sales, with gradients in closed form."""
+"""Fitting the kernel's settings: Adam on the marginal likelihood of small samples of the sales."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
+from hedona.core.homes import DATE
 from hedona.core.parallel import thread_map
-from hedona.learners.blend.gaussian_process.kernel import FADED, NOISE_FLOOR, Kernel, gram
-from hedona.learners.blend.gaussian_process.solving import Precision, invert, robust_weights
+from hedona.learners.blend.gaussian_process.gradients import likelihood_gradient
+from hedona.learners.blend.gaussian_process.kernel import Kernel, KernelTerm, gram
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
 
-NEAR_ROWS = 330
-FAR_ROWS = 120
-MAX_BLOCKS = 60
-LEARNING_RATE = 0.2
-WILD_DEVIATIONS = 4.0
-FADE = 0.25
-# How far each kind of setting is expected to move from its start: in logs, but for the slopes.
-PRIOR_SPREAD = {"noise_slopes": 0.1, "scale_slopes": 0.05, "lengths_m": 1.0}
-DEFAULT_PRIOR_SPREAD = 1.5
+# The settings by name: in logs, but for the slopes. Those of `PER_ATTRIBUTE` have one entry for each attribute.
+Settings = dict[str, Floats]
 SLOPES = ("noise_slopes", "scale_slopes")
 PER_ATTRIBUTE = ("broad_weights", "local_weights", "linear_variances")
 
+# The terms, with the amplitudes and lengths that the search starts from.
+TERMS = (
+    KernelTerm("like homes anywhere", 0.3, matern=True),
+    KernelTerm("the district", 0.15, length_m=10_000.0),
+    KernelTerm("like homes close by", 0.03, length_m=500.0, matern=True, scaled=True),
+    KernelTerm("very like homes in the district", 0.04, length_m=3000.0, gaussian=True, scaled=True),
+)
+# Where the other settings start. The first two are shared out among the attributes.
+START_WEIGHT = 0.6
+START_LINEAR_VARIANCE = 0.05
+START_BLOCK_VARIANCE = 0.02
+START_NOISE = 0.08
+
+# A sample is some sales near a random one, which teach the short scales, and some from anywhere, for the long.
+NEAR_SALES = 330
+FAR_SALES = 120
+MAX_SAMPLES = 60
+MIN_SALES_A_SAMPLE = 50
+WILD_DEVIATIONS = 4.0
+
+LEARNING_RATE = 0.2
+MOMENTUM_DECAY = 0.8
+MOMENTUM_GAIN = 0.2
+VARIANCE_DECAY = 0.95
+VARIANCE_GAIN = 0.05
+
+# How far each kind of setting is expected to move from its start.
+PRIOR_SPREAD = {"noise_slopes": 0.1, "scale_slopes": 0.05, "lengths_m": 1.0}
+DEFAULT_PRIOR_SPREAD = 1.5
+# The steady downward pull on an attribute's weights, which lets a useless column fade out.
+FADING_PULL = 0.25
+
 
 @dataclass(frozen=True)
-class _Block:
+class _Sample:
     design: Design
     targets: Floats
     grams: list[Floats]
 
-
-def _draw_block(design: Design, targets: Floats, places: Floats, rng: np.random.Generator) -> _Block:
-    """Sales near a random one, which teach the short scales, and some from anywhere, which teach the long."""
-    distances = np.square(places - places[rng.integers(len(places))]).sum(axis=1) + rng.random(len(places))
-    rows = np.arange(len(places))
-    if len(rows) > NEAR_ROWS + FAR_ROWS:
-        rows = np.argpartition(distances, NEAR_ROWS)
-        rows = np.concatenate([rows[:NEAR_ROWS], rng.choice(rows[NEAR_ROWS:], FAR_ROWS, replace=False)])
-    chosen = design.take(rows)
-    return _Block(chosen, targets[rows], [gram(block) for block in chosen.blocks.values()])
-
-
-def _distance_gradient(slope: Floats, lifted: Floats) -> Floats:
-    """By each log weight, given the gradient by each pair's squared distance."""
-    points = lifted[:, :-2]
-    return np.asarray(4 * (slope.sum(axis=1) @ points**2 - np.einsum("ij,ij->j", slope @ points, points)))
-
-
-def likelihood_gradient(kernel: Kernel, design: Design, targets: Floats, grams: list[Floats]) -> dict[str, Floats]:
-    """½ tr((K⁻¹ − ααᵀ) ∂K) by the log of each setting, and by the slopes themselves."""
-    points = kernel.points(design.dense, design.plane)
-    terms = kernel.terms(points, points.opposite())
-    inverse = invert(terms.total(kernel.amplitudes) + kernel.linear_covariance(design, grams))
-    alpha = robust_weights(Precision.leaving_out(inverse, np.zeros(len(targets), bool)), targets, WILD_DEVIATIONS)
-    by_entry = (inverse - np.outer(alpha, alpha)) / 2
-    wide, close, mixed = (by_entry * term for term in (terms.wide, terms.close, terms.mixed))
-    by_unplaced = by_entry.diagonal() @ np.isnan(design.plane[:, 0])
-    by_amplitude = [np.vdot(by_entry, terms.matern), *(term.sum() + by_unplaced for term in (wide, close, mixed))]
-    # Past this distance the terms are clamped, and do not vary.
-    by_length = [
-        np.vdot(term, np.minimum(terms.metres, float(FADED * length)))
-        for term, length in zip((wide, close, mixed), kernel.lengths_m, strict=True)
-    ]
-    with_matern = by_entry * terms.matern * float(kernel.amplitudes[0]) + close * float(kernel.amplitudes[2])
-    by_noise = by_entry.diagonal() * (kernel.noise(design) - NOISE_FLOOR)
-    return {
-        "amplitudes": kernel.amplitudes * by_amplitude,
-        "lengths_m": kernel.amplitudes[1:] / kernel.lengths_m * by_length,
-        "broad_weights": -_distance_gradient(with_matern / terms.one_plus_apart, points.broad) / 2,
-        "local_weights": -kernel.amplitudes[3] * _distance_gradient(mixed, points.local),
-        "linear_variances": kernel.linear_variances * np.einsum("ij,ij->j", by_entry @ design.dense, design.dense),
-        "block_variances": kernel.block_variances * [np.vdot(by_entry, products) for products in grams],
-        "noise_level": by_noise.sum(keepdims=True),
-        "noise_slopes": by_noise @ design.dense,
-        "scale_slopes": 2 * (kernel.amplitudes[2:] @ [close.sum(axis=1), mixed.sum(axis=1)]) @ design.dense,
-    }
-
-
-def _starting_point(attributes: int, design: Design) -> dict[str, Floats]:
-    width = max(attributes, 1)
-    return {
-        "amplitudes": np.log([0.3, 0.15, 0.03, 0.04]),
-        "lengths_m": np.log([10_000.0, 500.0, 3000.0]),
-        "broad_weights": np.full(attributes, np.log(0.6 / np.sqrt(width))),
-        "local_weights": np.full(attributes, np.log(0.6 / np.sqrt(width))),
-        "linear_variances": np.full(attributes, np.log(0.05 / width)),
-        "block_variances": np.full(len(design.blocks), np.log(0.02)),
-        "noise_level": np.log([0.08]),
-        **{name: np.zeros(design.dense.shape[1]) for name in SLOPES},
-    }
-
-
-def _prior_gradient(name: str, moved: Floats) -> Floats:
-    """An attribute's weights fall unless the likelihood holds them up, so that a useless column fades out."""
-    if name in PER_ATTRIBUTE:
-        return np.asarray(FADE * np.exp(np.minimum(moved, 0)) + np.maximum(moved, 0) / DEFAULT_PRIOR_SPREAD**2)
-    return moved / PRIOR_SPREAD.get(name, DEFAULT_PRIOR_SPREAD) ** 2
-
-
-def _kernel_at(point: dict[str, Floats], groups: Ints) -> Kernel:
-    settings = {name: values if name in SLOPES else np.exp(values) for name, values in point.items()}
-    return Kernel(**settings | {name: settings[name][groups] for name in PER_ATTRIBUTE})
+    def gradient(self, kernel: Kernel) -> dict[str, Floats]:
+        return likelihood_gradient(kernel, self.design, self.targets, self.grams, WILD_DEVIATIONS)
 
 
 def fit_kernel(
-    design: Design, targets: Floats, design_encoder: DesignEncoder, steps: int, blocks_a_step: int, seed: int
+    design: Design, targets: Floats, encoder: DesignEncoder, steps: int, samples_a_step: int, seed: int
 ) -> Kernel:
-    groups = design_encoder.dense_groups
-    rng, places = np.random.default_rng(seed), np.nan_to_num(design.plane)
-    whole = len(design) <= NEAR_ROWS + FAR_ROWS
-    streams = rng.spawn(1 if whole else min(MAX_BLOCKS, steps * blocks_a_step, len(design) // 50))
-    blocks = thread_map(lambda stream: _draw_block(design, targets, places, stream), streams)
-    start = _starting_point(len(np.unique(groups)), design)
-    point = {name: values.copy() for name, values in start.items()}
-    momentum, energy = ({name: np.zeros_like(values) for name, values in start.items()} for _ in range(2))
+    """The kernel of greatest posterior density, as far as `steps` of Adam reach."""
+    groups = encoder.dense_groups
+    samples = _draw_samples(design, targets, steps * samples_a_step, seed)
+    samples_a_step = min(samples_a_step, len(samples))
+    start = starting_settings(len(np.unique(groups)), design)
+    settings = {name: values.copy() for name, values in start.items()}
+    momentum = {name: np.zeros_like(values) for name, values in start.items()}
+    variance = {name: np.zeros_like(values) for name, values in start.items()}
     for step in range(steps):
-        kernel = _kernel_at(point, groups)
-        batch = blocks if whole else [blocks[(step * blocks_a_step + i) % len(blocks)] for i in range(blocks_a_step)]
-        gradients = thread_map(lambda b, k=kernel: likelihood_gradient(k, b.design, b.targets, b.grams), batch)  # type: ignore[misc]
+        batch = [samples[(step * samples_a_step + place) % len(samples)] for place in range(samples_a_step)]
+        gradients = thread_map(partial(_Sample.gradient, kernel=kernel_at(settings, groups)), batch)
+        to_all_sales = len(design) / sum(len(sample.targets) for sample in batch)
+        # Constant for the first half of the steps, then falling to 0.
         rate = LEARNING_RATE * min(1, 2 * (1 - step / steps))
-        to_all_sales = len(design) / sum(len(block.targets) for block in batch)
-        for name in (field.name for field in fields(Kernel)):
+        for name in settings:
             gradient = np.sum([each[name] for each in gradients], axis=0) * to_all_sales
             if name in PER_ATTRIBUTE:
                 gradient = np.bincount(groups, gradient)
-            if name in SLOPES:
+            if name in SLOPES and DATE in encoder.places:
                 # The last months' noise would be carried into every future date, whose doubt the index accounts for.
-                gradient[design_encoder.date_columns] = 0
-            gradient = gradient + _prior_gradient(name, point[name] - start[name])
-            momentum[name] = 0.8 * momentum[name] + 0.2 * gradient
-            energy[name] = 0.95 * energy[name] + 0.05 * gradient**2
-            move = momentum[name] / (1 - 0.8 ** (step + 1)) / np.sqrt(energy[name] / (1 - 0.95 ** (step + 1)) + 1e-12)
-            point[name] -= rate * min(PRIOR_SPREAD.get(name, 1), 1) * move
-    return _kernel_at(point, groups)
+                gradient[encoder.places[DATE]] = 0
+            gradient = gradient + _prior_gradient(name, settings[name] - start[name])
+            momentum[name] = MOMENTUM_DECAY * momentum[name] + MOMENTUM_GAIN * gradient
+            variance[name] = VARIANCE_DECAY * variance[name] + VARIANCE_GAIN * gradient**2
+            mean_gradient = momentum[name] / (1 - MOMENTUM_DECAY ** (step + 1))
+            gradient_size = np.sqrt(variance[name] / (1 - VARIANCE_DECAY ** (step + 1)) + 1e-12)
+            settings[name] -= rate * min(PRIOR_SPREAD.get(name, 1), 1) * (mean_gradient / gradient_size)
+    return kernel_at(settings, groups)
+
+
+def starting_settings(attribute_count: int, design: Design) -> Settings:
+    """Every attribute starts out as important as every other."""
+    share = max(attribute_count, 1)
+    return {
+        "amplitudes": np.log([term.amplitude for term in TERMS]),
+        "lengths_m": np.log([term.length_m for term in TERMS if term.length_m is not None]),
+        "broad_weights": np.full(attribute_count, np.log(START_WEIGHT / np.sqrt(share))),
+        "local_weights": np.full(attribute_count, np.log(START_WEIGHT / np.sqrt(share))),
+        "linear_variances": np.full(attribute_count, np.log(START_LINEAR_VARIANCE / share)),
+        "block_variances": np.full(len(design.blocks), np.log(START_BLOCK_VARIANCE)),
+        "noise_level": np.log([START_NOISE]),
+        "noise_slopes": np.zeros(design.dense.shape[1]),
+        "scale_slopes": np.zeros(design.dense.shape[1]),
+    }
+
+
+def kernel_at(settings: Settings, groups: Ints) -> Kernel:
+    """The kernel with these settings. `groups` gives each dense column's attribute."""
+    lengths_m = iter(np.exp(settings["lengths_m"]).tolist())
+    terms = [
+        replace(term, amplitude=amplitude, length_m=None if term.length_m is None else next(lengths_m))
+        for term, amplitude in zip(TERMS, np.exp(settings["amplitudes"]).tolist(), strict=True)
+    ]
+    return Kernel(
+        terms=terms,
+        broad_weights=np.exp(settings["broad_weights"])[groups],
+        local_weights=np.exp(settings["local_weights"])[groups],
+        scale_slopes=settings["scale_slopes"],
+        linear_variances=np.exp(settings["linear_variances"])[groups],
+        block_variances=np.exp(settings["block_variances"]),
+        constant=0.3,
+        noise_level=np.exp(settings["noise_level"]),
+        noise_slopes=settings["noise_slopes"],
+        noise_floor=2e-3,
+        max_tilt=3,
+        grid=256,
+        max_exponent=18,
+    )
+
+
+def _draw_samples(design: Design, targets: Floats, wanted: int, seed: int) -> list[_Sample]:
+    """One sample of all the sales if they are few, and otherwise several around random sales."""
+    places = np.nan_to_num(design.plane)
+    are_few = len(design) <= NEAR_SALES + FAR_SALES
+
+    def draw(rng: np.random.Generator) -> _Sample:
+        rows = np.arange(len(design))
+        if not are_few:
+            centre = places[rng.integers(len(places))]
+            # The random part breaks ties among sales on one point.
+            distances = np.square(places - centre).sum(axis=1) + rng.random(len(places))
+            by_distance = np.argpartition(distances, NEAR_SALES)
+            far = rng.choice(by_distance[NEAR_SALES:], FAR_SALES, replace=False)
+            rows = np.concatenate([by_distance[:NEAR_SALES], far])
+        chosen = design.take(rows)
+        return _Sample(chosen, targets[rows], [gram(block) for block in chosen.blocks.values()])
+
+    count = 1 if are_few else min(MAX_SAMPLES, wanted, len(design) // MIN_SALES_A_SAMPLE)
+    return thread_map(draw, np.random.default_rng(seed).spawn(count))
+
+
+def _prior_gradient(name: str, moved: Floats) -> Floats:
+    """The priors are normal, but an attribute's weights fall unless the likelihood holds them up."""
+    if name not in PER_ATTRIBUTE:
+        return moved / PRIOR_SPREAD.get(name, DEFAULT_PRIOR_SPREAD) ** 2
+    fading = FADING_PULL * np.exp(np.minimum(moved, 0))
+    return np.asarray(fading + np.maximum(moved, 0) / DEFAULT_PRIOR_SPREAD**2)

@@ -1,7 +1,8 @@
-"""The fitted process.
+"""The fitted Gaussian process.
 
-Its weights come in views: one without each fold, and last the one with all the sales. Each view predicts twice,
-plainly and with a Huber likelihood. Only the plain prediction can leave out one property exactly.
+It has a set of weights for the sales without each fold, and last one for all the sales, which is numbered as if it
+left out one more fold. Each set predicts twice: plainly, and with a Huber likelihood. Only the plain prediction can
+leave out one property exactly.
 """
 
 from dataclasses import dataclass
@@ -11,17 +12,18 @@ import numpy as np
 
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import slices, thread_map
-from hedona.learners.blend.gaussian_process.kernel import CONSTANT, ROWS_IN_CACHE, Kernel, Points
+from hedona.learners.blend.gaussian_process.kernel import ROWS_IN_CACHE, Kernel, Points
 from hedona.learners.blend.gaussian_process.tiling import Cuts
 from hedona.preprocessing.design_matrix import Design
 
+PLAIN, ROBUST = 0, 1
 TILES_KEPT_READY = 64
 HOMES_A_TASK = 2048
 
 
 @dataclass(frozen=True)
 class Tile:
-    """Sales, and for each view their plain and robust weights. The linear terms are summed into slopes."""
+    """Some sales, and for each fold their plain and robust weights. The linear terms are summed into slopes."""
 
     rows: Ints
     weights: Floats
@@ -31,10 +33,10 @@ class Tile:
 
 @dataclass(frozen=True)
 class Solution:
-    """One kernel, and the tiles of the views that use it."""
+    """One kernel, and the tiles of the folds that use it. `leading` are the dense columns that tiles may be cut on."""
 
     kernel: Kernel
-    views: list[int]
+    folds: list[int]
     leading: Ints
     cuts: Cuts
     tiles: list[Tile]
@@ -42,8 +44,10 @@ class Solution:
 
 @dataclass(frozen=True)
 class GaussianProcessState:
+    """The mean and deviation that the log prices were scaled by, the sales' design, and the solved tiles."""
+
     mean: float
-    spread: float
+    deviation: float
     dense: Floats
     plane: Floats
     solutions: list[Solution]
@@ -55,53 +59,64 @@ def tiling_places(design: Design, leading: Ints) -> Floats:
 
 
 class GaussianProcess:
+    """Predicts from a `GaussianProcessState`."""
+
     def __init__(self, state: GaussianProcessState) -> None:
         self._state = state
-        self._solutions = {view: solution for solution in state.solutions for view in solution.views}
-        self._opposite = lru_cache(TILES_KEPT_READY)(self._tile_points)
+        self._solutions = {fold: solution for solution in state.solutions for fold in solution.folds}
+        self._cached_tile_points = lru_cache(TILES_KEPT_READY)(self._tile_points)
 
-    def _sales(self, kernel: Kernel, rows: Ints) -> Points:
-        return kernel.points(self._state.dense[rows], self._state.plane[rows])
+    def noise(self, design: Design, fold: int) -> Floats:
+        """The variance of each home's price around its value, as a share of the variance of all prices."""
+        return self._solutions[fold].kernel.noise(design)
 
-    def _tile_points(self, view: int, number: int) -> Points:
-        solution = self._solutions[view]
-        return self._sales(solution.kernel, solution.tiles[number].rows).opposite()
-
-    def noise(self, design: Design, view: int) -> Floats:
-        return self._solutions[view].kernel.noise(design)
-
-    def predict(self, design: Design, view: int) -> Floats:
-        """Two columns: plain and robust."""
-        solution = self._solutions[view]
-        kernel, place = solution.kernel, solution.views.index(view)
-        numbers = solution.cuts.tile_of(tiling_places(design, solution.leading))
-        order = np.argsort(numbers, kind="stable")
-        by_tile = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
-        points, predictions = kernel.points(design.dense, design.plane), np.empty((len(design), 2))
+    def predict(self, design: Design, fold: int) -> Floats:
+        """Log prices from the sales outside `fold`, in two columns: `PLAIN` and `ROBUST`."""
+        solution = self._solutions[fold]
+        points = solution.kernel.points(design.dense, design.plane)
+        tile_numbers = solution.cuts.tile_of(tiling_places(design, solution.leading))
+        order = np.argsort(tile_numbers, kind="stable")
+        rows_by_tile = np.split(order, np.flatnonzero(np.diff(tile_numbers[order])) + 1)
+        predictions = np.empty((len(design), 2))
 
         def predict_some(rows: Ints) -> None:
-            number = int(numbers[rows[0]])
-            tile, opposite = solution.tiles[number], self._opposite(solution.views[0], number)
-            weights = tile.weights[place]
-            total = CONSTANT * weights.sum(axis=1, dtype=float) + np.vecdot(
-                design.dense[rows, None], tile.slopes[place]
-            )
-            for block, slopes in zip(design.blocks.values(), tile.block_slopes, strict=True):
-                total += (block if len(rows) == len(design) else block[rows]) @ slopes[place].T.astype(float)
-            for few in slices(len(rows), ROWS_IN_CACHE):
-                total[few] += np.vecdot(kernel.between(points.take(rows[few]), opposite)[:, None], weights)
-            predictions[rows] = total
+            predictions[rows] = self._predict_in_tile(design, points, rows, fold, int(tile_numbers[rows[0]]))
 
-        thread_map(predict_some, [rows[some] for rows in by_tile for some in slices(len(rows), HOMES_A_TASK)])
-        return self._state.mean + self._state.spread * predictions
+        thread_map(predict_some, [rows[some] for rows in rows_by_tile for some in slices(len(rows), HOMES_A_TASK)])
+        return self._state.mean + self._state.deviation * predictions
 
     def dissimilarity(self, design: Design, candidates: Ints) -> Floats:
         """The expected gap in log price between each home and each of its candidate sales."""
         kernel = self._state.solutions[-1].kernel
-        homes, gaps = kernel.points(design.dense, design.plane), np.empty(candidates.shape)
+        homes = kernel.points(design.dense, design.plane)
         distinct, places = np.unique(candidates, return_inverse=True)
-        sales = self._sales(kernel, distinct)
+        sales = self._sale_points(kernel, distinct)
+        covariances = np.empty(candidates.shape)
         for row, chosen in enumerate(places):
-            gaps[row] = -kernel.between(homes.take(slice(row, row + 1)), sales.take(chosen).opposite())[0]
-        gaps += (kernel.variance(homes)[:, None] + kernel.variance(sales)[places]) / 2
-        return np.asarray(self._state.spread * np.sqrt(2 * np.maximum(gaps, 0)))
+            covariances[row] = kernel.between(homes.take(slice(row, row + 1)), sales.take(chosen).opposite())[0]
+        variances = kernel.variance(homes)[:, None] + kernel.variance(sales)[places]
+        return np.asarray(self._state.deviation * np.sqrt(np.maximum(variances - 2 * covariances, 0)))
+
+    def _predict_in_tile(self, design: Design, points: Points, rows: Ints, fold: int, tile_number: int) -> Floats:
+        solution = self._solutions[fold]
+        tile = solution.tiles[tile_number]
+        place = solution.folds.index(fold)
+        weights = tile.weights[place]
+        total: Floats = solution.kernel.constant * weights.sum(axis=1, dtype=float)
+        total = total + np.vecdot(design.dense[rows, None], tile.slopes[place])
+        for block, slopes in zip(design.blocks.values(), tile.block_slopes, strict=True):
+            # Picking rows of a sparse block is slow, and needless when they are all wanted.
+            own_rows = block if len(rows) == len(design) else block[rows]
+            total += own_rows @ slopes[place].T.astype(float)
+        sales = self._cached_tile_points(solution.folds[0], tile_number)
+        for few in slices(len(rows), ROWS_IN_CACHE):
+            covariances = solution.kernel.between(points.take(rows[few]), sales)
+            total[few] += np.vecdot(covariances[:, None], weights)
+        return total
+
+    def _sale_points(self, kernel: Kernel, rows: Ints) -> Points:
+        return kernel.points(self._state.dense[rows], self._state.plane[rows])
+
+    def _tile_points(self, fold: int, tile_number: int) -> Points:
+        solution = self._solutions[fold]
+        return self._sale_points(solution.kernel, solution.tiles[tile_number].rows).opposite()

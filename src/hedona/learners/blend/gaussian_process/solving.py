@@ -8,7 +8,12 @@ from scipy.linalg import lapack
 from hedona.core.arrays import Bools, Floats, Ints
 
 HUBER_ROUNDS = 4
+# Each round moves this share of the way, since neighbours that all move in full would overshoot.
+HUBER_DAMPING = 0.7
+# A smaller matrix is quicker to factor directly than by halves.
 DIRECT_BELOW = 96
+FIRST_JITTER = 1e-5
+MIN_PRECISION = 1e-6
 
 
 def _inverse_factor(matrix: Floats) -> Floats:
@@ -18,16 +23,18 @@ def _inverse_factor(matrix: Floats) -> Floats:
         return np.asarray(lapack.strtri(np.linalg.cholesky(matrix), lower=True)[0])
     half = size // 2
     factor = np.zeros_like(matrix)
-    factor[:half, :half] = top = _inverse_factor(matrix[:half, :half])
+    top = _inverse_factor(matrix[:half, :half])
     coupling = matrix[half:, :half] @ top.T
-    factor[half:, half:] = bottom = _inverse_factor(matrix[half:, half:] - coupling @ coupling.T)
+    bottom = _inverse_factor(matrix[half:, half:] - coupling @ coupling.T)
+    factor[:half, :half] = top
+    factor[half:, half:] = bottom
     factor[half:, :half] = -bottom @ (coupling @ top)
     return factor
 
 
 def invert(covariance: Floats) -> Floats:
     """Invert in float32, adding to the diagonal if rounding has made the matrix indefinite."""
-    jitter = 1e-5 * covariance.diagonal().mean()
+    jitter = FIRST_JITTER * covariance.diagonal().mean()
     while np.isfinite(jitter):
         try:
             factor = _inverse_factor(covariance)
@@ -50,7 +57,8 @@ class Precision:
     @classmethod
     def leaving_out(cls, whole: Floats, left_out: Bools) -> "Precision":
         rows = whole[left_out]
-        return cls(whole, _inverse_factor(rows[:, left_out]) @ rows if len(rows) else rows, ~left_out)
+        removed = _inverse_factor(rows[:, left_out]) @ rows if len(rows) else rows
+        return cls(whole, removed, ~left_out)
 
     def times(self, vector: Floats) -> Floats:
         vector = (vector * self.kept).astype(np.float32)
@@ -67,18 +75,19 @@ class Precision:
 
 def robust_weights(precision: Precision, targets: Floats, deviations: float) -> Floats:
     """Weights under a Huber likelihood: a price counts as at most this many deviations from its prediction."""
-    diagonal = np.maximum(precision.diagonal(), 1e-6)
+    diagonal = np.maximum(precision.diagonal(), MIN_PRECISION)
     limit = deviations / np.sqrt(diagonal)
-    pulled = np.zeros_like(targets)
+    excess = np.zeros_like(targets)
     for _ in range(HUBER_ROUNDS):
-        surprise = precision.times(targets - pulled) / diagonal + pulled
-        pulled += 0.7 * (surprise - np.clip(surprise, -limit, limit) - pulled)
-    return precision.times(targets - pulled)
+        leave_one_out_residuals = precision.times(targets - excess) / diagonal + excess
+        beyond_limit = leave_one_out_residuals - np.clip(leave_one_out_residuals, -limit, limit)
+        excess += HUBER_DAMPING * (beyond_limit - excess)
+    return precision.times(targets - excess)
 
 
 def residuals_without_own(precision: Precision, weights: Floats, properties: Ints) -> Floats:
     """Each target minus its prediction from the other properties."""
-    residuals = weights / np.maximum(precision.diagonal(), 1e-6)
+    residuals = weights / np.maximum(precision.diagonal(), MIN_PRECISION)
     kept = np.flatnonzero(precision.kept)
     by_property = kept[np.argsort(properties[kept], kind="stable")]
     _, starts, sizes = np.unique(properties[by_property], return_index=True, return_counts=True)

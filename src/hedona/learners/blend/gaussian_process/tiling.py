@@ -1,10 +1,14 @@
 """Cutting the sales at medians into tiles, each with a margin of its nearest outsiders."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
+
+# A cut leaves at least this share of the sales on each side.
+MIN_SHARE_A_SIDE = 0.02
 
 
 @dataclass(frozen=True)
@@ -17,9 +21,11 @@ class Cuts:
 
     def tile_of(self, places: Floats) -> Ints:
         nodes = np.full(len(places), 0 if len(self.axes) else -1)
-        while len(moving := np.flatnonzero(nodes >= 0)):
+        while (nodes >= 0).any():
+            moving = np.flatnonzero(nodes >= 0)
             at = nodes[moving]
-            nodes[moving] = self.children[at, (places[moving, self.axes[at]] > self.thresholds[at]).astype(int)]
+            is_above = places[moving, self.axes[at]] > self.thresholds[at]
+            nodes[moving] = self.children[at, is_above.astype(int)]
         return np.asarray(-nodes - 1)
 
 
@@ -30,7 +36,7 @@ def _best_cut(places: Floats, share: float) -> tuple[int, float] | None:
         values = places[:, axis]
         at = np.quantile(values, share, method="lower")
         below = values <= at if at < values.max() else values < at
-        if 0.02 < below.mean() < 0.98:
+        if MIN_SHARE_A_SIDE < below.mean() < 1 - MIN_SHARE_A_SIDE:
             return int(axis), float(values[below].max() + values[~below].min()) / 2
     return None
 
@@ -45,16 +51,18 @@ def cut_into_tiles(places: Floats, most: int, margin: int) -> tuple[Cuts, list[t
     def split(own: Ints, outside: Ints, low: Floats, high: Floats) -> int:
         gaps = np.square(places[outside] - np.clip(places[outside], low, high)).sum(axis=1)
         outside = outside[np.argsort(gaps, kind="stable")[: max(margin, 2 * len(own))]]
-        wanted = -(-len(own) // most)
+        wanted = ceil(len(own) / most)
         cut = _best_cut(places[own], wanted // 2 / wanted) if wanted > 1 else None
         if cut is None:
             tiles.append((own, outside[:margin]))
             return -len(tiles)
-        node, (axis, threshold) = len(axes), cut
+        node = len(axes)
+        axis, threshold = cut
         axes.append(axis)
         thresholds.append(threshold)
         children.append([])
-        above, on_axis = places[own, axis] > threshold, np.arange(len(low)) == axis
+        above = places[own, axis] > threshold
+        on_axis = np.arange(len(low)) == axis
         children[node] = [
             split(own[~above], np.concatenate([outside, own[above]]), low, np.where(on_axis, threshold, high)),
             split(own[above], np.concatenate([outside, own[~above]]), np.where(on_axis, threshold, low), high),

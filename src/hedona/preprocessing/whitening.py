@@ -1,0 +1,33 @@
+"""Embeddings on the scale of the other features."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hedona.core.arrays import Floats
+
+COMPONENTS = 8
+MAX_VECTORS_USED = 5000
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """Centres an embedding and gives it unit variance in all. `directions` are its leading principal components."""
+
+    mean: Floats
+    spread: float
+    directions: Floats
+
+    @classmethod
+    def fit(cls, vectors: Floats) -> Self:
+        sample = vectors[:: len(vectors) // MAX_VECTORS_USED + 1].astype(float)
+        mean = sample.mean(axis=0)
+        centred = sample - mean
+        variances, directions = np.linalg.eigh(centred.T @ centred / len(sample))
+        spread = float(np.sqrt(max(variances.sum(), 1e-12)))
+        return cls(mean, spread, directions[:, -COMPONENTS:].copy())
+
+    def transform(self, vectors: Floats) -> Floats:
+        """A missing embedding becomes a row of zeros."""
+        return np.nan_to_num((vectors - self.mean) / self.spread).astype(np.float32)
