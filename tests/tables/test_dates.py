@@ -34,7 +34,7 @@ def test_a_column_is_right_or_asks_for_its_order(dates, spelling):
     cells = pl.Series("sold", [when.strftime(spelling) for when in dates])
     if spelling[:3] in ("%d/", "%m/", "%m-") and max(when.day for when in dates) <= 12:
         if any(when.day != when.month for when in dates) and len(dates) <= 3:
-            with pytest.raises(HedonaError, match=r"'sold'.*--date-order"):
+            with pytest.raises(HedonaError, match=r"'sold'.*date_order="):
                 read_dates(cells)
         found = read_dates(cells, "dmy" if spelling[1] == "d" else "mdy")
     else:

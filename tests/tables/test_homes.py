@@ -67,7 +67,7 @@ def test_sales_whose_latitudes_cannot_be_latitudes_are_turned_round(sales, read)
 
 def test_projected_coordinates_ask_for_their_system(sales, fit):
     grid = sales.with_columns(x=pl.col("longitude") * 3e5, y=pl.col("latitude") * 25e3).drop("latitude", "longitude")
-    with pytest.raises(HedonaError, match=r"'y' and 'x'.*--crs"):
+    with pytest.raises(HedonaError, match=r"'y' and 'x'.*crs="):
         fit(grid)
 
 

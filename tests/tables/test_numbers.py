@@ -64,7 +64,7 @@ def test_the_sales_sizes_settle_a_doubtful_mark(sales, fit, read):
 def test_prices_that_could_be_read_in_two_ways_need_the_option(sales, read):
     prices = sales["price"].clip(0, 999_000)
     doubtful = sales.with_columns(price=pl.Series([f"{price / 1000:.3f}" for price in prices]))
-    with pytest.raises(HedonaError, match=r"'price'.*--decimal"):
+    with pytest.raises(HedonaError, match=r"'price'.*decimal="):
         read(doubtful)
     np.testing.assert_array_equal(read(doubtful, decimal="comma").prices, prices)
     np.testing.assert_allclose(read(doubtful, decimal="point").prices, prices / 1000)

@@ -8,7 +8,7 @@ import xlsxwriter
 
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
-from hedona.tables.io import reading
+from hedona.tables.io import text_files
 from hedona.tables.io.reading import read_batches, read_table
 
 
@@ -65,6 +65,10 @@ def test_other_containers_read_as_the_clean_table(sales, read, assert_same, tmp_
     [
         *[(name, "Wohnfläche", "3½ Zimmer, 77 m²") for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")],
         *[(name, "prix", "1 850 €") for name in ("utf-8", "cp1252")],
+        ("cp1252", "price", "£450"),
+        ("cp1251", "city", "Москва"),
+        ("cp1250", "city", "Łódź Wrocław Gdańsk"),
+        ("shift_jis", "住所", "東京都"),
         *[(name, "总价", "230万") for name in ("utf-8", "gb18030")],
         *[("utf-8", "size", cell) for cell in ("−6.1", "3½", "77 m²", "CHF 1’850.–", "£450", "47°30′")],
     ],
@@ -83,7 +87,7 @@ def test_inch_marks_do_not_join_rows(tmp_path):
 
 def test_a_file_without_a_header_asks_for_roles(read, tmp_path):
     (path := tmp_path / "a.txt").write_text("".join(f"{n % 4} {70 + n}  {9000 + n * n % 77}\n" for n in range(40)))
-    with pytest.raises(HedonaError, match=r"no header.*--header"):
+    with pytest.raises(HedonaError, match=r"no header.*header="):
         read(path)
     assert read(path, header="rooms,area,price").prices[0] == read(path, price="column_3").prices[0] == 9000
 
@@ -120,7 +124,7 @@ def test_a_workbook_that_spans_too_many_cells_is_refused(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_batches_add_up_to_the_table(encoding, sales, monkeypatch, tmp_path):
-    monkeypatch.setattr(reading, "_BLOCK_BYTES", 700)
+    monkeypatch.setattr(text_files, "_BLOCK_BYTES", 700)
     sales = sales.with_columns(pl.col("description").str.replace_all(r"\. ", '.\n"Größe", '))
     (path := tmp_path / "a.csv").write_bytes((sales.write_csv() + totals(sales, "Total")).encode(encoding))
     batches = list(read_batches(path, Inputs(), 40))
@@ -139,3 +143,13 @@ def test_a_late_batch_keeps_the_files_date_order(sales, fit, read, tmp_path):
 def test_a_header_among_numbers_is_found(text, tmp_path):
     (path := tmp_path / "a.csv").write_text(text)
     assert read_table(path, Inputs())["id", "price"].rows() == [("1", "5")]
+
+
+def test_an_encoding_that_shows_late_holds_for_the_file_and_is_said(monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(text_files, "_BLOCK_BYTES", 100)
+    path = tmp_path / "a.csv"
+    path.write_bytes(("city,price\n" + "Bern,5\n" * 200 + "Москва,6\n").encode("cp1251"))
+    assert pl.concat(read_batches(path, Inputs(), 50))["city"][-1] == "Москва"
+    assert caplog.text.count("is read as Windows-1251") == 1
+    with pytest.raises(HedonaError, match="not text in utf-8"):
+        read_table(path, Inputs(encoding="utf-8"))

@@ -108,9 +108,9 @@ def test_a_bare_year_of_building_is_not_the_date(sales, fit):
 
 
 def test_an_unclear_price_is_asked_for(sales, fit):
-    with pytest.raises(HedonaError, match=r"'Kaltmiete' and 'Warmmiete'.*--price"):
+    with pytest.raises(HedonaError, match=r"'Kaltmiete' and 'Warmmiete'.*price="):
         fit(sales.with_columns(Kaltmiete="price", Warmmiete=pl.col("price") + 200).drop("price"))
-    with pytest.raises(HedonaError, match=r"--price COL.*'target'"):
+    with pytest.raises(HedonaError, match=r"price='COL'.*'target'"):
         fit(sales.rename({"price": "target"}))
     with pytest.raises(HedonaError, match="Did you mean 'price'"):
         fit(sales, price="prize")
@@ -129,3 +129,10 @@ def test_flags_win_over_the_file_of_roles(sales, fit, read, tmp_path):
 def test_a_schema_survives_saving(sales, fit, tmp_path):
     save_state(fit(sales), tmp_path / "schema")
     assert load_state(Schema, tmp_path / "schema") == fit(sales)
+
+
+def test_each_column_names_the_rule_that_gave_its_role(sales, fit):
+    table = sales.rename({"price": "pirce"}).with_columns(country=pl.lit("CH"))
+    rules = {field.header: field.rule for field in fit(table, category="rooms").fields}
+    assert all(rules.values())
+    assert (rules["pirce"], rules["rooms"], rules["country"]) == ("misspelt price", "named by the user", "constant")

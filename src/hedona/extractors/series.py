@@ -16,7 +16,7 @@ from hedona.core.options import Inputs
 from hedona.extractors.base import Extractor
 from hedona.geo.specs import Spec
 from hedona.tables.io.reading import read_table
-from hedona.tables.parsing.dates import day_of, distinct_cells, read_dates, read_month, settle_order
+from hedona.tables.parsing.dates import day_from_parts, distinct_cells, read_dates, read_month, settle_order
 from hedona.tables.parsing.numbers import read_numbers
 
 PUBLICATION_DELAY_DAYS = 31
@@ -125,7 +125,7 @@ def _find_dates(table: pl.DataFrame, usual_order: str) -> tuple[list[str], Float
     split = [name for part in (_YEAR, _MONTH) for name in table.columns if part.fullmatch(name)]
     if len(split) == 2:
         months = map(read_month, table[split[1]])
-        days = np.array(list(map(day_of, read_numbers(table[split[0]]), months)))
+        days = np.array(list(map(day_from_parts, read_numbers(table[split[0]]), months)))
         if np.isfinite(days).any():
             return split, np.where(np.isfinite(days), days, np.nan)
     for name in sorted(table.columns, key=lambda name: not _DATE.search(name)):

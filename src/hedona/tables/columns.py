@@ -16,11 +16,13 @@ from hedona.tables.parsing.dates import read_days
 from hedona.tables.parsing.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
 from hedona.tables.parsing.units import CURRENCY_SPELT, split_header
 from hedona.tables.schema import Field, Role
-from hedona.text.certificates import SCHEMES
+from hedona.text.certificates import Scheme
 
 _TAGS = {
     role: frozenset({Tag(role.value)}) for role in (Role.AREA, Role.POSTCODE, Role.CERTIFICATE, Role.DEAL, Role.GREEN)
 }
+_DAYS_PER_YEAR = 365.2425
+_NEW_YEAR_MARGIN = 0.001  # in years: keeps most 1 Januaries from rounding down
 _NO_TAGS: frozenset[Tag] = frozenset()
 _MODALITIES = {Role.POSTCODE: "location", Role.DISTRICT: "location", Role.TEXT: "text"}
 
@@ -38,23 +40,26 @@ def blank_unusable(values: Floats, header: str, flags: Flags) -> Floats:
 
 
 def read_number(field: Field, cells: Cells, header: str, decimal: str | None) -> Floats:
-    """`header` is the table's own, whose unit may differ from the sales'."""
+    """A field's numbers. `header` is the table's own, whose unit may differ from the sales'."""
     if field.as_year:
-        return np.floor(1970.001 + read_days(cells, "") / 365.2425)
-    return (field.number or NumberFormat()).read(cells, split_header(header)[1], decimal)
+        return np.floor(1970 + _NEW_YEAR_MARGIN + read_days(cells, "") / _DAYS_PER_YEAR)
+    return (field.number or NumberFormat()).read(cells, split_header(header).unit, decimal)
 
 
 def _levels(field: Field, cells: Cells, text_of: Callable[[Any], str | None], default: str | None = None) -> Array:
     def rule(cell: Any) -> str | None:
         text = text_of(cell)
-        return default if text is None else field.spellings.get(level_key(text)) or " ".join(text.casefold().split())
+        if text is None:
+            return default
+        as_in_sales = field.spellings.get(level_key(text))
+        return as_in_sales or " ".join(text.casefold().split())
 
     return map_cells(cells, rule)
 
 
 def _wording(cell: Any) -> str | None:
     text = filled(cell)
-    return text and split_cell(text)[1]
+    return text and split_cell(text).wording
 
 
 def _compound(field: Field, cells: Cells) -> dict[str, Column]:
@@ -64,16 +69,17 @@ def _compound(field: Field, cells: Cells) -> dict[str, Column]:
             values[values == 0] = np.nan
         return Column(Kind.NUMBER, values, source=field.header)
 
-    columns = {field.header + ("" if part == ONLY_NUMBER else f" ({part})"): numbers(part) for part in field.parts}
+    columns = {}
+    for part in field.parts:
+        name = field.header if part == ONLY_NUMBER else f"{field.header} ({part})"
+        columns[name] = numbers(part)
     if field.levels:
         wordings = _levels(field, cells, _wording)
         columns[f"{field.header} (wording)"] = Column(Kind.CATEGORY, wordings, source=field.header)
     return columns
 
 
-def _certificate(field: Field, cells: Cells) -> Column:
-    scheme = SCHEMES[field.scheme]
-
+def _certificate(scheme: Scheme, cells: Cells) -> Column:
     def rule(cell: Any) -> float:
         text = filled(cell)
         rank = None if text is None else scheme.rank(text)
@@ -88,16 +94,18 @@ def read_attribute(
     """The columns that one attribute yields. A home that is not `sold` gets the deal of an ordinary sale."""
     if field.role is Role.COMPOUND:
         return _compound(field, cells)
-    if field.role is Role.CERTIFICATE:
-        return {field.header: _certificate(field, cells)}
-    modality, tags = _MODALITIES.get(field.role, "attributes"), _TAGS.get(field.role, _NO_TAGS)
+    if field.scheme:
+        return {field.header: _certificate(field.scheme, cells)}
+    modality = _MODALITIES.get(field.role, "attributes")
+    tags = _TAGS.get(field.role, _NO_TAGS)
     ordinary = field.role is Role.DEAL and not sold
     if field.number:
         values = blank_unusable(read_number(field, cells, header, decimal), field.header, flags)
         if ordinary and field.usual is not None:
             values[np.isnan(values)] = field.usual
-        return {field.header: Column(Kind.NUMBER, values, modality, "", tags, field.unit)}
+        return {field.header: Column(Kind.NUMBER, values, modality, tags=tags, unit=field.unit)}
     if field.role is Role.TEXT:
         return {field.header: Column(Kind.TEXT, map_cells(cells, filled), modality)}
-    values = _levels(field, cells, filled, field.levels[0] if ordinary and field.levels else None)
-    return {field.header: Column(Kind.CATEGORY, values, modality, "", tags)}
+    default = field.levels[0] if ordinary and field.levels else None
+    values = _levels(field, cells, filled, default)
+    return {field.header: Column(Kind.CATEGORY, values, modality, tags=tags)}

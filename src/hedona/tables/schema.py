@@ -6,9 +6,12 @@ from functools import cached_property
 
 from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.numbers import NumberFormat
+from hedona.text.certificates import Scheme
 
 
 class Role(StrEnum):
+    """What a column is to the model."""
+
     ID = "id"
     PRICE = "price"
     DATE = "date"
@@ -47,21 +50,28 @@ class Field:
     number: NumberFormat | None = None
     levels: tuple[str, ...] = ()  # commonest first; of a compound, its wordings
     parts: tuple[str, ...] = ()
-    scheme: str = ""
+    scheme: Scheme | None = None  # whole, so that a saved model outlives changes to the table of schemes
     usual: float | None = None  # what a deal's number is in an ordinary sale
     as_year: bool = False  # a date other than the sale's, read as a number
+    rule: str = ""  # the name of the rule that gave it its role
 
     @property
     def unit(self) -> str:
-        return f"{self.number.currency} {self.number.unit}".strip().replace(" /", "/") if self.number else ""
+        """The currency and the measure of its numbers, such as "CHF a month"."""
+        if self.number is None:
+            return ""
+        return f"{self.number.currency} {self.number.unit}".strip().replace(" /", "/")
 
     @cached_property
     def spellings(self) -> dict[str, str]:
+        """Each level by what its spellings share."""
         return {level_key(level): level for level in self.levels}
 
 
 @dataclass(frozen=True)
 class Schema:
+    """A table's fields, the order of its dates, and the region within `reach_m` of `centre` where its homes lie."""
+
     fields: tuple[Field, ...]
     date_order: str = ""
     centre: tuple[float, ...] = ()
@@ -74,6 +84,12 @@ class Schema:
 
     def header_of(self, role: Role) -> str | None:
         return self.singles[role].header if role in self.singles else None
+
+    @property
+    def position_headers(self) -> list[str]:
+        """The column of both angles, or those of the latitude and the longitude, or none."""
+        roles = [Role.POSITION] if Role.POSITION in self.singles else [Role.LATITUDE, Role.LONGITUDE]
+        return [self.singles[role].header for role in roles if role in self.singles]
 
     @property
     def id_column(self) -> str | None:

@@ -1,15 +1,20 @@
 """The scales of green certificates. There is no official conversion, so each scheme keeps its own levels."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hedona.text.words import NO_WORDS, YES_WORDS, fold
+
 UNCERTIFIED = "uncertified"
 _MIN_SHARE_GRADED = 0.7
+MAX_GRADES = 200  # distinct spellings: a column with more is something else
+_MAX_BER_LEVELS_ABSENT = 2  # no other scale has so many of A1 to E2, so these need no header
+_NOT_CERTIFIED = (*NO_WORDS, "0", "none", "notcertified", "unclassified", "keine", "aucun", "nessuna")
+_CERTIFIED = (*YES_WORDS, "1")
 
-_FILLER = re.compile(
+_FILLER = (
     r"\b(?:class|classe|klasse|clase|rating|rated|grade|label|level|band|standard|eco|energy|energetica|energetique"
     r"|energie\w*|v\d(?:\.\d)?)\b|绿色建筑|绿建|标识|认证|能效"
 )
@@ -20,8 +25,7 @@ _NO_GRADE = re.compile(
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.replace("®", "").replace("™", "")).casefold()
-    return "".join(letter for letter in letters if not unicodedata.combining(letter)).replace("_", " ")
+    return fold(text.replace("®", "").replace("™", "")).replace("_", " ")
 
 
 def _squeeze(text: str) -> str:
@@ -30,16 +34,21 @@ def _squeeze(text: str) -> str:
 
 @dataclass(frozen=True)
 class Scheme:
-    """`levels` run from worst to best. `called` matches the scheme's names, in lower case without accents."""
+    """A certificate's scale.
+
+    `levels` run from worst to best, and `spellings` gives the level of each other way to write one. `called` matches
+    the scheme's names, in lower case without accents.
+    """
 
     name: str
     levels: tuple[str, ...]
     called: str
     spellings: Mapping[str, str] = field(default_factory=dict, compare=False)
+    filler: str = _FILLER  # matches the words around a grade that say nothing, such as "class"
 
     def rank(self, text: str) -> float | None:
         """The place in `levels` of a grade as people write it, or None for anything else, such as "exempt"."""
-        words = _FILLER.sub(" ", _plain(text))
+        words = re.sub(self.filler, " ", _plain(text))
         key = _squeeze(words)
         if key not in self._ranks:
             key = _squeeze(re.sub(self.called, " ", words))
@@ -53,10 +62,11 @@ class Scheme:
 
 def _voluntary(name: str, called: str, levels: Mapping[str, str]) -> Scheme:
     """A label that most homes lack, so lacking it is its lowest level. `levels` gives each one's other spellings."""
-    lowest = next(iter(levels))
-    spelled = {UNCERTIFIED: "no none false 0 notcertified unclassified nein keine non aucun nessuna 无 否", **levels}
-    spelled[lowest] += " yes true 1 ja oui si 是"
-    return Scheme(name, tuple(spelled), called, {text: level for level in spelled for text in spelled[level].split()})
+    lowest_certified = next(iter(levels))
+    spellings = dict.fromkeys(_NOT_CERTIFIED, UNCERTIFIED) | dict.fromkeys(_CERTIFIED, lowest_certified)
+    for level, texts in levels.items():
+        spellings |= dict.fromkeys(texts.split(), level)
+    return Scheme(name, (UNCERTIFIED, *levels), called, spellings)
 
 
 _METALS = {"Silver": "silber argent argento 银级", "Gold": "or oro 金级", "Platinum": "platin platine platino 铂金级"}
@@ -104,21 +114,30 @@ def detect_scheme(column_name: str, distinct_values: Iterable[object]) -> Scheme
     """The scheme that a column holds. Letters and words grade many things, so the header or the cells must name it."""
     values = [str(value) for value in distinct_values if value is not None]
     grades = [value for value in values if not _NO_GRADE.search(_squeeze(_plain(value)))]
-    if not 0 < len(grades) <= 200:
+    if not 0 < len(grades) <= MAX_GRADES:
         return None
-    header = _plain(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", column_name))
+
+    def count_graded(scheme: Scheme) -> int:
+        return sum(scheme.rank(grade) is not None for grade in grades)
+
+    best = max(_candidates(column_name, grades), key=count_graded, default=None)
+    return best if best and count_graded(best) >= _MIN_SHARE_GRADED * len(grades) else None
+
+
+def _candidates(column_name: str, grades: list[str]) -> list[Scheme]:
+    """The schemes that a column could hold, those that it names first."""
+    parted_name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", column_name)
+    header = _plain(parted_name)
     words = " ".join([header, *map(_plain, grades)])
-    named = [scheme for scheme in SCHEMES.values() if re.search(scheme.called, words)]
-    candidates = list(named)
-    if ENERGY_LABEL in named or re.search(_SOME_GREEN_LABEL, header):
+    candidates = [scheme for scheme in SCHEMES.values() if re.search(scheme.called, words)]
+    names_some_label = re.search(_SOME_GREEN_LABEL, header) is not None
+    if ENERGY_LABEL in candidates or names_some_label:
         candidates += _ENERGY_SCALES
-    if re.search(_SOME_GREEN_LABEL, header):
+    if names_some_label:
         candidates += [scheme for scheme in _LABELS if _has_own_words(scheme, grades)]
-    if len(set(grades) & set(IRISH_BER.levels)) >= len(IRISH_BER.levels) - 2:
+    if len(set(IRISH_BER.levels) - set(grades)) <= _MAX_BER_LEVELS_ABSENT:
         candidates.append(IRISH_BER)
-    scores = [(sum(scheme.rank(grade) is not None for grade in grades), scheme) for scheme in candidates]
-    graded, best = max(scores, key=lambda score: score[0], default=(0, None))
-    return best if graded >= _MIN_SHARE_GRADED * len(grades) else None
+    return candidates
 
 
 def _has_own_words(scheme: Scheme, grades: list[str]) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
 from hedona.core.options import Inputs
+from hedona.core.options.keywords import FitOptions, Table
 from hedona.extractors.pipeline import in_degrees, open_table
 from hedona.tables.homes import to_homes
 from hedona.tables.parsing.cells import count_texts
@@ -24,7 +25,7 @@ _ROWS_NAMED = 5
 
 @dataclass(frozen=True)
 class Inspection:
-    """`columns`, `statistics` and `problems` are tables, with a dict for each row."""
+    """What `inspect` found. `columns`, `statistics` and `problems` are tables, with a dict for each row."""
 
     schema: Schema
     rows: int
@@ -34,9 +35,29 @@ class Inspection:
     problems: list[dict[str, Any]]
 
 
-def inspect(source: Any, **inputs: Any) -> Inspection:
-    """Read a table as `fit` would. The statistics are those of the sales that screening keeps."""
-    given = Inputs.of(**inputs)
+def inspect(source: Table, **options: Unpack[FitOptions]) -> Inspection:
+    """Read a table as `fit` would. The statistics are those of the sales that screening keeps.
+
+    Parameters
+    ----------
+    source
+        Sales or rents: a path, a pandas or Polars frame, or a list of dicts. It need not have prices.
+    **options
+        How to read the table, such as `price="paid"` or `date_order="dmy"`. See `FitOptions`.
+
+    Returns
+    -------
+    Inspection
+        Each column's role with the rule that gave it, the statistics, and the problems with their first rows.
+
+    Examples
+    --------
+    >>> from hedona.demo.town import generate_town
+    >>> found = inspect(generate_town(200).sales)
+    >>> [(column["role"], column["rule"]) for column in found.columns if column["column"] == "price"]
+    [('price', 'named as price')]
+    """
+    given = Inputs.of(**options)
     table = in_degrees(open_table(source, given), given, source)
     problems: list[dict[str, Any]] = []
     try:
@@ -46,7 +67,8 @@ def inspect(source: Any, **inputs: Any) -> Inspection:
         schema = infer_schema(table, given, priced=False)
         problems.append({"problem": str(error), "count": None, "rows": []})
     homes = to_homes(table, schema, given, priced=schema.price_column is not None, source=source)
-    faults, kept = {flag.phrase: applies for flag, applies in homes.flags.items()}, homes
+    faults = {flag.phrase: applies for flag, applies in homes.flags.items()}
+    kept = homes
     if homes.prices is not None:
         reasons = reasons_to_exclude(homes, 0, True, ())
         faults |= {f"left out: {reason}": reasons == reason for reason in Counter(reasons) if reason}
@@ -63,6 +85,7 @@ def _describe(field: Field, cells: pl.Series) -> dict[str, Any]:
     return {
         "column": field.header,
         "role": field.role.value,
+        "rule": field.rule,
         "unit": field.unit,
         "missing": len(cells) - sum(counts.values()),
         "distinct": len(counts),
@@ -83,7 +106,8 @@ def _statistics(homes: Homes, schema: Schema) -> list[dict[str, Any]]:
     if homes.position is not None:
         for axis, role in enumerate((Role.LATITUDE, Role.LONGITUDE)):
             variables[schema.header_of(role) or role.value] = homes.position[:, axis]
-    return [_summarise(name, known) for name, values in variables.items() if len(known := values[np.isfinite(values)])]
+    known = {name: values[np.isfinite(values)] for name, values in variables.items()}
+    return [_summarise(name, values) for name, values in known.items() if len(values)]
 
 
 def _summarise(name: str, values: Floats) -> dict[str, Any]:

@@ -18,7 +18,10 @@ def _shown(cell: Any) -> Any:
     if isinstance(cell, list):
         return ", ".join(map(str, cell))
     if isinstance(cell, float):  # years take no separator, and coordinates keep three decimals
-        return f"{cell:,.0f}" if abs(cell) >= 10_000 else f"{round(cell, 3 if abs(cell) < 200 else 0):g}"
+        if abs(cell) >= 10_000:
+            return f"{cell:,.0f}"
+        decimals = 3 if abs(cell) < 200 else 0
+        return f"{round(cell, decimals):g}"
     return cell
 
 
@@ -36,7 +39,7 @@ def inspect(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show each column's role, and what is wrong with the file."""
+    """Show each column's role with its rule, and what is wrong with the file."""
     from hedona.tables.roles.overrides import write_roles
     from hedona.valuation import inspection
 

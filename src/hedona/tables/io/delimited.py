@@ -3,18 +3,30 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import polars as pl
 
 from hedona.core.errors import HedonaError
+from hedona.tables.io.layout import HEAD_ROWS, Layout, commonest_width, find_layout
 from hedona.tables.io.limits import MAX_CELL_CHARACTERS, check_cell
-from hedona.tables.io.tidying import HEAD_ROWS, Layout, find_layout, tidy
+from hedona.tables.io.tidying import tidy
 
-_SEPARATORS = ("\t", ";", "|", ",", "，", " ")
+_SEPARATORS = ("\t", ";", "|", ",", "，")
 _HEAD_CHARACTERS = 1 << 20
+_SEPARATOR_SAMPLE_CHARACTERS = 1 << 16
+# Spaces also part the words of a title, so they need more evidence than other separators.
+_MIN_EVENNESS_OF_SPACES = 0.7
+_MIN_WIDTH_WITH_SPACES = 3
+
+
+class _Cut(NamedTuple):
+    """How a separator cuts the first rows: the share of them that get the commonest width, and that width."""
+
+    evenness: float = 0.0
+    width: int = 0
 
 
 def _records(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -25,21 +37,26 @@ def _records(text: str, separator: str, strict: bool = False) -> Iterator[list[s
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
+def _cut(head: str, separator: str) -> _Cut:
+    widths = [len(row) for row in islice(_records(head, separator), HEAD_ROWS) if any(row)]
+    width = commonest_width(widths) if widths else 1
+    return _Cut(widths.count(width) / len(widths), width) if width > 1 else _Cut()
+
+
 def _find_separator(head: str) -> str:
     """The separator that cuts the most rows into one number of cells. Decimal commas do not cut the header."""
-    if declared := re.match(r'"?sep=(.)"?\s', head):
+    declared = re.match(r'"?sep=(.)"?\s', head)
+    if declared:
         return declared[1]
-
-    def evenness(separator: str) -> tuple[float, int]:
-        widths = [len(row) for row in islice(_records(head, separator), HEAD_ROWS) if any(row)]
-        width, rows = Counter(reversed(widths)).most_common(1)[0] if widths else (1, 0)
-        return (rows / len(widths), width) if width > 1 else (0, 0)
-
-    scores = {separator: evenness(separator) for separator in _SEPARATORS[:-1] if separator in head}
-    best = max(scores, key=lambda separator: scores[separator], default=",")
-    if scores.get(best, (0, 0))[0] and (best != "," or re.search(r"\D,|,\D", head) or " " not in head):
+    cuts = {separator: _cut(head, separator) for separator in _SEPARATORS if separator in head}
+    best = max(cuts, key=lambda separator: cuts[separator], default=",")
+    may_be_decimal_commas = best == "," and " " in head and not re.search(r"\D,|,\D", head)
+    if cuts.get(best, _Cut()).evenness and not may_be_decimal_commas:
         return best
-    return " " if evenness(" ")[0] > 0.7 and evenness(" ")[1] > 2 else best
+    by_spaces = _cut(head, " ")
+    if by_spaces.evenness > _MIN_EVENNESS_OF_SPACES and by_spaces.width >= _MIN_WIDTH_WITH_SPACES:
+        return " "
+    return best
 
 
 def _parse_leniently(text: str, separator: str, width: int, first_line: int) -> pl.DataFrame:
@@ -48,7 +65,9 @@ def _parse_leniently(text: str, separator: str, width: int, first_line: int) -> 
     records = _records(text, separator, strict=text.count('"') % 2 == 1)
     try:
         for row in records:
-            if any(cell.strip() for cell in row[width:]) or (separator == " " and 0 < len(row) < width):
+            is_too_long = any(cell.strip() for cell in row[width:])
+            is_too_short = separator == " " and 0 < len(row) < width  # spaces cannot show which cell is blank
+            if is_too_long or is_too_short:
                 raise HedonaError(
                     f"Row {first_line + len(rows)} has {len(row)} cells where the header has {width}: "
                     f"{separator.join(row)[:80]!r}. Put quotation marks around any cell that holds '{separator}'."
@@ -74,8 +93,9 @@ def _parse(text: str, separator: str, width: int, first_line: int) -> pl.DataFra
 
 
 def _split_head(text: str, names: str | None) -> tuple[str, Layout, str]:
+    """The separator, the layout, and the text from the first home on."""
     head = text[:_HEAD_CHARACTERS]
-    separator = _find_separator(head[: 1 << 16])
+    separator = _find_separator(head[:_SEPARATOR_SAMPLE_CHARACTERS])
     layout = find_layout(list(islice(_records(head, separator), HEAD_ROWS)), names)
     records = _records(head, separator)
     for _ in islice(records, layout.start):
@@ -92,5 +112,6 @@ def read_delimited(blocks: Iterator[str], names: str | None) -> Iterator[pl.Data
     line = layout.start + 1
     while text is not None:
         grid = _parse(text, separator, len(layout.names), line)
-        text, line = next(blocks, None), line + grid.height
+        line += grid.height
+        text = next(blocks, None)
         yield tidy(grid, layout, is_last=text is None)

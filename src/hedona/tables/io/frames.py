@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
+from hedona.tables.io.layout import distinct_names
 from hedona.tables.io.limits import check_cell, check_width
-from hedona.tables.io.tidying import distinct_names
 from hedona.tables.parsing.cells import text_of
 
 
@@ -19,7 +19,9 @@ def _as_text(cell: Any) -> str | None:
         return json.dumps(cell, ensure_ascii=False, default=str)
     text = text_of(cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell)
     # A fourth decimal keeps the number 1.125 from being taken for 1125.
-    return text + "0" if isinstance(cell, float) and re.search(r"\.\d{3}$", text) else text or None
+    if isinstance(cell, float) and re.search(r"\.\d{3}$", text):
+        return text + "0"
+    return text or None
 
 
 def _series(name: str, cells: list[Any]) -> pl.Series:
@@ -36,6 +38,7 @@ def _series(name: str, cells: list[Any]) -> pl.Series:
 
 
 def from_records(records: Sequence[Any]) -> pl.DataFrame:
+    """A list of dicts as a frame. A key that a record lacks is blank."""
     if not all(isinstance(record, Mapping) for record in records):
         raise HedonaError("Each home in a list must be a mapping from column names to values.")
     keys = list({key: None for record in records for key in record})
@@ -47,7 +50,7 @@ def from_records(records: Sequence[Any]) -> pl.DataFrame:
 
 
 def from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column, since objects may be of mixed types and PyArrow may be absent."""
+    """A pandas frame, converted column by column, since objects may be of mixed types and PyArrow may be absent."""
     check_width(frame.shape[1])
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
@@ -63,8 +66,8 @@ def from_pandas(frame: Any) -> pl.DataFrame:
 
 def from_polars(frame: pl.DataFrame) -> pl.DataFrame:
     """The same frame with tidy names, and with only numbers, text and dates in it."""
-    names, types = distinct_names(frame.columns), frame.dtypes
-    usual = [kind.is_numeric() or kind in (pl.String, pl.Date, pl.Boolean, pl.Datetime) for kind in types]
+    names = distinct_names(frame.columns)
+    usual = [kind.is_numeric() or kind in (pl.String, pl.Date, pl.Boolean, pl.Datetime) for kind in frame.dtypes]
     if all(usual) and names == frame.columns:
         return frame
     columns = []

@@ -9,10 +9,27 @@ import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.options.table import TableInputs
+from hedona.core.spelling import spell
+from hedona.tables.io.layout import HEAD_ROWS, find_layout
 from hedona.tables.io.limits import MAX_SHEET_CELLS, MAX_WHOLE_BYTES, check_size, check_unpacked, check_width
-from hedona.tables.io.tidying import HEAD_ROWS, find_layout, tidy
+from hedona.tables.io.tidying import tidy
 
 logger = logging.getLogger(__name__)
+
+_DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
+_DIMENSION_WITHIN_BYTES = 4096
+
+
+def _declared_cells(sheet_start: bytes) -> int:
+    """The number of cells from A1 to the corner that a sheet's XML declares, or 0."""
+    corner = _DIMENSION.search(sheet_start)
+    if corner is None:
+        return 0
+    letters, height = corner.groups()
+    width = 0
+    for letter in letters:
+        width = 26 * width + letter - ord("A") + 1
+    return width * int(height)
 
 
 def _check_archive(path: Path) -> None:
@@ -23,9 +40,8 @@ def _check_archive(path: Path) -> None:
         for name in archive.namelist():
             if name.startswith("xl/worksheets/"):
                 with archive.open(name) as sheet:
-                    corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
-                if corner and width * int(corner[2]) > MAX_SHEET_CELLS:
+                    cells = _declared_cells(sheet.read(_DIMENSION_WITHIN_BYTES))
+                if cells > MAX_SHEET_CELLS:
                     raise HedonaError(
                         f"A sheet spans over {MAX_SHEET_CELLS:,} cells, which is the limit. Copy the table out of it."
                     )
@@ -49,6 +65,6 @@ def read_workbook(path: Path, inputs: TableInputs) -> pl.DataFrame:
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise HedonaError(f"{path} is not a workbook that can be read. Save it again as .xlsx or CSV.") from error
     if sum(other.height > 1 for other in sheets) > 1:
-        logger.warning("Only the sheet '%s' is read. Choose another with --sheet NAME.", sheet.name)
+        logger.warning("Only the sheet '%s' is read. Choose another with %s.", sheet.name, spell("sheet", "NAME"))
     layout = find_layout(grid.head(HEAD_ROWS).rows(), inputs.header)
     return tidy(grid.slice(layout.start), layout)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from hedona.tables.parsing.cells import fold
+from hedona.text.words import fold
 
 _PUNCTUATION = re.compile(r"[\s_]+|(?<=\w)[-–—－](?=\w)|\.$")
 _WHOLE_NUMBER = re.compile(r"'?0*(\d+)(?:[.,]0+)?")

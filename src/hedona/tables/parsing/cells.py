@@ -1,6 +1,6 @@
 """Cells of any type, and how a rule for one cell is applied to a whole column."""
 
-import unicodedata
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ _BLANK_SPELLINGS = (
     "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详"
 )
 _BLANKS = frozenset(_BLANK_SPELLINGS.split("|"))
+_MAX_BLANK_CHARACTERS = 15  # longer cells need not be lowered and looked up
 _INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
 
 
@@ -27,7 +28,9 @@ def text_of(cell: Any) -> str:
         text = cell.strip().strip(_INVISIBLE)
         return text[2:-1] if text.startswith('="') and text.endswith('"') else text  # how exports guard zeros
     if isinstance(cell, float):
-        return "" if cell != cell else str(int(cell)) if cell.is_integer() else repr(cell)
+        if math.isnan(cell):
+            return ""
+        return str(int(cell)) if cell.is_integer() else repr(cell)
     if isinstance(cell, list | tuple):
         return "; ".join(map(text_of, cell))
     return "" if cell is None else str(cell)
@@ -36,14 +39,7 @@ def text_of(cell: Any) -> str:
 def filled(cell: Any) -> str | None:
     """A cell's text, or None where it only says that there is nothing to say."""
     text = text_of(cell)
-    return None if len(text) < 16 and text.lower() in _BLANKS else text
-
-
-def fold(text: str) -> str:
-    """Text without case, accents or variant forms: "Größe m²" gives "grosse m2"."""
-    if text.isascii():
-        return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not unicodedata.combining(c))
+    return None if len(text) <= _MAX_BLANK_CHARACTERS and text.lower() in _BLANKS else text
 
 
 def map_cells(cells: Cells, rule: Callable[[Any], Any], dtype: Any = object) -> Array:
@@ -67,12 +63,15 @@ def count_texts(cells: pl.Series) -> dict[str, int]:
     """How often each filled cell occurs, commonest first, whatever the order of the rows."""
     counts: dict[str, int] = {}
     for cell, count in cells.alias("cell").value_counts().iter_rows():
-        if (text := filled(cell)) is not None:
+        text = filled(cell)
+        if text is not None:
             counts[text] = counts.get(text, 0) + count
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
 
 
-def spread(cells: pl.Series, most: int) -> pl.Series:
-    """At most `most` of the cells that are not null, from all over the column."""
+def sample_cells(cells: pl.Series, max_cells: int) -> pl.Series:
+    """At most `max_cells` of the cells that are not null, at even steps over the column."""
     present = cells.drop_nulls()
-    return present.gather_every(-(-len(present) // most)) if len(present) > most else present
+    if len(present) <= max_cells:
+        return present
+    return present.gather_every(math.ceil(len(present) / max_cells))

@@ -1,36 +1,61 @@
 """Cells that hold numbers among words, such as "3室2厅1卫" or "1.5 shared baths"."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
-from hedona.tables.parsing.cells import fold
 from hedona.tables.parsing.number_cells import read_digits
+from hedona.text.words import fold
 
 ONLY_NUMBER = "#"
 _NUMBER = re.compile(r"(?:(?<![\w/])-)?(?<![a-z^])\d+(?:[.,]\d+)*")
 _LABEL = re.compile(r"[\s-]*([a-z]+|[^\W\d]|%)?")
+_PLURAL = re.compile(r"(?<=[a-z]{3})s\b")
+_MAX_CELL_CHARACTERS = 200
+
+# A compound has numbers in most cells, and a few short wordings. Anything freer is text.
+_MIN_SHARE_NUMBERED = 0.7
+_USUAL_WORDINGS = 8
+_MIN_SHARE_USUAL = 0.9
+_MAX_WORDING_CHARACTERS = 60
+_MIN_SHARE_OF_PART = 0.05  # a rarer part is not worth a column
 _MAX_PARTS = 6
 
 
-@lru_cache(maxsize=4096)
-def split_cell(text: str) -> tuple[dict[str, float], str]:
+class Compound(NamedTuple):
     """A cell's numbers by the word that follows each, and its wording with "#" in their places."""
-    plain = " ".join(fold(text.replace("½", ".5")).split())[:200]
+
+    numbers: dict[str, float]
+    wording: str
+
+
+@lru_cache(maxsize=4096)
+def split_cell(text: str) -> Compound:
+    """A cell taken apart into its numbers and its wording."""
+    plain = " ".join(fold(text.replace("½", ".5")).split())[:_MAX_CELL_CHARACTERS]
     numbers: dict[str, float] = {}
     for found in _NUMBER.finditer(plain):
+        digits = read_digits(found[0].lstrip("-"))
+        if digits is None:
+            continue
         word = _LABEL.match(plain, found.end())
-        label = ((word and word[1]) or "part").removesuffix("s")
-        if digits := read_digits(found[0].lstrip("-")):
-            value = digits[0] * (1000 if digits[2] else 1) * (-1 if found[0].startswith("-") else 1)
-            numbers[f"{label} {len(numbers) + 1}" if label in numbers else label] = value
-    return numbers, re.sub(r"(?<=[a-z]{3})s\b", "", _NUMBER.sub("#", plain))
+        label = word[1].removesuffix("s") if word and word[1] else "part"
+        if label in numbers:
+            label = f"{label} {len(numbers) + 1}"
+        size = digits.value * 1000 if digits.doubtful else digits.value  # among words, 1.250 is thousands
+        numbers[label] = -size if found[0].startswith("-") else size
+    return Compound(numbers, _PLURAL.sub("", _NUMBER.sub("#", plain)))
 
 
 def read_part(text: str | None, part: str) -> float:
-    numbers = split_cell(text)[0] if text else {}
-    return next(iter(numbers.values()), float("nan")) if part == ONLY_NUMBER else numbers.get(part, float("nan"))
+    """The number with the label `part`, or NaN."""
+    numbers = split_cell(text).numbers if text else {}
+    if part == ONLY_NUMBER:
+        return next(iter(numbers.values()), math.nan)
+    return numbers.get(part, math.nan)
 
 
 def infer_parts(counts: Mapping[str, int]) -> tuple[str, ...]:
@@ -38,18 +63,24 @@ def infer_parts(counts: Mapping[str, int]) -> tuple[str, ...]:
     total = sum(counts.values())
     labels: Counter[str] = Counter()
     wordings: Counter[str] = Counter()
-    numbered = several = 0
+    with_a_number = 0
+    with_several = 0
     for text, count in counts.items():
         numbers, wording = split_cell(text)
-        wordings[wording if len(text) <= 60 else text] += count
+        wordings[wording if len(text) <= _MAX_WORDING_CHARACTERS else text] += count
         labels.update(dict.fromkeys(numbers, count))
-        numbered += count * bool(numbers)
-        several += count * (len(numbers) > 1)
-    usual = wordings.most_common(8)
-    if numbered < 0.7 * total or sum(count for _, count in usual) < 0.9 * total or len(counts) <= len(wordings):
+        if numbers:
+            with_a_number += count
+        if len(numbers) > 1:
+            with_several += count
+
+    numbers_vary = len(counts) > len(wordings)
+    if not numbers_vary or with_a_number < _MIN_SHARE_NUMBERED * total:
         return ()
-    if len(usual[0][0]) > 60:
+    usual = wordings.most_common(_USUAL_WORDINGS)
+    commonest_wording = usual[0][0]
+    if sum(count for _, count in usual) < _MIN_SHARE_USUAL * total or len(commonest_wording) > _MAX_WORDING_CHARACTERS:
         return ()
-    if several < 0.05 * total:
+    if with_several < _MIN_SHARE_OF_PART * total:
         return (ONLY_NUMBER,)
-    return tuple(label for label, count in labels.most_common(_MAX_PARTS) if count >= 0.05 * total)
+    return tuple(label for label, count in labels.most_common(_MAX_PARTS) if count >= _MIN_SHARE_OF_PART * total)

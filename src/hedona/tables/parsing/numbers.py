@@ -12,15 +12,22 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Floats
-from hedona.tables.parsing.cells import Cells, count_texts, filled, fold, map_cells, spread
+from hedona.tables.parsing.cells import Cells, count_texts, filled, map_cells, sample_cells
 from hedona.tables.parsing.number_cells import NUMBER_WORDS, Amount, read_amount
 from hedona.tables.parsing.units import LAND_UNITS, conversion, measures
+from hedona.text.words import fold
 
 # What `NumberFormat.read` gives for a cell that is filled but of no use.
-ILLEGIBLE, WRONG_UNIT = math.inf, -math.inf
+ILLEGIBLE = math.inf
+WRONG_UNIT = -math.inf
+
 _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _PER_AREA = re.compile(r"m2|sqm|qm|sqft|ft2|平")
-_SAMPLE = 1000
+_NUMBER_AS_PROGRAMS_WRITE_IT = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$"
+_SAMPLE_SIZE = 1000
+# How far beyond the sales' sizes a value may lie: in a unit that they did not name, and as a reading of "1.250".
+_UNIT_MARGIN = 2
+_READING_MARGIN = 10
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class NumberFormat:
         marks: list[str] = []
 
         def column_mark() -> str:
+            """Worked out at most once, and only if some cell needs it."""
             if not marks:
                 marks.append(shown_mark(_texts(cells)) or self.decimal)
             return marks[0]
@@ -64,12 +72,15 @@ class NumberFormat:
 
     def _read_cell(self, cell: Any, scale: float, decimal: str | None, column_mark: Callable[[], str]) -> float:
         if isinstance(cell, int | float | Decimal):
-            return math.nan if cell in self.unknown else ILLEGIBLE if math.isinf(cell) else float(cell) * scale
-        if (text := filled(cell)) is None:
+            if cell in self.unknown:
+                return math.nan
+            return ILLEGIBLE if math.isinf(cell) else float(cell) * scale
+        text = filled(cell)
+        if text is None:
             return math.nan
-        if (amount := read_amount(text, self.money)) is None:
-            word = fold(text)
-            return math.nan if word == "none" else ILLEGIBLE if self.money else NUMBER_WORDS.get(word, ILLEGIBLE)
+        amount = read_amount(text, self.money)
+        if amount is None:
+            return self._read_word(fold(text))
         factor = self._factor(amount, scale)
         if factor is None:
             return WRONG_UNIT
@@ -78,7 +89,16 @@ class NumberFormat:
             value = float(round(value * 1000))
         return math.nan if value in self.unknown else value * factor
 
+    def _read_word(self, word: str) -> float:
+        if word == "none":
+            return math.nan
+        return ILLEGIBLE if self.money else NUMBER_WORDS.get(word, ILLEGIBLE)
+
+    def _is_near_sales(self, size: float, margin: float) -> bool:
+        return self.smallest / margin <= size <= self.largest * margin
+
     def _factor(self, amount: Amount, scale: float) -> float | None:
+        """What turns an amount into `unit`, or None where it is in a unit or currency of another kind."""
         if amount.currency and self.currency and amount.currency != self.currency:
             return None
         if not amount.unit:
@@ -89,25 +109,27 @@ class NumberFormat:
             return None
         if measures(amount.unit) and not measures(self.unit):
             # The sales named no unit, so only its size can show that this is theirs.
-            return 1.0 if self.smallest / 2 <= abs(amount.value) <= self.largest * 2 or amount.value == 0 else None
+            return 1.0 if amount.value == 0 or self._is_near_sales(abs(amount.value), _UNIT_MARGIN) else None
         return conversion(amount.unit, self.unit) if measures(amount.unit) else scale
 
     def _groups_thousands(
         self, amount: Amount, factor: float, decimal: str | None, column_mark: Callable[[], str]
     ) -> bool:
+        """Whether the mark in a cell such as "1.250" groups thousands."""
         if decimal:
             return amount.mark != decimal
         size = abs(amount.value) * factor
-        small, large = (self.smallest / 10 <= reading <= self.largest * 10 for reading in (size, size * 1000))
-        if small != large:
-            return large
+        fits_as_decimals = self._is_near_sales(size, _READING_MARGIN)
+        fits_as_thousands = self._is_near_sales(size * 1000, _READING_MARGIN)
+        if fits_as_decimals != fits_as_thousands:
+            return fits_as_thousands
         if self.whole and not amount.value.is_integer():
             return True
         return amount.mark != column_mark()
 
 
 def _texts(cells: Cells) -> Iterable[str]:
-    sample = spread(cells, _SAMPLE).unique() if isinstance(cells, pl.Series) else cells
+    sample = sample_cells(cells, _SAMPLE_SIZE).unique() if isinstance(cells, pl.Series) else cells
     return [cell.strip() for cell in sample if isinstance(cell, str)]
 
 
@@ -128,7 +150,7 @@ def _plain_numbers(cells: pl.Series) -> pl.Series:
 
 def shown_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that a column's own cells give away, if they do."""
-    amounts = [amount for text in texts if (amount := read_amount(text))]
+    amounts = [amount for amount in map(read_amount, texts) if amount]
     shown = Counter(amount.mark for amount in amounts if amount.mark and not amount.doubtful)
     doubtful = [amount for amount in amounts if amount.doubtful]
     if not doubtful:
@@ -140,14 +162,18 @@ def shown_mark(texts: Iterable[str]) -> str | None:
     # Decimals would be padded in every cell or trimmed in every cell, so 980 beside 1.250 means thousands.
     has_bare = any(not amount.mark and 0 < abs(amount.value) < 1000 for amount in amounts)
     is_padded = any(round(amount.value * 1000) % 10 == 0 for amount in doubtful)
-    return other if (has_bare and is_padded) or any(amount.currency for amount in doubtful) else None
+    is_money = any(amount.currency for amount in doubtful)  # which never has three decimals
+    return other if (has_bare and is_padded) or is_money else None
 
 
 def amounts_in(counts: Mapping[str, int], money: bool = False) -> list[tuple[Amount, int]]:
-    return [(amount, count) for text, count in counts.items() if (amount := read_amount(text, money))]
+    """The cells that are one number, each with its count."""
+    amounts = ((read_amount(text, money), count) for text, count in counts.items())
+    return [(amount, count) for amount, count in amounts if amount]
 
 
 def commonest(weighted: Iterable[tuple[str, int]]) -> str:
+    """The text with the largest total weight. A tie goes to the first in the alphabet."""
     totals: Counter[str] = Counter()
     for text, count in weighted:
         totals[text] += count
@@ -165,6 +191,24 @@ def with_range(form: NumberFormat, values: Floats) -> NumberFormat:
 
 def read_numbers(cells: pl.Series) -> Floats:
     """Any column as numbers in its commonest unit, NaN where a cell is not one."""
-    unit = commonest((amount.unit, n) for amount, n in amounts_in(count_texts(spread(cells, _SAMPLE))) if amount.unit)
+    amounts = amounts_in(count_texts(sample_cells(cells, _SAMPLE_SIZE)))
+    unit = commonest((amount.unit, count) for amount, count in amounts if amount.unit)
     values = NumberFormat(unit=unit).read(cells)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def restore_numbers(table: pl.DataFrame) -> pl.DataFrame:
+    """A table that was read as text, with the columns that can only be numbers as numbers again, to be written out.
+
+    Codes with leading zeros or over 15 digits stay text, and so does 1.250 where it could mean thousands.
+    """
+    return pl.DataFrame([_as_numbers(cells) for cells in table])
+
+
+def _as_numbers(cells: pl.Series) -> pl.Series:
+    if cells.dtype != pl.String or not cells.str.contains(_NUMBER_AS_PROGRAMS_WRITE_IT).all():
+        return cells
+    with_decimals = cells.filter(cells.str.contains(".", literal=True))
+    if with_decimals.is_empty():
+        return cells.cast(pl.Int64)
+    return cells if with_decimals.str.contains(_DOUBTFUL).all() else cells.cast(pl.Float64)

@@ -9,9 +9,10 @@ _BETWEEN = re.compile(r"\s*[;|\n]\s*|(?<=\.\w{3})['\"]?,\s*|(?<=\.\w{4})['\"]?,\
 
 def find_pictures(text: str | None, folders: list[Path]) -> tuple[tuple[str, ...] | None, bool]:
     """The files that a cell names inside any of `folders` (resolved ones), and whether some were not there."""
-    names = [name for part in _BETWEEN.split(text or "") if (name := part.strip("[]'\" "))]
-    found = tuple(path for name in names if (path := _inside(name.replace("\\", "/"), folders)))
-    return found or None, len(found) < len(names)
+    names = [part.strip("[]'\" ") for part in _BETWEEN.split(text or "")]
+    paths = [_inside(name.replace("\\", "/"), folders) for name in names if name]
+    found = tuple(path for path in paths if path)
+    return found or None, len(found) < len(paths)
 
 
 def _inside(name: str, folders: list[Path]) -> str | None:

@@ -2,8 +2,9 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from hedona.tables.parsing.cells import fold
+from hedona.text.words import CURRENCIES, fold
 
 SQUARE_METRES, SQUARE_FEET = "m²", "ft²"
 PERIODS = ("a week", "a month", "a year")
@@ -35,17 +36,6 @@ _MEASURES = {
     ),
     "a year": ("period", 1.0, "pa p/a /year /yr peryear perannum ayear /jahr projahr /an paran /anno /ano /年"),
 }
-_CURRENCIES = {
-    "$": "$ us$ usd a$ au$ aud c$ ca$ cad nz$ nzd hk$ hkd s$ sgd mxn dollars",
-    "€": "€ eur euro euros",
-    "£": "£ gbp",
-    "CHF": "chf fr sfr francs franken",
-    "yuan": "¥ 元 rmb cny yuan",
-    "kr": "kr sek nok dkk",
-    "zł": "zł pln",
-    "₹": "₹ inr rs",
-    **{code: code.lower() for code in ("R$", "JPY", "CZK", "HUF", "ZAR", "AED", "BRL")},
-}
 MULTIPLIERS = {
     **dict.fromkeys(["k", "tsd", "thousand", "千"], 1e3),
     **dict.fromkeys(["万", "萬"], 1e4),
@@ -55,25 +45,38 @@ MULTIPLIERS = {
     "亿": 1e8,
 }
 
+_KINDS = {name: kind for name, (kind, _, _) in _MEASURES.items()}
+_SIZES = {name: size for name, (_, size, _) in _MEASURES.items()}
 MEASURE_SPELT = {text: name for name, (_, _, texts) in _MEASURES.items() for text in texts.split()}
-CURRENCY_SPELT = {text: name for name, texts in _CURRENCIES.items() for text in texts.split()}
+CURRENCY_SPELT = {text: name for name, texts in CURRENCIES.items() for text in texts.split()}
 
+# Only spellings that cannot be a word of the header itself, as "m", "ha" or "fr" could.
 _IN_HEADER = re.compile(
     r"(?<![a-z])(?:m ?2|sq ?(?:m|ft|feet)|qm|mq|ft ?2|sf|square (?:met(?:re|er)s|f[eo]{2}t)|met(?:re|er)s squared"
     r"|acres?|hectares?|km|miles|chf|eur|euros?|usd|gbp|cny|rmb|yuan)(?![a-z0-9])|[$€£¥]|平方米|平米|万?元$"
 )
 
 
+class HeaderParts(NamedTuple):
+    """A header's words without its units, and the measure and the currency that it names."""
+
+    words: str
+    unit: str
+    currency: str
+
+
 def measures(unit: str) -> str:
     """What a unit measures: "area", "length", "period", or nothing for an unknown one."""
-    return _MEASURES[unit][0] if unit in _MEASURES else ""
+    return _KINDS.get(unit, "")
 
 
 def conversion(unit: str, target: str) -> float | None:
     """The factor from `unit` to `target`, or None where they measure different things."""
     if not measures(unit) or not measures(target):
         return 1.0
-    return _MEASURES[unit][1] / _MEASURES[target][1] if measures(unit) == measures(target) else None
+    if measures(unit) != measures(target):
+        return None
+    return _SIZES[unit] / _SIZES[target]
 
 
 @lru_cache(maxsize=4096)
@@ -84,10 +87,11 @@ def words_of(header: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def split_header(header: str) -> tuple[str, str, str]:
-    """A header's words without its units, then its measure and its currency."""
+def split_header(header: str) -> HeaderParts:
+    """A header taken apart: "Area in m²" gives "area" and "m²"."""
     words = words_of(header)
     found = [text.replace(" ", "") for text in _IN_HEADER.findall(words)]
     measure = next((MEASURE_SPELT[text] for text in found if text in MEASURE_SPELT), "")
     currency = next((CURRENCY_SPELT[text] for text in found if text in CURRENCY_SPELT), "")
-    return " ".join(_IN_HEADER.sub(" ", words).split()).removesuffix(" in"), measure, currency
+    other_words = " ".join(_IN_HEADER.sub(" ", words).split())
+    return HeaderParts(other_words.removesuffix(" in"), measure, currency)

@@ -8,8 +8,9 @@ import polars as pl
 
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
+from hedona.core.spelling import spell
 from hedona.tables.parsing.categories import infer_levels
-from hedona.tables.parsing.cells import count_texts, spread
+from hedona.tables.parsing.cells import count_texts, sample_cells
 from hedona.tables.parsing.compounds import infer_parts, split_cell
 from hedona.tables.parsing.numbers import NumberFormat, commonest, with_range
 from hedona.tables.parsing.units import (
@@ -23,80 +24,125 @@ from hedona.tables.parsing.units import (
 )
 from hedona.tables.roles.column_profile import ColumnProfile
 from hedona.tables.roles.headers import is_floor_area
-from hedona.tables.roles.rules import holds_numbers
 from hedona.tables.schema import Field, Role
 from hedona.text.certificates import SCHEMES, detect_scheme
 
-_SAMPLE = 50_000
+_SAMPLE_SIZE = 50_000
+_MIN_SHARE_OF_ONE_WORDING = 0.98  # below this, a compound's wording is worth a category
+_MAX_TYPICAL_M2 = 400  # a larger median home is in square feet
+
 _NINES = (999.0, 9999.0, 99_999.0, 999_999.0)
-_LARGEST_TYPICAL_M2 = 400
+_NEGATIVE_CODES = tuple(-value for value in (1.0, 9.0, 99.0, *_NINES))
+_MIN_NINES_MULTIPLE = 3  # of the largest other value
+# Zero lies apart where there are many other values, and even the low ones reach this share of the median.
+_MIN_LOW_SHARE_OF_MEDIAN = 0.2
+_MAX_VALUES_OF_A_SCALE = 10
 
 
 def infer_field(column: ColumnProfile, role: Role, decimal: str | None, file_mark: str | None) -> Field:
-    """`decimal` is the mark that the user named, and `file_mark` the one that the other columns show."""
+    """How to read a column in its role.
+
+    `decimal` is the mark that the user named, and `file_mark` the one that the other columns show.
+    """
     if role is Role.NUMBER and column.is_spelt_date:
         return Field(column.header, role, number=NumberFormat(), as_year=True)
-    if role in (Role.PRICE, Role.AREA, Role.NUMBER, Role.GREEN) or (role is Role.DEAL and holds_numbers(column)):
+    if role in (Role.PRICE, Role.AREA, Role.NUMBER, Role.GREEN) or (role is Role.DEAL and column.holds_quantities):
         return _number_field(column, role, decimal, file_mark)
     if role in (Role.CATEGORY, Role.POSTCODE, Role.DISTRICT, Role.DEAL):
         return Field(column.header, role, levels=infer_levels(count_texts(column.cells)))
     if role is Role.COMPOUND:
         return _compound_field(column)
     if role is Role.CERTIFICATE:
-        scheme = detect_scheme(column.header, column.counts) or detect_scheme("green energy label", column.counts)
-        if scheme is None:
-            raise HedonaError(f"Column '{column.header}' holds none of: {', '.join(SCHEMES)}. Pass it as --category.")
-        return Field(column.header, role, scheme.name, scheme=scheme.name)
+        return _certificate_field(column)
     return Field(column.header, role)
+
+
+def _certificate_field(column: ColumnProfile) -> Field:
+    # Where the user has named the role, the header need not name a scheme. The second header admits them all.
+    scheme = detect_scheme(column.header, column.counts) or detect_scheme("green energy label", column.counts)
+    if scheme is None:
+        raise HedonaError(
+            f"Column '{column.header}' holds none of: {', '.join(SCHEMES)}. Pass it as {spell('category')}."
+        )
+    return Field(column.header, Role.CERTIFICATE, note=scheme.name, scheme=scheme)
 
 
 def _compound_field(column: ColumnProfile) -> Field:
     wordings: Counter[str] = Counter()
-    for text, count in count_texts(spread(column.cells, _SAMPLE)).items():
-        wordings[split_cell(text)[1]] += count
+    for text, count in count_texts(sample_cells(column.cells, _SAMPLE_SIZE)).items():
+        wordings[split_cell(text).wording] += count
     parts = infer_parts(column.counts)
-    varied = not parts or max(wordings.values()) < 0.98 * wordings.total()
-    return Field(column.header, Role.COMPOUND, levels=infer_levels(wordings) if varied else (), parts=parts)
+    has_one_wording = parts and max(wordings.values()) >= _MIN_SHARE_OF_ONE_WORDING * wordings.total()
+    levels = () if has_one_wording else infer_levels(wordings)
+    return Field(column.header, Role.COMPOUND, levels=levels, parts=parts)
 
 
 def _decimal_mark(column: ColumnProfile, role: Role, file_mark: str | None) -> str:
-    doubtful = commonest((amount.mark, count) for amount, count in column.amounts if amount.doubtful)
-    if column.mark or not doubtful or column.cells.dtype != pl.String:
-        return column.mark or file_mark or "."
-    if doubtful == ",":
-        return "." if role in (Role.PRICE, Role.AREA) else file_mark or "."
+    """The column's own mark. Where all its marks could group thousands too, the role and the file decide."""
+    if column.mark:
+        return column.mark
+    usual_mark = file_mark or "."
+    doubtful_mark = commonest((amount.mark, count) for amount, count in column.amounts if amount.doubtful)
+    if not doubtful_mark or column.cells.dtype != pl.String:
+        return usual_mark
+    if doubtful_mark == ",":
+        # No price or area has three decimals after a comma.
+        return "." if role in (Role.PRICE, Role.AREA) else usual_mark
     if role is Role.PRICE and file_mark != ",":
         example = next(text for text in column.counts if "." in text)
         raise HedonaError(
             f"Column '{column.header}' has prices such as {example}, where the point may mark decimals or thousands. "
-            "Pass --decimal point or --decimal comma."
+            f"Pass {spell('decimal', 'point')} or {spell('decimal', 'comma')}."
         )
-    return "," if role is Role.AREA and column.within(1, 10) else file_mark or "."
+    if role is Role.AREA and column.within(1, 10):
+        return ","  # no home is as small as 1.250
+    return usual_mark
 
 
 def _number_field(column: ColumnProfile, role: Role, decimal: str | None, file_mark: str | None) -> Field:
     if not column.amounts and not column.is_yes_no:
-        example = next(iter(column.counts), "")[:40]
-        raise HedonaError(f"Column '{column.header}' has cells such as '{example}', so it cannot be the {role} column.")
-    _, header_unit, header_currency = split_header(column.header)
-    money, floor_area = role is Role.PRICE, role is Role.AREA or is_floor_area(column.header)
-    units = [(amount.unit or header_unit, count) for amount, count in column.amounts]
-    units = [(unit, count) for unit, count in units if not (floor_area and unit in LAND_UNITS)]
-    # Bare cells that outnumber the others are in a unit of their own.
-    unit = header_unit or commonest(units) or (_period_of_bare_rents(column) if money else "")
-    mark = decimal or _decimal_mark(column, role, file_mark)
-    in_wan = money and column.share(lambda text: text.endswith("万")) > 0.5
-    form = NumberFormat(mark, unit, column.currency or header_currency or ("yuan" if in_wan else ""), money, floor_area)
-    sample = spread(column.cells, _SAMPLE)
-    values = form.read(sample, header_unit, mark)
+        raise HedonaError(
+            f"Column '{column.header}' has cells such as '{column.example}', so it cannot be the {role} column."
+        )
+    is_money = role is Role.PRICE
+    is_floor = role is Role.AREA or is_floor_area(column.header)
+    number = NumberFormat(
+        decimal=decimal or _decimal_mark(column, role, file_mark),
+        unit=_unit(column, is_money, is_floor),
+        currency=_currency(column, is_money),
+        money=is_money,
+        floor_area=is_floor,
+    )
+    values = number.read(sample_cells(column.cells, _SAMPLE_SIZE), split_header(column.header).unit, number.decimal)
     values = values[np.isfinite(values)]
-    if floor_area and not measures(unit) and (values > 0).any():
-        form = replace(form, unit=SQUARE_FEET if np.median(values[values > 0]) > _LARGEST_TYPICAL_M2 else SQUARE_METRES)
-    unknown = _unknown_values(column, values, floor_area)
+    if is_floor and not measures(number.unit) and (values > 0).any():
+        is_in_feet = np.median(values[values > 0]) > _MAX_TYPICAL_M2
+        number = replace(number, unit=SQUARE_FEET if is_in_feet else SQUARE_METRES)
+
+    unknown = _unknown_values(column, values, is_floor)
     known = values[~np.isin(values, unknown)]
+    number = with_range(replace(number, unknown=unknown), known)
     note = ", ".join(f"{value:g} means unknown" for value in unknown if value in values)
     usual = float(np.median(known)) if role is Role.DEAL and len(known) else None
-    return Field(column.header, role, note, with_range(replace(form, unknown=unknown), known), usual=usual)
+    return Field(column.header, role, note, number, usual=usual)
+
+
+def _unit(column: ColumnProfile, is_money: bool, is_floor: bool) -> str:
+    """The header's unit, or else the commonest of the cells'. Bare cells count as a unit of their own."""
+    header_unit = split_header(column.header).unit
+    if header_unit:
+        return header_unit
+    units = [(amount.unit, count) for amount, count in column.amounts]
+    if is_floor:
+        units = [(unit, count) for unit, count in units if unit not in LAND_UNITS]
+    return commonest(units) or (_period_of_bare_rents(column) if is_money else "")
+
+
+def _currency(column: ColumnProfile, is_money: bool) -> str:
+    named = column.currency or split_header(column.header).currency
+    if not named and is_money and column.share(lambda text: text.endswith("万")) > 0.5:
+        return "yuan"
+    return named
 
 
 def _period_of_bare_rents(column: ColumnProfile) -> str:
@@ -115,17 +161,26 @@ def _period_of_bare_rents(column: ColumnProfile) -> str:
 
 def _unknown_values(column: ColumnProfile, values: Floats, floor_area: bool) -> tuple[float, ...]:
     """The numbers that stand for "unknown". No basement is a real 0, and a basement flat is on floor -1."""
-    negatives = [-value for value in (1.0, 9.0, 99.0, *_NINES)]
-    others = values[~np.isin(values, [0, *negatives, *_NINES])]
+    others = values[~np.isin(values, [0, *_NEGATIVE_CODES, *_NINES])]
     if not len(others):
         return ()
-    unknown = []
+    unknown: list[float] = []
     if others.min() > 0:
         is_storey = column.meaning.concept == "storey" or column.hints("storey")
-        unknown += negatives[is_storey:]
-        low, middle, high = np.quantile(others, [0.05, 0.5, 0.95])
-        is_year = low >= 1500 and high <= 2100 and (column.hints("year") or column.meaning.concept == "built")
-        apart = low > 0.2 * middle and len(np.unique(others)) > 10
-        if floor_area or is_year or (apart and (column.hints("never zero") or column.hints("price"))):
+        unknown += [code for code in _NEGATIVE_CODES if not (is_storey and code == -1)]
+        if floor_area or _zero_is_unknown(column, others):
             unknown.append(0.0)
-    return (*unknown, *(value for value in _NINES if value > 3 * others.max() and (values == value).sum() > 1))
+    for code in _NINES:
+        if code > _MIN_NINES_MULTIPLE * others.max() and (values == code).sum() > 1:
+            unknown.append(code)
+    return tuple(unknown)
+
+
+def _zero_is_unknown(column: ColumnProfile, others: Floats) -> bool:
+    """Whether the column holds years, or rates or prices that lie well apart from zero."""
+    low, median, high = np.quantile(others, [0.05, 0.5, 0.95])
+    is_named_as_year = column.hints("year") or column.meaning.concept == "built"
+    if is_named_as_year and low >= 1500 and high <= 2100:
+        return True
+    lies_apart = low > _MIN_LOW_SHARE_OF_MEDIAN * median and len(np.unique(others)) > _MAX_VALUES_OF_A_SCALE
+    return bool(lies_apart) and (column.hints("never zero") or column.hints("price"))

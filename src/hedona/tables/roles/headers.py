@@ -7,26 +7,27 @@ from typing import NamedTuple
 from hedona.tables.parsing.units import measures, split_header, words_of
 from hedona.tables.roles.vocabulary import HINTS, NAMES
 
-_MISSPELT_RANK = 5
-_SHORTEST_MISSPELT = 5
+_MIN_MISSPELT_LETTERS = 5  # a shorter name is one slip away from too many words
+_MAX_MISSPELT_LETTERS = 40
 
 
 class Meaning(NamedTuple):
-    """A concept of the vocabulary. Among columns with one concept, the lowest `rank` has the best claim."""
+    """What a header names: a `concept` of the vocabulary, such as "price", in a `sense`, such as "rent"."""
 
     concept: str = ""
-    rank: int = 99
+    sense: str = ""
+    misspelt: bool = False
 
     @property
     def is_exact(self) -> bool:
-        return self.rank < _MISSPELT_RANK
+        return bool(self.concept) and not self.misspelt
 
 
 _EXACT = {
-    name: Meaning(concept, rank)
-    for concept, lines in NAMES.items()
-    for rank, line in enumerate(lines)
-    for name in line.split()
+    name: Meaning(concept, sense)
+    for concept, senses in NAMES.items()
+    for sense, names in senses.items()
+    for name in names.split()
 }
 
 
@@ -39,7 +40,8 @@ def header_key(header: str) -> str:
 @lru_cache(maxsize=4096)
 def bare_key(header: str) -> str:
     """The same without units, and without anything in brackets."""
-    return re.sub(r"[\W_]", "", split_header(re.sub(r"[(\[（].*[)\]）]", "", header) or header)[0])
+    unbracketed = re.sub(r"[(\[（].*[)\]）]", "", header) or header
+    return re.sub(r"[\W_]", "", split_header(unbracketed).words)
 
 
 def _slips(word: str) -> set[str]:
@@ -49,24 +51,35 @@ def _slips(word: str) -> set[str]:
 
 @cache
 def _misspellings() -> dict[str, Meaning]:
-    long = [(name, meaning) for name, meaning in _EXACT.items() if len(name) >= _SHORTEST_MISSPELT and name.isascii()]
-    return {slip: meaning for name, meaning in reversed(long) for slip in _slips(name) if slip[0] == name[0]}
+    """The meaning of each slip of a name that keeps its first letter. Earlier names win."""
+    meanings: dict[str, Meaning] = {}
+    for name, meaning in _EXACT.items():
+        if len(name) >= _MIN_MISSPELT_LETTERS and name.isascii():
+            for slip in _slips(name):
+                if slip[0] == name[0]:
+                    meanings.setdefault(slip, meaning._replace(misspelt=True))
+    return meanings
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(header: str) -> Meaning:
-    key = bare_key(header)
+    """What a whole header names, if it is in the vocabulary or one slip away from it."""
     if hints(header, "unit price"):
         return Meaning()
+    key = bare_key(header)
     if key in _EXACT:
         return _EXACT[key]
-    if not key.removeprefix("total") and measures(split_header(header)[1]) == "area":
-        return Meaning("area", 1)
-    near = [_misspellings()[slip] for slip in sorted(_slips(key[:40])) if slip in _misspellings()]
-    return Meaning(near[0].concept, near[0].rank + _MISSPELT_RANK) if near else Meaning()
+    is_only_a_unit = key in ("", "total")  # such as "sqft" or "total m²"
+    if is_only_a_unit and measures(split_header(header).unit) == "area":
+        return Meaning("area", "area")
+    for slip in sorted(_slips(key[:_MAX_MISSPELT_LETTERS])):
+        if slip in _misspellings():
+            return _misspellings()[slip]
+    return Meaning()
 
 
 def hints(header: str, hint: str) -> bool:
+    """Whether part of a header matches one of the vocabulary's hints."""
     return re.search(HINTS[hint], words_of(header)) is not None
 
 

@@ -1,4 +1,4 @@
-"""What the user said about a table, in flags or in a file of roles. Flags win."""
+"""What the user said about a table, in options or in a file of roles. Options win."""
 
 import tomllib
 from dataclasses import dataclass
@@ -7,38 +7,49 @@ from typing import Any
 
 from hedona.core.errors import HedonaError
 from hedona.core.options.table import TableInputs
+from hedona.core.spelling import spell
 from hedona.files.atomic import atomic_file
 from hedona.tables.parsing.dates import ORDERS
 from hedona.tables.schema import SINGLE_ROLES, Role, Schema
 
 _MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
-_SINGLE_FLAGS = (Role.PRICE, Role.ID, Role.DATE, Role.LATITUDE, Role.LONGITUDE, Role.AREA)
-_REPEATED_FLAGS = (Role.NUMBER, Role.CATEGORY, Role.TEXT, Role.PICTURE, Role.CERTIFICATE, Role.IGNORE)
+_SINGLE_OPTIONS = (Role.PRICE, Role.ID, Role.DATE, Role.LATITUDE, Role.LONGITUDE, Role.AREA)
+_REPEATED_OPTIONS = (Role.NUMBER, Role.CATEGORY, Role.TEXT, Role.PICTURE, Role.CERTIFICATE, Role.IGNORE)
 
 
 @dataclass(frozen=True)
 class Overrides:
+    """The roles and formats that the user has set, which no inference overrules."""
+
     roles: dict[str, Role]  # by the column's name as the user typed it
     decimal: str | None
     date_order: str | None
 
 
 def read_overrides(inputs: TableInputs) -> Overrides:
-    named = [(name, role) for role in _SINGLE_FLAGS if (name := getattr(inputs, role)) is not None]
-    named += [(name, role) for role in _REPEATED_FLAGS for name in getattr(inputs, role)]
-    roles = dict(named)
-    for name, role in named:
-        if roles[name] is not role:
-            raise HedonaError(f"Column '{name}' is named by both --{role} and --{roles[name]}. Choose one.")
+    named = _named_roles(inputs)
     filed, settings = _read_file(inputs.roles) if inputs.roles else ({}, {})
-    taken = SINGLE_ROLES.intersection(roles.values())
-    roles = {name: role for name, role in filed.items() if role not in taken} | roles
-    decimal, order = inputs.decimal or settings.get("decimal"), inputs.date_order or settings.get("date_order")
+    taken = SINGLE_ROLES.intersection(named.values())
+    roles = {name: role for name, role in filed.items() if role not in taken} | named
+
+    decimal = inputs.decimal or settings.get("decimal")
     if decimal not in (None, *_MARKS):
-        raise HedonaError(f"--decimal takes point or comma, not '{decimal}'.")
-    if order not in (None, *ORDERS):
-        raise HedonaError(f"--date-order takes dmy, mdy or ymd, not '{order}'.")
-    return Overrides(roles, _MARKS.get(decimal or ""), order)
+        raise HedonaError(f"{spell('decimal')} takes point or comma, not '{decimal}'.")
+    date_order = inputs.date_order or settings.get("date_order")
+    if date_order not in (None, *ORDERS):
+        raise HedonaError(f"{spell('date_order')} takes dmy, mdy or ymd, not '{date_order}'.")
+    return Overrides(roles, _MARKS.get(decimal or ""), date_order)
+
+
+def _named_roles(inputs: TableInputs) -> dict[str, Role]:
+    named = [(getattr(inputs, role), role) for role in _SINGLE_OPTIONS if getattr(inputs, role) is not None]
+    named += [(name, role) for role in _REPEATED_OPTIONS for name in getattr(inputs, role)]
+    roles: dict[str, Role] = {}
+    for name, role in named:
+        if roles.get(name, role) is not role:
+            raise HedonaError(f"Column '{name}' is named by both {spell(roles[name])} and {spell(role)}. Choose one.")
+        roles[name] = role
+    return roles
 
 
 def _read_file(path: Path) -> tuple[dict[str, Role], dict[str, Any]]:
@@ -56,10 +67,12 @@ def _read_file(path: Path) -> tuple[dict[str, Role], dict[str, Any]]:
 
 
 def write_roles(schema: Schema, inputs: TableInputs, path: Path) -> None:
+    """Write a schema's roles as a file that the user can edit and pass back."""
     import tomli_w
 
-    given = read_overrides(inputs)
-    settings = {"decimal": given.decimal, "date_order": given.date_order, "columns": schema.roles}
-    preface = f"# Edit, then pass with --roles. A role is one of:\n# {', '.join(Role)}\n"
+    overrides = read_overrides(inputs)
+    settings = {"decimal": overrides.decimal, "date_order": overrides.date_order, "columns": schema.roles}
+    given = {name: value for name, value in settings.items() if value}
+    preface = f"# Edit, then pass with {spell('roles')}. A role is one of:\n# {', '.join(Role)}\n"
     with atomic_file(path) as draft:
-        draft.write_text(preface + tomli_w.dumps({k: v for k, v in settings.items() if v}), encoding="utf-8")
+        draft.write_text(preface + tomli_w.dumps(given), encoding="utf-8")

@@ -1,89 +1,146 @@
 """What columns are called in English, German, French, Italian, Spanish and Chinese, without case, accents or units."""
 
-# Whole names, with their words run together. Earlier lines of a concept win over later ones.
-NAMES: dict[str, tuple[str, ...]] = {
-    "price": (
-        "saleprice salesprice soldprice sellingprice purchaseprice transactionprice closeprice closingprice pricepaid "
-        "pricesold saleamount saleamt saleprc soldfor consideration kaufpreis verkaufspreis prixdevente prixvente "
-        "valeurfonciere prezzodivendita prezzovendita preciodeventa precioventa 成交价 成交价格 成交总价",
-        "price prc preis prix prezzo precio totalprice houseprice homeprice propertyprice 总价 价格 售价 房价",
-        "rent monthlyrent rentprice rentalprice netrent grossrent miete mietpreis mietzins kaltmiete warmmiete "
-        "nettomiete bruttomiete loyer affitto canone alquiler renta 租金 月租 月租金",
-        "amount value homevalue housevalue betrag montant importo importe 金额",
-    ),
-    "id": (
-        "id",
-        "propertyid homeid houseid parcelid parcel parcelnumber parcelno pid pin apn uprn egid objektid objektnummer "
-        "objektnr objectid unitid identifiant identificativo identificador 房源编号 房屋编号 房源id",
-        "listingid saleid transactionid recordid ref reference refno referenz riferimento referencia identifier uuid "
-        "mls mlsnumber kennung codice codigo 编号",
-        "nr no nummer numero key 序号",
-    ),
-    "date": (
-        "saledate dateofsale datesold solddate soldon sold saledt transactiondate dateoftransfer transferdate "
-        "closedate closingdate deeddate contractdate verkaufsdatum kaufdatum datedevente datevente datemutation "
-        "datadivendita datavendita fechadeventa fechaventa 成交日期 成交时间 交易日期 交易时间",
-        "date dt datum data fecha 日期 时间",
-    ),
-    "year": (
-        "yearsold yrsold saleyear saleyr soldyear yearofsale transactionyear verkaufsjahr kaufjahr anneedevente "
-        "anneevente annodivendita annovendita anodeventa anoventa 成交年份",
-        "year yr jahr annee anno ano 年份 年",
-    ),
-    "month": (
-        "monthsold mosold salemonth salemo soldmonth monthofsale transactionmonth verkaufsmonat kaufmonat moisdevente "
-        "moisvente mesedivendita mesevendita mesdeventa mesventa 成交月份",
-        "month mo monat mois mese mes 月份 月",
-    ),
-    "day": ("daysold saleday dayofsale day tag jour giorno dia 日",),
-    "latitude": (
-        "latitude lat breitengrad geobreite latitudine latitud 纬度",
-        "northing nordwert hochwert ycoord ycoordinate coordy ykoordinate",
-        "y n breite north nord",
-    ),
-    "longitude": (
-        "longitude lon long lng langengrad laengengrad geolange longitudine longitud 经度",
-        "easting ostwert rechtswert xcoord xcoordinate coordx xkoordinate",
-        "x e lange laenge east ost",
-    ),
-    "position": (
-        "coordinates coords latlon latlng latlong geometry geom wkt koordinaten coordonnees coordenadas 坐标",
-    ),
-    "area": (
-        "livingarea livingspace living livarea grosslivingarea gla floorarea totalfloorarea floorspace floorsize "
-        "livingsize finishedarea wohnflache wohnflaeche wfl surfacehabitable superficieabitabile superficiehabitable "
-        "superficieutil superficieconstruida 建筑面积 房本面积 房屋面积",
-        "area size squarefootage flache flaeche grosse groesse surface superficie metratura tamano 面积",
-        "propertysize homesize housesize buildingarea builtuparea nutzflache nutzflaeche 使用面积 套内面积",
-    ),
-    "lot": (
-        "lot lotarea lotsize landarea landsize plotarea plotsize grundstuck grundstucksflache grundstuecksflaeche "
-        "terrain surfaceterrain surfaceduterrain terreno superficieterreno parcela 土地面积 占地面积",
-    ),
-    "rooms": ("rooms numberofrooms zimmer zimmerzahl anzahlzimmer pieces nombredepieces locali vani estancias 房间数",),
-    "bedrooms": (
-        "bedrooms bedroom beds bdrms schlafzimmer chambres camere cameredaletto dormitorios habitaciones 卧室 卧室数",
-    ),
-    "bathrooms": ("bathrooms bathroom baths badezimmer bader sallesdebain sallesdebains bagni banos 卫生间 卫生间数",),
-    "storey": ("floor storey level floorlevel etage stock stockwerk geschoss piano planta 楼层 所在楼层",),
-    "storeys": ("floors storeys stories etagen geschosse etages piani plantas 层数 总楼层",),
-    "built": (
-        "yearbuilt yrbuilt built builtyear buildyear yearofconstruction constructionyear datebuilt baujahr "
-        "anneedeconstruction anneeconstruction annodicostruzione annocostruzione anodeconstruccion anoconstruccion "
-        "建筑年代 建成年份 建造年份",
-    ),
-    "type": ("type propertytype hometype typ objektart objekttyp typedebien tipo tipologia 类型 房屋类型",),
-    "condition": ("condition zustand etat stato condizione estado 状况",),
-    "energy": (
-        "energyrating energyclass energylabel energieklasse energieeffizienzklasse classeenergie classeenergetique "
-        "classeenergetica certificadoenergetico calificacionenergetica 能效等级",
-    ),
-    "description": ("description desc remarks beschreibung descriptif descrizione descripcion 描述 房源描述",),
-    "postcode": (
-        "postcode postalcode zip zipcode plz postleitzahl npa codepostal cp cap codicepostale codigopostal "
-        "邮编 邮政编码",
-    ),
-    "altitude": ("altitude altitudine altitud elevation",),
+# Whole names, with their words run together, by concept and then by sense. The rules for roles score each sense.
+# A concept's likeliest sense comes first.
+NAMES: dict[str, dict[str, str]] = {
+    "price": {
+        "sale price": (
+            "saleprice salesprice soldprice sellingprice purchaseprice transactionprice closeprice closingprice "
+            "pricepaid pricesold saleamount saleamt saleprc soldfor consideration kaufpreis verkaufspreis prixdevente "
+            "prixvente valeurfonciere prezzodivendita prezzovendita preciodeventa precioventa 成交价 成交价格 "
+            "成交总价"
+        ),
+        "price": (
+            "price prc preis prix prezzo precio totalprice houseprice homeprice propertyprice 总价 价格 售价 房价"
+        ),
+        "rent": (
+            "rent monthlyrent rentprice rentalprice netrent grossrent miete mietpreis mietzins kaltmiete warmmiete "
+            "nettomiete bruttomiete loyer affitto canone alquiler renta 租金 月租 月租金"
+        ),
+        "amount": "amount value homevalue housevalue betrag montant importo importe 金额",
+    },
+    "id": {
+        "id": "id",
+        "property id": (
+            "propertyid homeid houseid parcelid parcel parcelnumber parcelno pid pin apn uprn egid objektid "
+            "objektnummer objektnr objectid unitid identifiant identificativo identificador 房源编号 房屋编号 房源id"
+        ),
+        "record id": (
+            "listingid saleid transactionid recordid ref reference refno referenz riferimento referencia identifier "
+            "uuid mls mlsnumber kennung codice codigo 编号"
+        ),
+        "serial number": "nr no nummer numero key 序号",
+    },
+    "date": {
+        "date of sale": (
+            "saledate dateofsale datesold solddate soldon sold saledt transactiondate dateoftransfer transferdate "
+            "closedate closingdate deeddate contractdate verkaufsdatum kaufdatum datedevente datevente datemutation "
+            "datadivendita datavendita fechadeventa fechaventa 成交日期 成交时间 交易日期 交易时间"
+        ),
+        "date": "date dt datum data fecha 日期 时间",
+    },
+    "year": {
+        "year of sale": (
+            "yearsold yrsold saleyear saleyr soldyear yearofsale transactionyear verkaufsjahr kaufjahr anneedevente "
+            "anneevente annodivendita annovendita anodeventa anoventa 成交年份"
+        ),
+        "year": "year yr jahr annee anno ano 年份 年",
+    },
+    "month": {
+        "month of sale": (
+            "monthsold mosold salemonth salemo soldmonth monthofsale transactionmonth verkaufsmonat kaufmonat "
+            "moisdevente moisvente mesedivendita mesevendita mesdeventa mesventa 成交月份"
+        ),
+        "month": "month mo monat mois mese mes 月份 月",
+    },
+    "day": {
+        "day": "daysold saleday dayofsale day tag jour giorno dia 日",
+    },
+    "latitude": {
+        "latitude": "latitude lat breitengrad geobreite latitudine latitud 纬度",
+        "northing": "northing nordwert hochwert ycoord ycoordinate coordy ykoordinate",
+        "y axis": "y n breite north nord",
+    },
+    "longitude": {
+        "longitude": "longitude lon long lng langengrad laengengrad geolange longitudine longitud 经度",
+        "easting": "easting ostwert rechtswert xcoord xcoordinate coordx xkoordinate",
+        "x axis": "x e lange laenge east ost",
+    },
+    "position": {
+        "position": (
+            "coordinates coords latlon latlng latlong geometry geom wkt koordinaten coordonnees coordenadas 坐标"
+        ),
+    },
+    "area": {
+        "living area": (
+            "livingarea livingspace living livarea grosslivingarea gla floorarea totalfloorarea floorspace floorsize "
+            "livingsize finishedarea wohnflache wohnflaeche wfl surfacehabitable superficieabitabile "
+            "superficiehabitable superficieutil superficieconstruida 建筑面积 房本面积 房屋面积"
+        ),
+        "area": "area size squarefootage flache flaeche grosse groesse surface superficie metratura tamano 面积",
+        "building area": (
+            "propertysize homesize housesize buildingarea builtuparea nutzflache nutzflaeche 使用面积 套内面积"
+        ),
+    },
+    "lot": {
+        "lot": (
+            "lot lotarea lotsize landarea landsize plotarea plotsize grundstuck grundstucksflache grundstuecksflaeche "
+            "terrain surfaceterrain surfaceduterrain terreno superficieterreno parcela 土地面积 占地面积"
+        ),
+    },
+    "rooms": {
+        "rooms": (
+            "rooms numberofrooms zimmer zimmerzahl anzahlzimmer pieces nombredepieces locali vani estancias 房间数"
+        ),
+    },
+    "bedrooms": {
+        "bedrooms": (
+            "bedrooms bedroom beds bdrms schlafzimmer chambres camere cameredaletto dormitorios habitaciones 卧室 "
+            "卧室数"
+        ),
+    },
+    "bathrooms": {
+        "bathrooms": (
+            "bathrooms bathroom baths badezimmer bader sallesdebain sallesdebains bagni banos 卫生间 卫生间数"
+        ),
+    },
+    "storey": {
+        "storey": "floor storey level floorlevel etage stock stockwerk geschoss piano planta 楼层 所在楼层",
+    },
+    "storeys": {
+        "storeys": "floors storeys stories etagen geschosse etages piani plantas 层数 总楼层",
+    },
+    "built": {
+        "built": (
+            "yearbuilt yrbuilt built builtyear buildyear yearofconstruction constructionyear datebuilt baujahr "
+            "anneedeconstruction anneeconstruction annodicostruzione annocostruzione anodeconstruccion "
+            "anoconstruccion 建筑年代 建成年份 建造年份"
+        ),
+    },
+    "type": {
+        "type": "type propertytype hometype typ objektart objekttyp typedebien tipo tipologia 类型 房屋类型",
+    },
+    "condition": {
+        "condition": "condition zustand etat stato condizione estado 状况",
+    },
+    "energy": {
+        "energy": (
+            "energyrating energyclass energylabel energieklasse energieeffizienzklasse classeenergie "
+            "classeenergetique classeenergetica certificadoenergetico calificacionenergetica 能效等级"
+        ),
+    },
+    "description": {
+        "description": "description desc remarks beschreibung descriptif descrizione descripcion 描述 房源描述",
+    },
+    "postcode": {
+        "postcode": (
+            "postcode postalcode zip zipcode plz postleitzahl npa codepostal cp cap codicepostale codigopostal 邮编 "
+            "邮政编码"
+        ),
+    },
+    "altitude": {
+        "altitude": "altitude altitudine altitud elevation",
+    },
 }
 
 # Patterns for part of a name, whose words are separated by single spaces.
@@ -101,6 +158,7 @@ HINTS: dict[str, str] = {
     "id": r"\b(?:id|uuid|guid)$|^id\b|\b(?:ref|reference)\b|(?:parcel|account|listing|case) (?:no|num|number|#)|编号",
     "index": r"^(?:unnamed 0|index|row|rowid|row (?:id|no|number)|order|column 1|fid|#|)$",
     "date": r"\b(?:date|dt|data|fecha|time|timestamp|period|quarter|month|sold)\b|datum|日期|时间",
+    "calendar date": r"dat|fecha|stamp|日期",
     "sale": r"sale|sold|transact|clos|kauf|vente|vendita|venta|成交|交易",
     "latitude": r"\blat(?:itude)?\b",
     "longitude": r"\b(?:lon|lng|longitude)\b|\b(?:geo|gps|wgs ?84) long\b",
