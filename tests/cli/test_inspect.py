@@ -35,9 +35,10 @@ def test_the_written_roles_can_be_edited_and_passed_back(cli, sales, tmp_path):
     assert cli("inspect", path, "-o", roles).code == 0
     roles.write_text(roles.read_text().replace('rooms = "number"', 'rooms = "category"'))
     before, after = (json.loads(cli("inspect", path, "--json", *more).out) for more in ([], ["--roles", roles]))
-    assert [new["role"] for old, new in zip(before["columns"], after["columns"], strict=True) if old != new] == [
-        "category"
-    ]
+    assert {column.pop("rule") for column in after["columns"]} == {"named by the user"}
+    assert {column.pop("rule") for column in before["columns"]} >= {"named as price", "holds numbers"}
+    changed = [new["role"] for old, new in zip(before["columns"], after["columns"], strict=True) if old != new]
+    assert changed == ["category"]
     assert cli("inspect", path, "-o", path).code == 2
 
 
