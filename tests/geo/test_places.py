@@ -10,7 +10,7 @@ from pyproj import Geod
 from hedona.core.errors import HedonaError
 from hedona.geo.density import Density
 from hedona.geo.frames import check_region, from_projected, read_geo_table, write_geo_table
-from hedona.geo.nearest import TOLERANCE_M, Nearest
+from hedona.geo.nearest import TOLERANCE_M, DistanceIndex
 from hedona.geo.osm import read_osm
 from hedona.geo.projection import WGS84, transformer
 
@@ -36,7 +36,7 @@ def test_distances_equal_plane_geometry_at_any_latitude(latitude, monkeypatch):
     )
     homes = shapely.points(rng.uniform(-2000, 2000, (2000, 2)))
     expected = shapely.distance(homes[:, None], shapes).min(axis=1)
-    index, position = Nearest(to_degrees(shapely.segmentize(shapes, 200))), position_of(to_degrees(homes))
+    index, position = DistanceIndex(to_degrees(shapely.segmentize(shapes, 200))), position_of(to_degrees(homes))
     measured = index.metres(position)
     assert (expected == 0).any()
     assert measured == pytest.approx(expected, abs=TOLERANCE_M + 0.01)
@@ -44,7 +44,7 @@ def test_distances_equal_plane_geometry_at_any_latitude(latitude, monkeypatch):
 
 
 def test_distance_crosses_the_180th_meridian():
-    measured = Nearest(np.array([shapely.Point(-179.9, -17)])).metres(np.array([[-17, 179.9]]))
+    measured = DistanceIndex(np.array([shapely.Point(-179.9, -17)])).metres(np.array([[-17, 179.9]]))
     assert measured == pytest.approx(Geod(ellps="WGS84").inv(-179.9, -17, 179.9, -17)[2], abs=0.01)
 
 

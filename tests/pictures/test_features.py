@@ -12,7 +12,7 @@ from hedona.core.homes import POSITION, Column, Homes, Kind
 from hedona.core.options import Inputs
 from hedona.extractors.pictures import PictureFeatures
 from hedona.extractors.text_embeddings import TextEmbeddings
-from hedona.pictures.green_view import cut_views
+from hedona.pictures.street_crops import DEFAULT_CROPPER
 
 COLUMN = "@text_embedding:advert"
 
@@ -95,7 +95,7 @@ def test_a_folder_that_matches_nobody_is_an_error(homes, noise, tmp_path):
     noise("other.jpg")
     with pytest.raises(HedonaError, match=r"G00001.*other\.jpg"):
         PictureFeatures.fit(homes, Inputs(photos=tmp_path))
-    with pytest.raises(HedonaError, match="--id"):
+    with pytest.raises(HedonaError, match="id="):
         PictureFeatures.fit(replace(homes, ids=None), Inputs(photos=tmp_path))
 
 
@@ -111,7 +111,7 @@ def test_street_pictures_are_screened_and_panoramas_measured(learned, homes, dra
     assert "blurred street picture" in flags_of(measured, 1)
     assert "tiny street picture" in flags_of(measured, 2)
     assert [Image.open(mask).size for mask in (tmp_path / "masks").iterdir()] == [(2048, 512)]
-    assert [len(cut_views(Image.new("L", size))) for size in [(16, 9), (50, 10)]] == [1, 5]
+    assert [len(DEFAULT_CROPPER.cut(Image.new("L", size))) for size in [(16, 9), (50, 10)]] == [1, 5]
 
 
 def test_a_named_segmenter_counts_its_vegetation_classes(homes, drawn, tiny):

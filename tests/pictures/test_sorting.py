@@ -7,12 +7,14 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.pictures.prompts import ROOMS
-from hedona.pictures.sorting import Sorted, Sorter
+from hedona.pictures.sorting import DEFAULT_RULES, Sorted, Sorter
 
 
 def found(*photos):
     rooms = np.array([[photo.get(room, 0) for room in ROOMS] for photo in photos])
-    return Sorted(np.zeros(len(photos), int), [max(photo, key=photo.get) for photo in photos], rooms, rooms[:, :4])
+    return Sorted(
+        np.zeros(len(photos), int), [max(photo, key=photo.get) for photo in photos], rooms, rooms[:, :4], DEFAULT_RULES
+    )
 
 
 def test_the_likeliest_photo_wins_and_a_tie_goes_to_the_weaker_alternative():
@@ -28,7 +30,7 @@ def test_a_missing_room_takes_the_next_best_indoor_photo():
 
 
 def test_each_stage_drops_its_own():
-    result = Sorter(np.eye(3), ("kitchen", "logo", "landscape"), np.eye(3)).sort(np.eye(3))
+    result = Sorter(np.eye(3), ("kitchen", "logo", "landscape"), np.eye(3), DEFAULT_RULES).sort(np.eye(3))
     assert result.dropped_at.tolist() == [0, 1, 2]
     assert result.labels == ["kitchen", "logo", "landscape"]
 

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from hedona.preprocessing.placement import PostcodeLine
-from hedona.text.measures import stated_areas
-from hedona.text.tfidf import Vocabulary, words
+from hedona.text.measures import StatedArea
+from hedona.text.tfidf import Vocabulary
+from hedona.text.tokeniser import Tokeniser
+
+words = Tokeniser.default().words
 
 
 @pytest.mark.parametrize(
@@ -45,7 +48,7 @@ def test_chinese_gives_pairs_of_characters():
 
 def test_a_stated_area_is_in_square_metres():
     texts = np.array(["ca. 55,5 qm", "1000 sq ft loft", "no size", None], object)
-    assert stated_areas([texts]) == pytest.approx([55, 92.903, np.nan, np.nan], nan_ok=True)
+    assert StatedArea.default().transform([texts]) == pytest.approx([55, 92.903, np.nan, np.nan], nan_ok=True)
 
 
 def test_postcodes_that_share_a_longer_start_are_nearer():

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +15,7 @@ import numpy as np
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.errors import require_extra
+from hedona.core.parallel import core_count
 from hedona.core.progress import track
 from hedona.encoders import cache
 from hedona.encoders.cache import Record
@@ -30,13 +30,13 @@ _DECODED_AHEAD = 256
 
 
 @dataclass(frozen=True)
-class Job:
-    """A task of the worker with everything that decides its answers. `preprocessing` must describe `views`."""
+class EncoderJob:
+    """A task of the worker with everything that decides its answers. `preprocessing` must describe `crops`."""
 
     task: str
     weights: Weights
     preprocessing: str = ""
-    views: Callable[[str], Array] | None = None  # a file as uint8 (views, side, side, 3); a job on texts has none
+    crops: Callable[[str], Array] | None = None  # a file as uint8 (crops, side, side, 3); a job on texts has none
     settings: Mapping[str, Any] = field(default_factory=dict)
     arrays: Mapping[str, Array] = field(default_factory=dict)
 
@@ -63,11 +63,11 @@ class Job:
         cache.remember(self.recipe, records)
 
     def _decode(self, digest: str, path: str) -> Array | str:
-        assert self.views
+        assert self.crops
         try:
-            views = self.views(path)
+            crops = self.crops(path)
             # A file that changed since it was hashed would be cached as what it no longer is.
-            return views if checksum(Path(path)) == digest else UNREADABLE
+            return crops if checksum(Path(path)) == digest else UNREADABLE
         except PictureError as error:
             return error.fault
         except OSError:
@@ -76,7 +76,7 @@ class Job:
     def _decoded(self, digests: Sequence[str], files: Mapping[str, str]) -> Iterator[tuple[str, Array | str]]:
         """Threads keep a bounded queue of pictures ready, so that the worker does not wait for them."""
         queue: deque[tuple[str, Future[Array | str]]] = deque()
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 16))
+        pool = ThreadPoolExecutor(core_count())
         try:
             for number in range(len(digests)):
                 for digest in digests[number + len(queue) : number + _DECODED_AHEAD]:
@@ -91,15 +91,15 @@ class Job:
         lacking, faults = self._lacking(files), {}
         batch: dict[str, Array] = {}
         size = 0
-        for digest, views in track(self._decoded(lacking, files), "Encoding pictures", len(lacking)) if lacking else ():
-            if isinstance(views, str):
-                faults[digest] = views
+        for digest, crops in track(self._decoded(lacking, files), "Encoding pictures", len(lacking)) if lacking else ():
+            if isinstance(crops, str):
+                faults[digest] = crops
             else:
-                batch[digest] = views
+                batch[digest] = crops
                 size = size or _batch_size()
             if batch and (len(batch) == size or digest == lacking[-1]):
                 pixels = np.concatenate(list(batch.values()))
-                self._ask({}, {"pixels": pixels}, {digest: len(views) for digest, views in batch.items()})
+                self._ask({}, {"pixels": pixels}, {digest: len(crops) for digest, crops in batch.items()})
                 batch = {}
         if size:
             logger.info("Encoded %s new pictures.", f"{len(lacking) - len(faults):,}")

@@ -80,7 +80,7 @@ class Weights:
         if _revision_of(Path(self.name)) != self.revision:
             raise HedonaError(
                 f"The encoder in {self.name} has moved or changed since the model was fitted."
-                " Name its new folder with the flag that named it then, or fit again."
+                " Name its new folder with the option that named it then, or fit again."
             )
         return Path(self.name)
 

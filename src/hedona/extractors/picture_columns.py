@@ -5,46 +5,57 @@ from collections.abc import Iterable
 import numpy as np
 
 from hedona.core.homes import Column, Kind, Tag
-from hedona.pictures.green_view import green_cover
+from hedona.core.picture_kinds import PictureKind
+from hedona.pictures.green_view import GreenView
 from hedona.pictures.library import Picture, embeddings_of
-from hedona.pictures.prompts import SCORES
 from hedona.pictures.sorting import KEPT, Sorter
 
-
-def blank_columns(kind: str, size: int, width: int) -> dict[str, Column]:
-    """The columns of one kind of picture, for homes that have none."""
-    columns = {
-        f"@{kind}": Column(Kind.PICTURES, np.full(size, None), kind, kind),
-        f"@{kind}_embedding": Column(Kind.EMBEDDING, np.full((size, width), np.nan, np.float32), kind, kind),
-    }
-    if kind == "photos":
-        columns["@rooms"] = Column(Kind.PICTURES, np.full(size, None), kind, kind)
-        for score in SCORES:
-            columns[f"photo_{score}"] = Column(Kind.NUMBER, np.full(size, np.nan), kind, f"photos: {score}")
-    if kind == "street":
-        columns["gvi"] = Column(Kind.NUMBER, np.full(size, np.nan), kind, tags=frozenset({Tag.GREEN}))
-    return columns
+_MONTAGE = "@rooms"
+_GREEN_VIEW_INDEX = "gvi"
 
 
-def fill_columns(columns: dict[str, Column], kind: str, homes: Iterable[list[Picture]], sorter: Sorter | None) -> None:
-    """Fill `blank_columns` in place, a home at a time, so that no home's figures depend on another's."""
-    for row, pictures in enumerate(homes):
-        if pictures and kind == "photos":
-            assert sorter
-            pictures = _sort(columns, row, pictures, sorter)
-        if not pictures:
-            continue
-        columns[f"@{kind}"].values[row] = tuple(picture.path for picture in pictures)
-        columns[f"@{kind}_embedding"].values[row] = embeddings_of(pictures).mean(axis=0)
-        if kind == "street":
-            columns["gvi"].values[row] = np.mean([green_cover(picture.record).mean() for picture in pictures])
+class PictureColumns:
+    """The columns of one kind of picture, missing for each of `size` homes until they are filled.
 
+    Photos are sorted and scored, and with a `green_view` pictures get their Green View Index.
+    """
 
-def _sort(columns: dict[str, Column], row: int, photos: list[Picture], sorter: Sorter) -> list[Picture]:
-    found = sorter.sort(embeddings_of(photos))
-    kept = np.flatnonzero(found.dropped_at == KEPT)
-    if len(kept):
-        columns["@rooms"].values[row] = tuple("" if at is None else photos[at].path for at in found.montage_rows())
-        for score, value in zip(SCORES, found.scores[kept].mean(axis=0), strict=True):
-            columns[f"photo_{score}"].values[row] = value
-    return [photos[at] for at in kept]
+    def __init__(self, kind: str, size: int, width: int, sorter: Sorter | None, green_view: GreenView | None) -> None:
+        self._sorter = sorter if kind == PictureKind.PHOTOS else None
+        self._green_view = green_view
+        self._paths = np.full(size, None)
+        self._embeddings = np.full((size, width), np.nan, np.float32)
+        self.columns = {
+            f"@{kind}": Column(Kind.PICTURES, self._paths, kind, kind),
+            f"@{kind}_embedding": Column(Kind.EMBEDDING, self._embeddings, kind, kind),
+        }
+        if self._sorter is not None:
+            self.columns[_MONTAGE] = Column(Kind.PICTURES, np.full(size, None), kind, kind)
+            for score in self._sorter.rules.scores:
+                self.columns[f"photo_{score}"] = Column(Kind.NUMBER, np.full(size, np.nan), kind, f"photos: {score}")
+        if self._green_view is not None:
+            tags = frozenset({Tag.GREEN})
+            self.columns[_GREEN_VIEW_INDEX] = Column(Kind.NUMBER, np.full(size, np.nan), kind, tags=tags)
+
+    def fill(self, homes: Iterable[list[Picture]]) -> None:
+        """Fill the columns a home at a time, so that no home's figures depend on another's."""
+        for row, pictures in enumerate(homes):
+            kept = self._sort(row, pictures, self._sorter) if pictures and self._sorter is not None else pictures
+            if not kept:
+                continue
+            self._paths[row] = tuple(picture.path for picture in kept)
+            self._embeddings[row] = embeddings_of(kept).mean(axis=0)
+            if self._green_view is not None:
+                indices = [self._green_view.index(picture.record) for picture in kept]
+                self.columns[_GREEN_VIEW_INDEX].values[row] = np.mean(indices)
+
+    def _sort(self, row: int, photos: list[Picture], sorter: Sorter) -> list[Picture]:
+        """Note a home's montage and scores, and give the photos that are kept."""
+        found = sorter.sort(embeddings_of(photos))
+        kept = np.flatnonzero(found.dropped_at == KEPT)
+        if len(kept) == 0:
+            return []
+        self.columns[_MONTAGE].values[row] = tuple("" if at is None else photos[at].path for at in found.montage_rows())
+        for score, value in zip(sorter.rules.scores, found.scores[kept].mean(axis=0), strict=True):
+            self.columns[f"photo_{score}"].values[row] = value
+        return [photos[at] for at in kept]

@@ -1,4 +1,4 @@
-"""Reading the layers that `--osm` and `--places` name, and keeping the places that meet their conditions."""
+"""Reading the layers that `osm` and `places` name, and keeping the places that meet their conditions."""
 
 import logging
 import operator
@@ -17,12 +17,14 @@ import shapely
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
+from hedona.core.spelling import spell
 from hedona.geo import osm
 from hedona.geo.coverage import estimate_coverage
 from hedona.geo.frames import is_geo_file
-from hedona.geo.layers import Layer
+from hedona.geo.layers import make_layer
+from hedona.geo.sources import Layer
 from hedona.geo.specs import Clause, Spec
-from hedona.geo.vectors import in_degrees, read_vectors
+from hedona.geo.vectors import read_vectors, reproject_to_wgs84
 from hedona.tables.io.reading import read_table
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.parsing.positions import read_angles
@@ -38,6 +40,8 @@ _OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
 
 @dataclass(frozen=True)
 class _Places:
+    """The shapes of one kind from one file, and the area in which that file is complete."""
+
     source: str
     shapes: Array
     coverage: Any
@@ -49,8 +53,9 @@ def read_layers(inputs: Inputs, sales: Floats, radius_m: float) -> list[Layer]:
     for given in inputs.places:
         spec = Spec.parse(given)
         if spec.kind is None:
-            raise HedonaError(f"--places takes KIND=FILE, as in park={spec.path.name}.")
-        kind = singular if (singular := spec.kind.removesuffix("s")) in osm.KINDS else spec.kind
+            raise HedonaError(f"{spell('places')} takes KIND=FILE, as in park={spec.path.name}.")
+        singular = spec.kind.removesuffix("s")
+        kind = singular if singular in osm.KINDS else spec.kind
         by_kind[kind].append(_read(replace(spec, kind=kind), inputs))
     if inputs.osm is not None:
         extract, coverage = _read_extract(inputs.osm, [], inputs.reach)
@@ -60,7 +65,7 @@ def read_layers(inputs: Inputs, sales: Floats, radius_m: float) -> list[Layer]:
             else:
                 logger.info("%s holds no %s, so that measure is left out.", inputs.osm.name, kind)
     return [
-        Layer.of(
+        make_layer(
             kind,
             "; ".join(part.source for part in parts),
             np.concatenate([part.shapes for part in parts]),
@@ -76,19 +81,11 @@ def _read(spec: Spec, inputs: Inputs) -> _Places:
     conditions = [clause for clause in spec.clauses if clause.name not in _SETTINGS]
     source = spec.path.name + "".join(f",{''.join(clause)}" for clause in conditions)
     if osm.is_osm_file(spec.path):
-        if spec.kind not in osm.KINDS:
-            raise HedonaError(f"OpenStreetMap gives {', '.join(osm.KINDS)}, and no kind '{spec.kind}'.")
-        tags = sorted({clause.name for clause in conditions})
-        extract, coverage = _read_extract(spec.path, tags, inputs.reach)
-        shapes, source = np.array(extract.shapes[spec.kind], object), f"{source}, {_OSM_CREDIT}"
-        frame = pl.DataFrame(extract.tags[spec.kind] if tags else None, dict.fromkeys(tags, pl.String), orient="row")
+        source = f"{source}, {_OSM_CREDIT}"
+        frame, shapes, coverage = _read_kind_of_extract(spec, conditions, inputs.reach)
     else:
         frame, shapes = _read_file(spec, spec.setting("crs") or inputs.crs)
-        if not (placed := ~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)).any():
-            raise HedonaError(f"{spec.path} holds no place with a position.")
-        if not placed.all():
-            logger.warning("%d places of %s have no position, and are left out.", (~placed).sum(), spec.path.name)
-        frame, shapes = frame.filter(placed) if frame.width else frame, shapes[placed]
+        frame, shapes = _with_positions(frame, shapes, spec.path)
         # Before the conditions: a district without a good school is still on the map.
         coverage = estimate_coverage(shapes, inputs.reach)
     if conditions:
@@ -100,9 +97,32 @@ def _read(spec: Spec, inputs: Inputs) -> _Places:
     return _Places(source, shapes, coverage)
 
 
+def _read_kind_of_extract(spec: Spec, conditions: list[Clause], reach: float | None) -> tuple[pl.DataFrame, Array, Any]:
+    """The tags that the conditions ask about, the shapes, and the extract's coverage."""
+    if spec.kind not in osm.KINDS:
+        raise HedonaError(f"OpenStreetMap gives {', '.join(osm.KINDS)}, and no kind '{spec.kind}'.")
+    tags = sorted({clause.name for clause in conditions})
+    extract, coverage = _read_extract(spec.path, tags, reach)
+    rows = extract.tags[spec.kind] if tags else None
+    frame = pl.DataFrame(rows, dict.fromkeys(tags, pl.String), orient="row")
+    return frame, np.array(extract.shapes[spec.kind], object), coverage
+
+
+def _with_positions(frame: pl.DataFrame, shapes: Array, path: Path) -> tuple[pl.DataFrame, Array]:
+    placed = ~shapely.is_missing(shapes) & ~shapely.is_empty(shapes)
+    if not placed.any():
+        raise HedonaError(f"{path} holds no place with a position.")
+    if not placed.all():
+        logger.warning("%d places of %s have no position, and are left out.", (~placed).sum(), path.name)
+    if frame.width:
+        frame = frame.filter(placed)
+    return frame, shapes[placed]
+
+
 def _read_extract(path: Path, tags: list[str], reach: float | None) -> tuple[osm.Extract, Any]:
     extract = osm.read_osm(path, tags)
-    if not (everything := [shape for shapes in extract.shapes.values() for shape in shapes]):
+    everything = [shape for shapes in extract.shapes.values() for shape in shapes]
+    if not everything:
         raise HedonaError(f"{path} holds none of: {', '.join(osm.KINDS)}.")
     return extract, estimate_coverage(np.array(everything, object), reach, extract.box)
 
@@ -113,7 +133,8 @@ def _read_file(spec: Spec, crs: str | None) -> tuple[pl.DataFrame, Array]:
         return _read_points(path / "stops.txt", None)
     if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as feed, tempfile.TemporaryDirectory() as scratch:
-            if stops := [name for name in feed.namelist() if Path(name).name == "stops.txt"]:
+            stops = [name for name in feed.namelist() if Path(name).name == "stops.txt"]
+            if stops:
                 return _read_points(Path(feed.extract(stops[0], scratch)), None)
     if is_geo_file(path) or path.is_dir() or path.suffix.lower() in (".json", ".zip", ".kml", ".gml"):
         return read_vectors(path, crs, spec.setting("layer"))
@@ -125,20 +146,23 @@ def _read_points(path: Path, crs: str | None) -> tuple[pl.DataFrame, Array]:
     if {"stop_lat", "stop_lon", "location_type"} <= set(frame.columns):
         # GTFS lists doors, corridors and boarding areas beside its stops and stations.
         frame = frame.filter(~(read_numbers(frame["location_type"]) > 1))
-    if drawn := [name for name in frame.columns if re.fullmatch("wkt|geometry|(?:the_)?geom", name, re.IGNORECASE)]:
+    drawn = [name for name in frame.columns if re.fullmatch("wkt|geometry|(?:the_)?geom", name, re.IGNORECASE)]
+    if drawn:
         shapes = shapely.from_wkt(frame[drawn[0]].cast(pl.String).to_numpy(), on_invalid="ignore")
         if not shapely.is_missing(shapes).all():
-            return frame, in_degrees(shapes, crs, path)
+            return frame, reproject_to_wgs84(shapes, crs, path)
     is_gtfs = {"stop_lat", "stop_lon"} <= set(frame.columns)
     headers = ("stop_lat", "stop_lon") if is_gtfs else coordinate_headers(frame.columns, Inputs())
     if headers is None:
         raise HedonaError(f"{path} has no columns of coordinates. Call them latitude and longitude, or x and y.")
     crs = None if "lat" in headers[0].lower() else crs
-    north, east = ((read_numbers if crs else read_angles)(frame[header]) for header in headers)
+    read_axis = read_numbers if crs else read_angles
+    north = read_axis(frame[headers[0]])
+    east = read_axis(frame[headers[1]])
     placed = np.isfinite(north) & np.isfinite(east) & ((north != 0) | (east != 0))
     points = shapely.points(east, north)
     points[~placed] = None
-    return frame, in_degrees(points, crs, path)
+    return frame, reproject_to_wgs84(points, crs, path)
 
 
 def _meets(frame: pl.DataFrame, condition: Clause) -> Bools:

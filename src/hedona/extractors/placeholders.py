@@ -19,10 +19,13 @@ def _are_scattered(homes: Homes) -> bool:
     count = len(homes) if homes.ids is None else len(set(homes.ids))
     if count < _MIN_HOMES:
         return False
-    if homes.position is not None and len(placed := homes.position[~np.isnan(homes.position[:, 0])]) >= _MIN_HOMES:
-        return bool(np.median(distance_m(placed, centre_of(placed))) > _APART_M)
+    if homes.position is not None:
+        placed = homes.position[~np.isnan(homes.position[:, 0])]
+        if len(placed) >= _MIN_HOMES:
+            return bool(np.median(distance_m(placed, centre_of(placed))) > _APART_M)
     for column in homes.tagged(Tag.POSTCODE).values():
-        if postcodes := set(column.values[~column.missing]):
+        postcodes = set(column.values[~column.missing])
+        if postcodes:
             return len(postcodes) >= _MIN_POSTCODES
     return count >= _MIN_UNPLACED_HOMES
 

@@ -11,7 +11,7 @@ from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options import Inputs
 from hedona.core.parallel import slices
 from hedona.core.spelling import spell
-from hedona.encoders.jobs import Job
+from hedona.encoders.jobs import EncoderJob
 from hedona.encoders.weights import Weights
 from hedona.extractors.base import Extractor
 from hedona.text.cleaning import TextCleaner
@@ -28,7 +28,7 @@ def _source(given: str) -> str:
 
 
 def _embed(weights: Weights, tokens: int, texts: list[str]) -> Floats:
-    job = Job("embed_texts", weights, "mean of the tokens", settings={"length": tokens})
+    job = EncoderJob("embed_texts", weights, "mean of the tokens", settings={"length": tokens})
     return job.embed_texts(texts)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import fields
 
 from hedona.core.errors import HedonaError
-from hedona.core.flags import PICTURE_NOUNS
 from hedona.core.options import Inputs
 from hedona.core.options.pictures import PictureInputs
 from hedona.core.options.places import PlaceInputs
+from hedona.core.picture_kinds import PictureKind
 from hedona.extractors.base import Extractor
 from hedona.geo.specs import Spec
 
@@ -27,7 +27,7 @@ def unused_options(extractors: Iterable[Extractor], inputs: Inputs) -> list[str]
 
 def _refuse_missing_paths(option: str, inputs: Inputs) -> None:
     given = getattr(inputs, option)
-    if option in (*PICTURE_NOUNS, "osm") and not given.exists():
+    if option in (*PictureKind, "osm") and not given.exists():
         raise HedonaError(f"There is no file or folder {given}.")
     if option in ("places", "raster", "series"):
         for source in given:

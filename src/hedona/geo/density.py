@@ -12,7 +12,7 @@ from hedona.geo.coverage import widened
 from hedona.geo.projection import metres_per_degree, to_space
 from hedona.geo.shapes import segments, simple_parts, subdivide
 
-_BEADS_PER_RADIUS = 40
+BEADS_PER_RADIUS = 40
 _TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
@@ -20,10 +20,18 @@ _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 class Density:
     """Lines are counted as evenly spaced beads. At the edge of the coverage, only the covered area divides."""
 
-    def __init__(self, shapes: Array, coverage: Any, radius_m: float, *, by_length: bool) -> None:
+    def __init__(
+        self,
+        shapes: Array,
+        coverage: Any,
+        radius_m: float,
+        *,
+        by_length: bool,
+        beads_per_radius: int = BEADS_PER_RADIUS,
+    ) -> None:
         if by_length:
             _, lines, areas = simple_parts(shapes)
-            spacing = radius_m / _BEADS_PER_RADIUS
+            spacing = radius_m / beads_per_radius
             spots, self._weight = _beads(np.concatenate([lines, shapely.get_rings(areas)]), spacing), spacing / 1000
         else:
             spots, self._weight = shapely.get_coordinates(shapely.centroid(shapes)), 1.0

@@ -7,6 +7,7 @@ import polars as pl
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.errors import HedonaError, require_extra
+from hedona.core.spelling import spell
 from hedona.files.atomic import atomic_file
 from hedona.geo.projection import WGS84, transformer
 
@@ -48,7 +49,7 @@ def check_region(position: Floats, crs: str) -> None:
     margin = 12  # countries use one UTM zone well beyond its edges
     along = (longitude - west + margin) % 360 <= (east - west if east > west else east - west + 360) + 2 * margin
     if not (along & (latitude > south - 2) & (latitude < north + 2)).any():
-        raise HedonaError(f"No home lies in the region of {crs}. Check --crs, and that x is the easting.")
+        raise HedonaError(f"No home lies in the region of {crs}. Check {spell('crs')}, and that x is the easting.")
 
 
 def write_geo_table(frame: pl.DataFrame, position: Floats | None, path: Path) -> None:

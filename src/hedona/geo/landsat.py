@@ -9,7 +9,8 @@ import numpy as np
 
 from hedona.core.errors import HedonaError
 from hedona.geo.indicators import ZERO_CELSIUS_K, Atmosphere, Thermal
-from hedona.geo.scenes import Band, Scene, sample
+from hedona.geo.scenes import sample
+from hedona.geo.sources import Band, Scene
 
 FILE_NAME = re.compile(
     r"(?P<scene>L[COTE]0[4-9]_L[12][A-Z]{2}_\d{6}_\d{8}_\d{8}_0[12]_\w\w)_"

@@ -1,59 +1,60 @@
-"""A layer of places in the form that a model keeps, and its measure for each home."""
+"""Making a layer of places, and taking its measure for each home."""
 
 import threading
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import shapely
 
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.geo.coverage import outline, widened
-from hedona.geo.density import Density
-from hedona.geo.nearest import Nearest
+from hedona.geo.density import BEADS_PER_RADIUS, Density
+from hedona.geo.nearest import DistanceIndex
+from hedona.geo.sources import Layer, PlaceMeasure
 
-DENSITIES = {"poi": ("poi_per_km2", "per km²"), "road": ("road_km_per_km2", "km per km²")}
+# The kinds of place that are counted, with their columns. Of any other kind, the distance to the nearest is taken.
+DENSITIES = {
+    "poi": (PlaceMeasure.POINT_DENSITY, "poi_per_km2"),
+    "road": (PlaceMeasure.LINE_DENSITY, "road_km_per_km2"),
+}
 _KEPT_AROUND_SALES_M = 20_000
 
 
-@dataclass(frozen=True)
-class Layer:
-    """`shapes` and `coverage` are well-known binary, in longitude and latitude."""
+def make_layer(kind: str, source: str, shapes: Array, coverage: Any, sales: Floats, radius_m: float) -> Layer:
+    """The layer that a model keeps of these places. `sales` are the positions of its sales."""
+    measure, column = DENSITIES.get(kind, (PlaceMeasure.DISTANCE, f"{kind}_m"))
+    # A density needs only the places around the sales. The nearest of a kind may be anywhere, so all are kept.
+    if measure is not PlaceMeasure.DISTANCE:
+        around_sales = widened(outline(sales[:, ::-1]), _KEPT_AROUND_SALES_M + radius_m)
+        coverage = coverage.intersection(around_sales)
+        if measure is PlaceMeasure.POINT_DENSITY:
+            shapes = shapely.centroid(shapes)
+        shapely.prepare(coverage)
+        shapes = shapes[shapely.intersects(coverage, shapes)]
+    collection = shapely.GeometryCollection(list(shapes))
+    return Layer(kind, source, _packed(collection), _packed(coverage), measure, column, BEADS_PER_RADIUS)
 
-    kind: str
-    source: str
-    shapes: Array
-    coverage: Array
 
-    @classmethod
-    def of(cls, kind: str, source: str, shapes: Array, coverage: Any, sales: Floats, radius_m: float) -> Self:
-        """A density needs only the places around the sales. The nearest of a kind may be anywhere, so all are kept."""
-        if kind in DENSITIES:
-            coverage = coverage.intersection(widened(outline(sales[:, ::-1]), _KEPT_AROUND_SALES_M + radius_m))
-            shapes = shapely.centroid(shapes) if kind == "poi" else shapes
-            shapely.prepare(coverage)
-            shapes = shapes[shapely.intersects(coverage, shapes)]
-        packed = (shapely.GeometryCollection(list(shapes)), coverage)
-        return cls(kind, source, *(np.frombuffer(shapely.to_wkb(shape), np.uint8) for shape in packed))
-
-    @property
-    def column(self) -> tuple[str, str]:
-        """The measure's name and unit."""
-        return DENSITIES.get(self.kind, (f"{self.kind}_m", "m"))
+def _packed(shape: Any) -> Array:
+    return np.frombuffer(shapely.to_wkb(shape), np.uint8)
 
 
 class LayerIndex:
+    """A layer with the search trees that measure it."""
+
     def __init__(self, layer: Layer, radius_m: float) -> None:
         self.layer = layer
         shapes = shapely.get_parts(shapely.from_wkb(layer.shapes.tobytes()))
         self._coverage = shapely.from_wkb(layer.coverage.tobytes())
         shapely.prepare(self._coverage)
         self._lock = threading.Lock()
-        if layer.kind not in DENSITIES:
-            self._measure = Nearest(shapes).metres
+        if layer.measure is PlaceMeasure.DISTANCE:
+            self._measure = DistanceIndex(shapes).metres
         elif not self._coverage.is_empty:
             own_copy = shapely.from_wkb(layer.coverage.tobytes())
-            self._measure = Density(shapes, own_copy, radius_m, by_length=layer.kind == "road").per_km2
+            by_length = layer.measure is PlaceMeasure.LINE_DENSITY
+            density = Density(shapes, own_copy, radius_m, by_length=by_length, beads_per_radius=layer.beads_per_radius)
+            self._measure = density.per_km2
 
     def measure(self, position: Floats) -> tuple[Floats, Bools]:
         """The measure, and which homes the layer covers."""

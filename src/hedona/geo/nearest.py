@@ -1,8 +1,6 @@
 """The distance in metres from homes to the nearest point, line or edge of an area."""
 
-import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import shapely
@@ -10,6 +8,7 @@ from scipy.spatial import KDTree
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.coordinates import EARTH_RADIUS_M
+from hedona.core.parallel import thread_map
 from hedona.geo.projection import to_space
 from hedona.geo.shapes import segments, simple_parts, subdivide
 
@@ -19,8 +18,8 @@ _CHUNK = 2**13
 _CELL_DEGREES = 0.004
 
 
-class Nearest:
-    """Edges are cut short and found through their corners. A point is a corner without edges."""
+class DistanceIndex:
+    """A search tree over shapes. Edges are cut short and found through their corners, and a point is a bare corner."""
 
     def __init__(self, shapes: Array) -> None:
         points, lines, self._areas = simple_parts(shapes)
@@ -47,12 +46,12 @@ class Nearest:
         """0 inside an area."""
         if len(position) <= _CHUNK:
             return self._metres(position)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            # Neighbours share cells of `_inside_areas` and branches of the tree.
-            order, metres = np.argsort(_cells(position)), np.empty(len(position))
-            chunks = np.array_split(position[order], len(position) // _CHUNK)
-            metres[order] = np.concatenate(list(pool.map(self._metres, chunks)))
-            return metres
+        # Neighbours share cells of `_inside_areas` and branches of the tree.
+        order = np.argsort(_cells(position))
+        chunks = np.array_split(position[order], len(position) // _CHUNK)
+        metres = np.empty(len(position))
+        metres[order] = np.concatenate(thread_map(self._metres, chunks))
+        return metres
 
     def _metres(self, position: Floats) -> Floats:
         homes = to_space(position[:, 1], position[:, 0])

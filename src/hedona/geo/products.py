@@ -1,4 +1,4 @@
-"""Recognising what a `--raster` names: a Landsat or Sentinel-2 scene, named bands, or a ready-made index."""
+"""Recognising what the option `raster` names: a Landsat or Sentinel-2 scene, named bands, or a ready-made index."""
 
 import logging
 import re
@@ -11,7 +11,8 @@ import numpy as np
 from hedona.core.errors import HedonaError
 from hedona.geo import landsat, sentinel
 from hedona.geo.indicators import CLOUD_MASKS, ZERO_CELSIUS_K, Atmosphere
-from hedona.geo.scenes import Band, Scene, open_raster, sample
+from hedona.geo.scenes import open_raster, sample
+from hedona.geo.sources import Band, Scene
 from hedona.geo.specs import Spec
 
 logger = logging.getLogger(__name__)

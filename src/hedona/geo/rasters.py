@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -11,35 +11,22 @@ import numpy as np
 
 from hedona.core.arrays import Bools, Floats
 from hedona.core.errors import HedonaError
-from hedona.files.atomic import checksum
+from hedona.core.spelling import spell
 from hedona.geo.products import find_scenes
-from hedona.geo.scenes import OpenScene, Scene
+from hedona.geo.scenes import OpenScene
+from hedona.geo.sources import Fingerprint, RasterRecipe
 from hedona.geo.specs import Spec
 from hedona.geo.zonal import radius_means
 
 logger = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Fingerprint:
-    size: int
-    sha256: str
-
-    @classmethod
-    def of(cls, path: Path) -> Self:
-        return cls(path.stat().st_size, checksum(path))
-
-    def matches(self, path: Path) -> bool:
-        return path.is_file() and path.stat().st_size == self.size and checksum(path) == self.sha256
-
-
-@dataclass(frozen=True)
-class RasterRecipe:
-    scenes: list[Scene]
-    files: dict[str, Fingerprint]
+# A mean of less than half of a circle may say more about where the cloud lay than about the ground.
+MIN_CLEAR_SHARE = 0.5
 
 
 class Rasters:
+    """A recipe's scenes, opened when they are first measured."""
+
     def __init__(self, recipe: RasterRecipe, opened: list[OpenScene] | None = None) -> None:
         self.recipe = recipe
         self._opened = opened
@@ -57,7 +44,7 @@ class Rasters:
         for scene in scenes:
             logger.info("%s (%s) gives %s.", scene.name, scene.product, " and ".join(scene.measures))
         paths = sorted({band.path for scene in scenes for band in scene.bands.values()})
-        recipe = RasterRecipe(scenes, {path: Fingerprint.of(Path(path)) for path in paths})
+        recipe = RasterRecipe(scenes, {path: Fingerprint.of(Path(path)) for path in paths}, MIN_CLEAR_SHARE)
         return cls(recipe, [OpenScene(scene) for scene in scenes])
 
     def measure(
@@ -67,7 +54,7 @@ class Rasters:
         with self._lock:
             if self._opened is None:
                 self._opened = self._reopen(moved_to)
-        results = [radius_means(scene, position, radii) for scene in self._opened]
+        results = [radius_means(scene, position, radii, self.recipe.min_clear_share) for scene in self._opened]
         medians = {}
         for name in ("ndvi", "lst_c"):
             if stack := [means[name] for means, _ in results if name in means]:
@@ -83,12 +70,14 @@ class Rasters:
             namesakes_first = [file for file in candidates if file.name == Path(saved).name] + candidates
             places[saved] = next(filter(fingerprint.matches, namesakes_first if moved_to else [Path(saved)]), None)
             if places[saved] is None and moved_to and fingerprint.matches(Path(saved)):
-                logger.warning("--raster holds no copy of %s, so the model reads the one it was fitted on.", saved)
+                logger.warning(
+                    "%s holds no copy of %s, so the model reads the one it was fitted on.", spell("raster"), saved
+                )
                 places[saved] = Path(saved)
         if lost := [Path(saved).name for saved, place in places.items() if place is None]:
             raise HedonaError(
                 f"The model needs {', '.join(lost)}, which has moved or changed since it was fitted. "
-                "Give the same file, or its folder, with --raster. To use another raster, fit again."
+                f"Give the same file, or its folder, with {spell('raster')}. To use another raster, fit again."
             )
         return [
             OpenScene(

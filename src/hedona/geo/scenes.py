@@ -1,8 +1,7 @@
-"""A scene: the bands of one acquisition, and how their stored numbers become NDVI and surface temperature."""
+"""Reading a scene: how its bands' stored numbers become NDVI and surface temperature."""
 
 import threading
 import warnings
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,45 +14,12 @@ from rasterio.windows import Window
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.geo import indicators
-from hedona.geo.indicators import CLOUD_MASKS, ZERO_CELSIUS_K, Thermal
+from hedona.geo.indicators import CLOUD_MASKS, ZERO_CELSIUS_K
+from hedona.geo.sources import Band, Scene
 
 # GDAL would otherwise keep what it has read, up to a twentieth of the machine's memory.
 BLOCK_CACHE_BYTES = 128 * 2**20
 _SAMPLE_SIDE = 500
-
-
-@dataclass(frozen=True)
-class Band:
-    """Its value is the stored number × `scale` + `offset`. `fill` is a missing pixel that the file may not declare."""
-
-    path: str
-    index: int = 1
-    scale: float = 1.0
-    offset: float = 0.0
-    fill: float | None = None
-
-
-@dataclass(frozen=True)
-class Scene:
-    """`bands` are by role: red, nir, ndvi, lst (°C), radiance (with `thermal`), and the names of `CLOUD_MASKS`."""
-
-    name: str
-    product: str
-    bands: dict[str, Band]
-    thermal: Thermal | None = None
-    top_of_atmosphere: bool = False
-
-    @property
-    def measures(self) -> dict[str, str]:
-        """What it gives, each with its level of processing. Figures of different levels are not comparable."""
-        found = {}
-        if "ndvi" in self.bands or {"red", "nir"} <= self.bands.keys():
-            found["ndvi"] = "Level-1" if self.top_of_atmosphere else "surface"
-        if "lst" in self.bands:
-            found["lst_c"] = "surface"
-        elif self.thermal is not None and found:
-            found["lst_c"] = "Level-1" if self.thermal.atmosphere is None else "Level-1 with an atmosphere"
-        return found
 
 
 def open_raster(path: str | Path) -> Any:

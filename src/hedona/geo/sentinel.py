@@ -8,7 +8,8 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
-from hedona.geo.scenes import Band, Scene, sample
+from hedona.geo.scenes import sample
+from hedona.geo.sources import Band, Scene
 
 FILE_NAME = re.compile(
     r"(?:(?P<scene>.*)[_.-])?(?P<part>B04|B08|SCL|red|nir)(?:_(?P<metres>\d0)m)?\.(?:tiff?|jp2)", re.IGNORECASE

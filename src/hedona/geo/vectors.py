@@ -10,6 +10,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from hedona.core.arrays import Array
 from hedona.core.errors import HedonaError
+from hedona.core.spelling import spell
 from hedona.geo.projection import WGS84, transformer
 
 
@@ -22,7 +23,7 @@ def read_vectors(path: Path, crs: str | None = None, layer: str | None = None) -
         if layer not in layers and (layer is not None or len(layers) != 1):
             raise HedonaError(
                 f"{path} has these layers of shapes: {', '.join(layers) or 'none'}. "
-                "Save the one you mean as a file of its own, or with --places add ,layer=NAME."
+                f"Save the one you mean as a file of its own, or with {spell('places')} add ,layer=NAME."
             )
         about, _, wkb, fields = pyogrio.raw.read(path, layer=layer or layers[0], force_2d=True, datetime_as_string=True)
     except (DataSourceError, DataLayerError) as error:
@@ -31,15 +32,15 @@ def read_vectors(path: Path, crs: str | None = None, layer: str | None = None) -
     columns = [_column(*parts) for parts in zip(about["fields"], fields, about["dtypes"], strict=True)]
     # GDAL takes GeoJSON for WGS 84 even where its numbers cannot be degrees.
     stated = None if about["crs"] == WGS84 and not _could_be_degrees(shapes) else about["crs"]
-    return pl.DataFrame(columns), in_degrees(shapes, stated or crs, path)
+    return pl.DataFrame(columns), reproject_to_wgs84(shapes, stated or crs, path)
 
 
-def in_degrees(shapes: Array, crs: str | None, path: Path) -> Array:
+def reproject_to_wgs84(shapes: Array, crs: str | None, path: Path) -> Array:
     if crs not in (None, WGS84):
         shapes = shapely.transform(shapes, transformer(crs, WGS84).transform, interleaved=False)
     if not _could_be_degrees(shapes):
         raise HedonaError(
-            f"{path} has coordinates that are not longitudes and latitudes. Name their system with --crs."
+            f"{path} has coordinates that are not longitudes and latitudes. Name their system with {spell('crs')}."
         )
     return shapes
 

@@ -15,7 +15,6 @@ from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.geo.projection import WGS84, metres_per_degree, transformer
 from hedona.geo.scenes import BLOCK_CACHE_BYTES, OpenScene
 
-MIN_CLEAR_SHARE = 0.5
 _TILE = 512
 _MAX_CELLS = 2**20
 # Sums of whole numbers are exact, so a mean cannot depend on the window that a batch happens to need.
@@ -70,10 +69,12 @@ class _Circles:
         return np.minimum(rows, bottom - 1).astype(np.int64), start, stop
 
 
-def radius_means(scene: OpenScene, position: Floats, radii: Sequence[int]) -> tuple[dict[str, Floats], Bools]:
+def radius_means(
+    scene: OpenScene, position: Floats, radii: Sequence[int], min_clear_share: float
+) -> tuple[dict[str, Floats], Bools]:
     """Each measure as (homes, radii), and which homes are on the raster.
 
-    A pixel counts if its centre is in the circle. A circle that is mostly cloud or off the raster has no mean.
+    A pixel counts if its centre is in the circle. A circle with too much under cloud or off the raster has no mean.
     """
     circles = _Circles.place(scene, position)
     height, width = scene.grid.shape
@@ -82,7 +83,7 @@ def radius_means(scene: OpenScene, position: Floats, radii: Sequence[int]) -> tu
     means = {name: np.full((len(position), len(radii)), np.nan) for name in scene.scene.measures}
     with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES) if len(position) > 1 else nullcontext():
         for homes in _tiles(circles, np.flatnonzero(inside)):
-            for name, values in _tile_means(scene, circles.take(homes), radii).items():
+            for name, values in _tile_means(scene, circles.take(homes), radii, min_clear_share).items():
                 means[name][homes] = values
     return means, inside
 
@@ -94,7 +95,7 @@ def _tiles(circles: _Circles, homes: Ints) -> Iterator[Ints]:
         yield from np.split(homes[order], np.flatnonzero(np.diff(tile[order])) + 1)
 
 
-def _tile_means(scene: OpenScene, circles: _Circles, radii: Sequence[int]) -> dict[str, Floats]:
+def _tile_means(scene: OpenScene, circles: _Circles, radii: Sequence[int], min_clear_share: float) -> dict[str, Floats]:
     height, width = scene.grid.shape
     size, reach = len(circles.row), max(radii)
     top, bottom = _extent(circles.row, reach * circles.tall)
@@ -124,7 +125,7 @@ def _tile_means(scene: OpenScene, circles: _Circles, radii: Sequence[int]) -> di
                 start, stop = (begins + np.minimum(np.maximum(edge, left), right) for edge in (start, stop))
                 for name, running in sums.items():
                     totals[name][homes, place] += (running[stop] - running[start]).sum(axis=1)
-    return {name: _means(total, pixels, underfoot[name]) for name, total in totals.items()}
+    return {name: _means(total, pixels, underfoot[name], min_clear_share) for name, total in totals.items()}
 
 
 def _extent(centres: Floats, reach: Floats) -> tuple[int, int]:
@@ -151,7 +152,7 @@ def _running_sums(values: Floats) -> Array:
     return np.cumsum(sums, axis=1, out=sums).ravel()
 
 
-def _means(total: Array, pixels: Floats, underfoot: Floats) -> Floats:
+def _means(total: Array, pixels: Floats, underfoot: Floats, min_clear_share: float) -> Floats:
     """A circle so small that it holds no pixel's centre takes the pixel that it lies in."""
-    mean = np.where(total.imag >= MIN_CLEAR_SHARE * pixels, total.real * _QUANTUM / np.maximum(total.imag, 1), np.nan)
+    mean = np.where(total.imag >= min_clear_share * pixels, total.real * _QUANTUM / np.maximum(total.imag, 1), np.nan)
     return np.where(pixels == 0, underfoot[:, None], mean)

@@ -8,100 +8,120 @@ from typing import Self
 import numpy as np
 from PIL import Image
 
-from hedona.core.arrays import Array, Floats
+from hedona.core.arrays import Floats
 from hedona.encoders.cache import Record
-from hedona.encoders.faults import PictureError
-from hedona.encoders.jobs import Job
+from hedona.encoders.jobs import EncoderJob
 from hedona.encoders.weights import Weights
 from hedona.files.atomic import atomic_file
-from hedona.pictures.decoding import open_picture, to_square
+from hedona.pictures.decoding import open_picture
 from hedona.pictures.encoder import Encoder
 from hedona.pictures.prompts import NOT_VEGETATION, VEGETATION
+from hedona.pictures.street_crops import DEFAULT_CROPPER, StreetCropper
 
-SMALLEST_SIDE = 224
-MIN_SHARPNESS = 0.01
 _SEGMENTER_SIDE = 512
-_MAX_VIEWS = 8
-_SCREEN = f"views 1, at least {SMALLEST_SIDE} px and sharpness {MIN_SHARPNESS}"
 # Trees are often far away and thin, so street pictures get more patches than the network was trained on.
 _ENLARGE = 1.5
-# Some patches describe the whole picture and not their own place, so each is averaged with those around it.
-_SMOOTHING_OF_SIDE = 0.05
-# A patch on the edge of a crown is partly green, so a margin near the threshold counts in part.
-_THRESHOLD, _STEEPNESS = 0.006, 250.0
 _GREEN_CLASSES = r"\b(vegetation|trees?|grass|plants?|palm|flowers?|bush(es)?|hedges?|shrubs?)\b"
+_MASK_HEIGHT = 512
+# Of 255, so that the leaves still show through the tint.
+_MASK_OPACITY = 150
 
 
-def cut_views(picture: Image.Image) -> list[Image.Image]:
-    """A panorama as squarish views side by side, and any other picture whole."""
-    width, height = picture.size
-    # A 2:1 picture is a whole sphere, whose poles are sky and road stretched wide. Keep 45° about the horizon.
-    top, bottom = (height // 4, height - height // 4) if abs(width / height - 2) < 0.01 else (0, height)
-    aspect = width / (bottom - top)
-    count = min(round(aspect), _MAX_VIEWS) if aspect > 2.5 else 1
-    return [picture.crop((width * at // count, top, width * (at + 1) // count, bottom)) for at in range(count)]
+@dataclass(frozen=True)
+class CoverRule:
+    """From a patch's margin towards vegetation to the share of it that is green.
+
+    Some patches describe the whole picture and not their own place, so margins are blurred over `smoothing` of the
+    side. A patch on the edge of a crown is partly green, so the step at `threshold` is a logistic of `steepness`.
+    """
+
+    smoothing: float
+    threshold: float
+    steepness: float
 
 
-def sharpness(picture: Image.Image) -> float:
-    """The variance of the Laplacian over that of the picture, so that dusk does not pass for blur."""
-    grey = to_square(picture.convert("L"), SMALLEST_SIDE).astype(np.float32)
-    laplacian = grey[:-2, 1:-1] + grey[2:, 1:-1] + grey[1:-1, :-2] + grey[1:-1, 2:] - 4 * grey[1:-1, 1:-1]
-    return float(laplacian.var() / (grey.var() + 25))
+DEFAULT_COVER_RULE = CoverRule(smoothing=0.05, threshold=0.006, steepness=250.0)
 
 
-def _screened_views(side: int, path: str) -> Array:
-    picture = open_picture(path, max(2 * side, SMALLEST_SIDE))
-    if min(picture.size) < SMALLEST_SIDE:
-        raise PictureError(path, "tiny")
-    views = cut_views(picture)
-    if max(map(sharpness, views)) < MIN_SHARPNESS:
-        raise PictureError(path, "blurred")
-    return np.stack([to_square(view, side) for view in views])
+def green_cover(record: Record, rule: CoverRule = DEFAULT_COVER_RULE) -> Floats:
+    """How green each cell of each crop is, from 0 to 1. Its mean is the picture's index."""
+    if "cover" in record:
+        return record["cover"].astype(np.float64)
+    patches_a_side = record["margin"].shape[-1]
+    places = np.arange(patches_a_side) / patches_a_side
+    blur = np.exp(-0.5 * ((places[:, None] - places) / rule.smoothing) ** 2)
+    blur /= blur.sum(axis=1, keepdims=True)
+    margin = blur @ record["margin"] @ blur.T
+    cover: Floats = 1 / (1 + np.exp(rule.steepness * (rule.threshold - margin)))
+    return cover
 
 
 @dataclass(frozen=True)
 class GreenView:
-    """Segments by the encoder's patches and embedded prompts, or by a segmentation model if one is named."""
+    """Finds vegetation by the encoder's patches and embedded prompts, or by a segmentation model if one is named.
+
+    The encoder gets crops `side` wide, and a segmenter `segmenter_side` wide. `green_classes` matches the names of
+    the segmenter's classes that count.
+    """
 
     side: int
     towards_green: Floats
     segmenter: Weights | None
+    segmenter_side: int
+    green_classes: str
+    cropper: StreetCropper
+    cover_rule: CoverRule
 
     @classmethod
     def of(cls, encoder: Encoder, segmenter: str | None = None) -> Self:
+        """What a new model gets."""
         weights = Weights.pin(segmenter) if segmenter else None
-        green, other = (encoder.embed_prompts(prompts).mean(axis=0) for prompts in (VEGETATION, NOT_VEGETATION))
-        return cls(round(_ENLARGE * encoder.trained_side), green - other, weights)
+        vegetation = encoder.embed_prompts(VEGETATION).mean(axis=0)
+        not_vegetation = encoder.embed_prompts(NOT_VEGETATION).mean(axis=0)
+        return cls(
+            side=round(_ENLARGE * encoder.trained_side),
+            towards_green=vegetation - not_vegetation,
+            segmenter=weights,
+            segmenter_side=_SEGMENTER_SIDE,
+            green_classes=_GREEN_CLASSES,
+            cropper=DEFAULT_CROPPER,
+            cover_rule=DEFAULT_COVER_RULE,
+        )
 
-    def jobs(self, encoder: Encoder) -> list[Job]:
-        """Their records, merged, hold a picture's embedding and what `green_cover` needs."""
-        views, prompts = partial(_screened_views, self.side), {"towards_green": self.towards_green}
-        how = f"{self.side} px, {encoder.preprocessing}, {_SCREEN}"
-        jobs = [Job("embed_streets", encoder.weights, how, views, arrays=prompts)]
-        if self.segmenter:
-            views, how = partial(_screened_views, _SEGMENTER_SIDE), f"{_SEGMENTER_SIDE} px, {_SCREEN}"
-            jobs.append(Job("segment_streets", self.segmenter, how, views, {"labels": _GREEN_CLASSES}))
-        return jobs
+    def jobs(self, encoder: Encoder) -> list[EncoderJob]:
+        """Their records, merged, hold a picture's embedding and what `index` needs."""
+        crops = partial(self.cropper.pixels, encoder.preprocessing)
+        embedding = EncoderJob(
+            "embed_streets",
+            encoder.weights,
+            f"{self.side} px, {encoder.preprocessing.name}, {self.cropper}",
+            partial(crops, self.side),
+            arrays={"towards_green": self.towards_green},
+        )
+        if self.segmenter is None:
+            return [embedding]
+        segmentation = EncoderJob(
+            "segment_streets",
+            self.segmenter,
+            f"{self.segmenter_side} px, {self.cropper}",
+            partial(crops, self.segmenter_side),
+            settings={"labels": self.green_classes},
+        )
+        return [embedding, segmentation]
 
+    def index(self, record: Record) -> float:
+        """One picture's Green View Index, from 0 to 1."""
+        return float(green_cover(record, self.cover_rule).mean())
 
-def green_cover(record: Record) -> Floats:
-    """How green each cell of each view is, from 0 to 1. Its mean is the picture's index."""
-    if "cover" in record:
-        return record["cover"].astype(np.float64)
-    places = np.arange(side := record["margin"].shape[-1]) / side
-    blur = np.exp(-0.5 * ((places[:, None] - places) / _SMOOTHING_OF_SIDE) ** 2)
-    blur /= blur.sum(axis=1, keepdims=True)
-    cover: Floats = 1 / (1 + np.exp(_STEEPNESS * (_THRESHOLD - blur @ record["margin"] @ blur.T)))
-    return cover
-
-
-def write_mask(path: str, record: Record, target: Path) -> None:
-    """The views that were measured, with their vegetation tinted magenta, which no leaf is."""
-    views = cut_views(open_picture(path, _SEGMENTER_SIDE))
-    size = (round(_SEGMENTER_SIDE * views[0].width / views[0].height) or 1, _SEGMENTER_SIDE)
-    strip = Image.new("RGB", (size[0] * len(views), size[1]))
-    for at, (view, cover) in enumerate(zip(views, green_cover(record), strict=True)):
-        mask = Image.fromarray((150 * cover).astype(np.uint8)).resize(size, Image.Resampling.BILINEAR)
-        strip.paste(Image.composite(Image.new("RGB", size, "magenta"), view.resize(size), mask), (at * size[0], 0))
-    with atomic_file(target) as draft:
-        strip.save(draft)
+    def write_mask(self, path: str, record: Record, target: Path) -> None:
+        """Draw the crops that were measured, with their vegetation tinted magenta, which no leaf is."""
+        crops = self.cropper.cut(open_picture(path, _MASK_HEIGHT))
+        width = max(round(_MASK_HEIGHT * crops[0].width / crops[0].height), 1)
+        size = (width, _MASK_HEIGHT)
+        tint = Image.new("RGB", size, "magenta")
+        strip = Image.new("RGB", (width * len(crops), _MASK_HEIGHT))
+        for place, (crop, cover) in enumerate(zip(crops, green_cover(record, self.cover_rule), strict=True)):
+            mask = Image.fromarray((_MASK_OPACITY * cover).astype(np.uint8)).resize(size, Image.Resampling.BILINEAR)
+            strip.paste(Image.composite(tint, crop.resize(size), mask), (place * width, 0))
+        with atomic_file(target) as draft:
+            strip.save(draft)

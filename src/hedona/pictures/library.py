@@ -10,7 +10,7 @@ from hedona.core.arrays import Floats
 from hedona.core.progress import track
 from hedona.encoders.cache import Record
 from hedona.encoders.faults import UNREADABLE, PictureError
-from hedona.encoders.jobs import Job
+from hedona.encoders.jobs import EncoderJob
 from hedona.files.atomic import checksum
 from hedona.pictures.decoding import check_file
 
@@ -25,7 +25,7 @@ class Picture:
 
 
 def embeddings_of(pictures: Sequence[Picture]) -> Floats:
-    """A row for each picture. A panorama's is the mean of its views."""
+    """A row for each picture. A panorama's is the mean of its crops."""
     return np.stack([picture.record["embedding"].mean(axis=0, dtype=np.float32) for picture in pictures])
 
 
@@ -49,7 +49,7 @@ class Library:
         self.faults |= {path: faults[digest] for path, digest in self.digests.items() if digest in faults}
         self.digests = {path: digest for path, digest in self.digests.items() if digest not in faults}
 
-    def measure(self, jobs: Sequence[Job], groups: Sequence[Sequence[str]]) -> Iterator[list[Picture]]:
+    def measure(self, jobs: Sequence[EncoderJob], groups: Sequence[Sequence[str]]) -> Iterator[list[Picture]]:
         """Each group's usable, distinct pictures in the order of their digests. Few records are held at a time."""
         for job in jobs:
             self.reject(job.encode_files({digest: path for path, digest in self.digests.items()}))

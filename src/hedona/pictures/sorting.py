@@ -1,6 +1,6 @@
 """The rental paper's three-stage sorting (section 2.2), by prompts in place of its trained classifiers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -13,12 +13,44 @@ from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.pictures.prompts import NO_BUILDING, NOT_THE_PROPERTY, ROOMS, SCORES
 
 KEPT = 0
-# Probabilities of a room that are this close count as a tie.
-_TIE = 0.01
-# About the scale that SigLIP learned for its similarities. Scores use less, so that they do not saturate.
-_CLASS_SCALE, _SCORE_SCALE = 110.0, 40.0
-_ROOM_NAMES = list(ROOMS)
-_LABELS = [*ROOMS, *NO_BUILDING, *NOT_THE_PROPERTY]
+_NOT_THE_PROPERTY_STAGE = 1
+_NO_BUILDING_STAGE = 2
+
+
+@dataclass(frozen=True)
+class SortingRules:
+    """The classes of each stage, the names of the scores, and the thresholds between them.
+
+    A photo is dropped at stage 1 if its chance of not showing the property is above `max_chance_not_property`.
+    Similarities are multiplied by `class_scale` or `score_scale` to give logits. Probabilities of a room that are
+    within `tie` of each other count as equal. Of the rooms, only `exterior` is not indoors.
+    """
+
+    rooms: tuple[str, ...]
+    no_building: tuple[str, ...]
+    not_the_property: tuple[str, ...]
+    scores: tuple[str, ...]
+    montage_rooms: tuple[str, ...]
+    exterior: str
+    max_chance_not_property: float
+    class_scale: float
+    score_scale: float
+    tie: float
+
+
+DEFAULT_RULES = SortingRules(
+    rooms=tuple(ROOMS),
+    no_building=tuple(NO_BUILDING),
+    not_the_property=tuple(NOT_THE_PROPERTY),
+    scores=tuple(SCORES),
+    montage_rooms=MONTAGE_ROOMS,
+    exterior="exterior",
+    max_chance_not_property=0.5,
+    # About the scale that SigLIP learned for its similarities. Scores use less, so that they do not saturate.
+    class_scale=110.0,
+    score_scale=40.0,
+    tie=0.01,
+)
 
 
 @dataclass(frozen=True)
@@ -27,40 +59,44 @@ class Sorted:
 
     dropped_at: Ints  # KEPT, or the stage: 1 is not the property, 2 is outdoors without the building
     labels: list[str]  # the room, or what a dropped picture shows
-    rooms: Floats  # the probability of each of ROOMS, if it is one
-    scores: Floats  # each of SCORES, from 0 to 1
+    rooms: Floats  # the probability of each of the rules' rooms, if it is one
+    scores: Floats  # each of the rules' scores, from 0 to 1
+    rules: SortingRules
 
     def best_of_each_room(self) -> dict[str, int]:
         """The likeliest photo of each room; in a tie, the one whose likeliest alternative is least likely."""
         alternative = np.sort(self.rooms, axis=1)[:, -2]
         best = {}
-        for number, room in enumerate(ROOMS):
-            if rows := [row for row, label in enumerate(self.labels) if label == room]:
+        for number, room in enumerate(self.rules.rooms):
+            rows = [row for row, label in enumerate(self.labels) if label == room]
+            if rows:
                 highest = self.rooms[rows, number].max()
-                tied = [row for row in rows if self.rooms[row, number] >= highest - _TIE]
+                tied = [row for row in rows if self.rooms[row, number] >= highest - self.rules.tie]
                 best[room] = min(tied, key=alternative.__getitem__)
         return best
 
     def montage_rows(self) -> list[int | None]:
-        """The photo for each of MONTAGE_ROOMS. A missing room's place goes to the next best indoor photo."""
+        """The photo for each room of a montage. A missing room's place goes to the next best indoor photo."""
         best = self.best_of_each_room()
-        chosen = [best.get(room) for room in MONTAGE_ROOMS]
-        indoor = [row for row, label in enumerate(self.labels) if label in ROOMS and label != "exterior"]
+        chosen = [best.get(room) for room in self.rules.montage_rooms]
+        indoor_rooms = set(self.rules.rooms) - {self.rules.exterior}
+        indoor = [row for row, label in enumerate(self.labels) if label in indoor_rooms]
         # A room that is not shown yet comes before a second photo of one that is.
         ranked = sorted(indoor, key=lambda row: (row not in best.values(), -self.rooms[row].max()))
         spare = (row for row in ranked if row not in chosen)
         return [next(spare, None) if row is None else row for row in chosen]
 
 
-def _shares(logits: Floats) -> Floats:
+def _softmax(logits: Floats) -> Floats:
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares: Floats = weights / weights.sum(axis=1, keepdims=True)
     return shares
 
 
-def _centres(encoder: Encoder, groups: Mapping[str, Sequence[str]]) -> Floats:
-    rows = encoder.embed_prompts([prompt for prompts in groups.values() for prompt in prompts])
-    ends = np.cumsum([len(prompts) for prompts in groups.values()])
+def _mean_embeddings(encoder: Encoder, groups: Sequence[Sequence[str]]) -> Floats:
+    """A row for each group of prompts."""
+    rows = encoder.embed_prompts([prompt for prompts in groups for prompt in prompts])
+    ends = np.cumsum([len(prompts) for prompts in groups])
     return np.stack([part.mean(axis=0) for part in np.split(rows, ends[:-1])])
 
 
@@ -71,29 +107,48 @@ class Sorter:
     prompts: Floats
     labels: tuple[str, ...]  # of each prompt
     directions: Floats  # from the low end of each score to its high end
+    rules: SortingRules
 
     @classmethod
     def of(cls, encoder: Encoder) -> Self:
+        """What a new model gets."""
         classes = ROOMS | NO_BUILDING | NOT_THE_PROPERTY
         prompts = encoder.embed_prompts([prompt for prompts in classes.values() for prompt in prompts])
         labels = tuple(label for label, prompts in classes.items() for _ in prompts)
-        high, low = (_centres(encoder, {name: ends[end] for name, ends in SCORES.items()}) for end in (0, 1))
-        return cls(prompts, labels, high - low)
+        high_ends = _mean_embeddings(encoder, [high for high, _ in SCORES.values()])
+        low_ends = _mean_embeddings(encoder, [low for _, low in SCORES.values()])
+        return cls(prompts, labels, high_ends - low_ends, DEFAULT_RULES)
 
     @cached_property
-    def _members(self) -> Floats:
+    def _prompt_weights(self) -> Floats:
         """Each prompt's weight in each class, such that a class gains nothing from having many prompts."""
-        belongs = np.array([[label == name for name in _LABELS] for label in self.labels])
+        classes = [*self.rules.rooms, *self.rules.no_building, *self.rules.not_the_property]
+        belongs = np.array([[label == name for name in classes] for label in self.labels])
         weights: Floats = belongs / belongs.sum(axis=0).clip(1)
         return weights
 
     def sort(self, embeddings: Floats) -> Sorted:
+        """Drop, label and score photos by their embeddings."""
+        rules = self.rules
         embeddings = embeddings.astype(np.float64)
-        chances = _shares(_CLASS_SCALE * embeddings @ self.prompts.T) @ self._members
+        chances = _softmax(rules.class_scale * embeddings @ self.prompts.T) @ self._prompt_weights
         chances /= chances.sum(axis=1, keepdims=True)
-        room, outdoors, other = np.split(chances, [len(ROOMS), len(ROOMS) + len(NO_BUILDING)], axis=1)
-        dropped_at = np.select([other.sum(axis=1) > 0.5, outdoors.sum(axis=1) > room.sum(axis=1)], [1, 2], KEPT)
-        by_stage = [(_ROOM_NAMES, room), (list(NOT_THE_PROPERTY), other), (list(NO_BUILDING), outdoors)]
-        labels = [by_stage[stage][0][by_stage[stage][1][row].argmax()] for row, stage in enumerate(dropped_at)]
-        scores = 1 / (1 + np.exp(-_SCORE_SCALE * embeddings @ self.directions.T))
-        return Sorted(dropped_at, labels, room / room.sum(axis=1, keepdims=True), scores)
+        ends = np.cumsum([len(rules.rooms), len(rules.no_building)])
+        room, no_building, not_property = np.split(chances, ends, axis=1)
+
+        is_not_property = not_property.sum(axis=1) > rules.max_chance_not_property
+        lacks_building = no_building.sum(axis=1) > room.sum(axis=1)
+        dropped_at = np.select([is_not_property, lacks_building], [_NOT_THE_PROPERTY_STAGE, _NO_BUILDING_STAGE], KEPT)
+
+        classes_of_stage = {
+            KEPT: (rules.rooms, room),
+            _NOT_THE_PROPERTY_STAGE: (rules.not_the_property, not_property),
+            _NO_BUILDING_STAGE: (rules.no_building, no_building),
+        }
+        labels = []
+        for row, stage in enumerate(dropped_at):
+            names, stage_chances = classes_of_stage[stage]
+            labels.append(names[stage_chances[row].argmax()])
+
+        scores = 1 / (1 + np.exp(-rules.score_scale * embeddings @ self.directions.T))
+        return Sorted(dropped_at, labels, room / room.sum(axis=1, keepdims=True), scores, rules)

@@ -18,11 +18,6 @@ MAX_TEXTS_COUNTED = 20_000
 MIN_TEXTS_A_TERM = 3
 
 
-def words(text: str | None) -> list[str]:
-    """A text's words by today's rules. What a model reads goes through its own `Tokeniser`."""
-    return Tokeniser.default().words(text)
-
-
 @dataclass(frozen=True)
 class Vocabulary:
     """A text column's commonest terms, commonest first. `rarity` is each one's inverse document frequency."""
