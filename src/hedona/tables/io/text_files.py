@@ -21,8 +21,8 @@ _MAX_ROW_CHARACTERS = 1 << 20  # how far into a block the end of a row is looked
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1251", "cp1252", "cp932", "gb18030")
 _WESTERN = "cp1252"
-_MIN_LEAD = 1.25  # how many times as confident the library must be of an encoding as of any that reads otherwise
-_MAX_SAMPLE_BYTES = 1 << 18
+_MIN_LEAD = 1.5  # how many times as confident the library must be of an encoding as of any that reads otherwise
+_MAX_SAMPLE_BYTES = 1 << 20
 _WORD = re.compile(rb"[^\x00-/:;]+")  # none of the bytes that end a word is part of a character in any of these
 # Bytes that are letters in Windows-1252. A word such as £450 or m² has none, and says nothing of its language.
 _LETTER = re.compile(rb"[\x81\x8a\x8c-\x90\x9a\x9c-\x9f\xc0-\xd6\xd8-\xff]|[\x80-\xff]{2}")
