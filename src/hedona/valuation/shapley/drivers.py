@@ -61,11 +61,6 @@ class Drivers:
         return np.argsort(-np.abs(self.log), axis=1, kind="stable")
 
 
-def group_columns(homes: Homes, sources: Mapping[str, str] | None = None) -> dict[str, list[str]]:
-    """The columns of each source. Coordinates and districts move as one, since no home has one without the other."""
-    return homes.by_source(sources)
-
-
 def delivering_folds(model: PriceModel, homes: Homes) -> Ints:
     """The fold that each home's value is delivered without."""
     return np.full(len(homes), NO_FOLD) if model.fitted.held_out is None else model.own_folds(homes)
