@@ -11,7 +11,6 @@ from hedona.report.formatting import Money
 from hedona.tables.io.writing import write_sheet
 
 REVIEW = "review"
-_EXCEL_DIGITS = 15
 _LAST_ROW = 1_048_575
 _MONEY = r"^(?:(?:typical_)?value|low|high|(?:last_sale|comparable_\d+)_\w*price|(?:driver_\d+|other_drivers)_amount)$"
 _SHADES = {1: "#F8D7D2", 2: "#FCEBC8"}
@@ -24,13 +23,6 @@ _GUIDE = (
     (REVIEW, "Sort by this to bring the doubtful homes to the top."),
     ("", "1: no value, or low confidence. 2: flagged. 3: medium confidence. 4: high confidence."),
 )
-
-
-def _with_exact_integers(frame: pl.DataFrame) -> pl.DataFrame:
-    """Excel keeps 15 digits of a number, so a column of longer integers, such as parcel ids, goes in as text."""
-    integers = [column for column in frame if column.dtype.is_integer()]
-    long = [column for column in integers if (column.cast(pl.Float64).abs() >= 10**_EXCEL_DIGITS).any()]
-    return frame.with_columns(column.cast(pl.String) for column in long)
 
 
 def _with_review(frame: pl.DataFrame) -> pl.DataFrame:
@@ -70,4 +62,4 @@ def _dress(book: Any, sheet: Any, frame: pl.DataFrame) -> None:
 def write_workbook(frames: Iterable[pl.DataFrame], path: Path) -> None:
     """Write frames of values in their order, with a last column that ranks them for review."""
     with atomic_file(path) as draft:
-        write_sheet((_with_review(_with_exact_integers(frame)) for frame in frames), draft, _dress)
+        write_sheet(map(_with_review, frames), draft, _dress)

@@ -17,21 +17,13 @@ from hedona.report.workbook import write_workbook
 from hedona.service.request_errors import MAX_PROBLEMS, RequestError
 from hedona.service.value_requests import NO_PATHS, ValueRequest
 from hedona.tables.io.reading import read_table
+from hedona.tables.parsing.numbers import restore_numbers
 from hedona.tables.parsing.positions import NO_POSITION
 from hedona.tables.roles.matching import id_header, match_columns
 from hedona.tables.schema import PLACE_ROLES, TIME_ROLES, Role
 from hedona.valuation.engine import Batch, Engine
 from hedona.valuation.terms import ALL_DRIVERS, Terms
 from hedona.valuation.valuations import Valuation, Valuations
-
-_LONGEST_EXCEL_CELL = 32_767
-_PLAIN_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d{1,2}|\.\d{4,})?$"
-
-
-def _with_numbers(table: pl.DataFrame) -> pl.DataFrame:
-    """Cells were read as text. Columns that can only be numbers become numbers again."""
-    plain = (c.cast(pl.Float64) for c in table if c.dtype == pl.String and c.str.contains(_PLAIN_NUMBER).all())
-    return table.with_columns(plain).with_columns(pl.col(pl.String).str.head(_LONGEST_EXCEL_CELL))
 
 
 def _flag_codes(flags: list[Flag]) -> dict[str, Any]:
@@ -123,7 +115,7 @@ class Handlers:
                 raise RequestError.of(f"Column '{header}' {NO_PATHS}", "file")
         parts = self._engine.value_table(table, self._inputs, Terms(as_of=as_of))
         values = pl.concat(part.frame() for part in parts)
-        own = _with_numbers(table.drop(id_header(self._schema, table.columns, self._inputs) or []))
+        own = restore_numbers(table.drop(id_header(self._schema, table.columns, self._inputs) or []))
         taken = {*values.columns, *own.columns}
         renamed = {name: f"{name} (given)" for name in own.columns if name in values.columns}
         own = own.drop(name for name, new in renamed.items() if new in taken).rename(renamed, strict=False)
