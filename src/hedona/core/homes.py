@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import repeat
+from operator import is_
 from typing import Self
 
 import numpy as np
@@ -37,6 +39,10 @@ class Tag(StrEnum):
     CERTIFICATE = "certificate"  # a number that indexes `Column.levels`; higher is greener
     DEAL = "deal"  # only a sale has it, such as the kind of deed
     GREEN = "green"  # a measure of greenness whose premium can be estimated
+    GRADE = "grade"  # a number on an ordered scale of quality or condition, which may run either way
+    BUILT = "built"  # the year of building
+    STREET = "street"  # a category that names a street
+    BUILDING = "building"  # a category that names one building, such as a street and a house number
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Column:
     @property
     def missing(self) -> Bools:
         if self.values.dtype == object:
-            return np.fromiter((value is None for value in self.values), bool, len(self.values))
+            return np.fromiter(map(is_, self.values, repeat(None)), bool, len(self.values))
         absent: Bools = np.isnan(self.values if self.values.ndim == 1 else self.values[:, 0])
         return absent
 
@@ -80,6 +86,10 @@ class Homes:
 
     `rows` is each one's place in the user's table, from 0. `prices` is NaN where there is none.
     `flags` maps each flag to the homes that it applies to.
+
+    `ids` name the rows, and may be a deed's or a listing's number. `property_ids` say which home a row is about, so
+    that rows with different ones are different homes. `prior_prices` and `prior_days` are an earlier sale that the
+    table gives with the home. Each is None if the table has no such column.
     """
 
     rows: Array
@@ -87,6 +97,9 @@ class Homes:
     ids: Array | None = None
     prices: Floats | None = None
     flags: Mapping[Flag, Bools] = field(default_factory=dict)
+    property_ids: Array | None = None
+    prior_prices: Floats | None = None
+    prior_days: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -170,12 +183,37 @@ class Homes:
 
     def take(self, rows: Array | slice) -> Self:
         return type(self)(
-            self.rows[rows],
-            {name: column.take(rows) for name, column in self.columns.items()},
-            None if self.ids is None else self.ids[rows],
-            None if self.prices is None else self.prices[rows],
-            {flag: applies[rows] for flag, applies in self.flags.items()},
+            rows=self.rows[rows],
+            columns={name: column.take(rows) for name, column in self.columns.items()},
+            flags={flag: applies[rows] for flag, applies in self.flags.items()},
+            **{name: values[rows] for name, values in self._row_facts().items()},
         )
+
+    def followed_by(self, others: "Homes") -> Self:
+        """These homes and then the others, with the columns of the first. What one side lacks is missing there."""
+        sides = (self, others)
+        facts = {}
+        for name, values in (others._row_facts() | self._row_facts()).items():
+            filler = None if values.dtype == object else np.nan
+            parts = [side._row_facts().get(name, np.full(len(side), filler)) for side in sides]
+            facts[name] = np.concatenate(parts)
+        return type(self)(
+            rows=np.concatenate([self.rows, others.rows]),
+            columns={
+                name: column.holding(np.concatenate([column.values, others.columns[name].values]))
+                for name, column in self.columns.items()
+            },
+            flags={
+                flag: np.concatenate([side.flags.get(flag, np.zeros(len(side), bool)) for side in sides])
+                for flag in {**self.flags, **others.flags}
+            },
+            **facts,
+        )
+
+    def _row_facts(self) -> dict[str, Array]:
+        """Those of the optional arrays with an item for each row that these homes have."""
+        names = ("ids", "prices", "property_ids", "prior_prices", "prior_days")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def with_columns(self, columns: Mapping[str, Column]) -> Self:
         return replace(self, columns={**self.columns, **columns})

@@ -9,5 +9,6 @@ def migrate_fitted(fitted: Document) -> Document:
 
 
 def _homes(homes: Document) -> Document:
-    """The flags that reading the sales raised were saved too, and never used."""
-    return {name: part for name, part in homes.items() if name != "flags"}
+    """Any id was taken for the property's. The flags that reading the sales raised were saved too, and never used."""
+    kept = {name: part for name, part in homes.items() if name != "flags"}
+    return {**kept, "property_ids": homes["ids"]}
