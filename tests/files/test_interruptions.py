@@ -35,8 +35,9 @@ def write(path):
     else:
         write_batches(batches(), path)
 
-if fault == "full":
-    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+if fault.startswith("full"):
+    room = int(fault.partition(":")[2] or 20_000)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 for path in paths:
     app.build_app = lambda *_: lambda *_, **__: write(Path(path))
     try:
@@ -92,4 +93,14 @@ def test_sigterm_gives_one_line_and_leaves_nothing(tmp_path):
         assert process.stdout.readline() == "143\n"
     _, errors = process.communicate(timeout=120)
     assert errors.splitlines() == ["Stopped by SIGTERM."] * len(outputs)
+    assert_untouched(tmp_path, outputs)
+
+
+def test_a_map_layer_that_lacks_room_for_its_last_bytes_is_not_left_cut_short(tmp_path):
+    pytest.importorskip("pyogrio")
+    whole, (output,) = start(tmp_path, "none", [".geojson"])
+    whole.communicate(timeout=120)
+    process, outputs = start(tmp_path, f"full:{output.stat().st_size - 1}", [".geojson"])
+    codes, _ = process.communicate(timeout=120)
+    assert codes.split() == ["2"]
     assert_untouched(tmp_path, outputs)

@@ -1,5 +1,6 @@
 """Tables of homes that come as map layers or in projected coordinates, and tables that leave as map layers."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -67,21 +68,25 @@ def write_geo_table(frame: pl.DataFrame, position: Floats | None, path: Path) ->
     driver = _DRIVERS[path.suffix.lower()]
     # A GeoPackage would take a column called fid for its own key, and sort the rows by it.
     options = {"FID": "hedona_fid", "GEOMETRY_NAME": "hedona_geom"} if driver == "GPKG" else {"RFC7946": "YES"}
+    # GDAL ignores a failure of its last write, which would leave a cut file, so the layer is made in memory.
+    layer = io.BytesIO()
+    try:
+        pyogrio.raw.write(
+            layer,
+            shapely.to_wkb(points),
+            [_field(column) for column in frame],
+            frame.columns,
+            field_mask=[column.is_null().to_numpy() for column in frame],
+            layer=path.stem,
+            driver=driver,
+            geometry_type="Point",
+            crs=WGS84,
+            layer_options=options,
+        )
+    except (DataSourceError, DataLayerError) as error:
+        raise HedonaError(f"{path} cannot be written: {error}") from error
     with atomic_file(path) as draft:
-        try:
-            pyogrio.raw.write(
-                draft,
-                shapely.to_wkb(points),
-                [_field(column) for column in frame],
-                frame.columns,
-                field_mask=[column.is_null().to_numpy() for column in frame],
-                driver=driver,
-                geometry_type="Point",
-                crs=WGS84,
-                layer_options=options,
-            )
-        except (DataSourceError, DataLayerError) as error:
-            raise HedonaError(f"{path} cannot be written: {error}") from error
+        draft.write_bytes(layer.getbuffer())
 
 
 def _field(column: pl.Series) -> Array:
