@@ -43,7 +43,8 @@ def post(client, homes, files):
 def test_uploaded_photos_give_the_figures_of_a_folder(client, pictured, photos, homes):
     files = [(f"photos.{row}", path.read_bytes()) for row in (0, 1) for path in photos.glob(f"{homes[row]['id']}_*")]
     served = post(client, homes, files).json()["values"]
-    assert served == json.loads(pictured.value(homes, photos=photos).write_json())
+    rows = [{name: cell for name, cell in row.items() if name != "flag_codes"} for row in served]
+    assert rows == json.loads(pictured.value(homes, photos=photos).write_json())
     without = client.post("/v1/value", json={"homes": homes}).json()["values"]
     assert "no photos" in without[0]["flags"]
     assert without[0]["value"] != served[0]["value"]
