@@ -90,6 +90,8 @@ class Homes:
     `ids` name the rows, and may be a deed's or a listing's number. `property_ids` say which home a row is about, so
     that rows with different ones are different homes. `prior_prices` and `prior_days` are an earlier sale that the
     table gives with the home. Each is None if the table has no such column.
+
+    `left_out` says why a record is not a sale of one home, as far as its table shows, and is None for one that is.
     """
 
     rows: Array
@@ -100,6 +102,7 @@ class Homes:
     property_ids: Array | None = None
     prior_prices: Floats | None = None
     prior_days: Floats | None = None
+    left_out: Array | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -212,7 +215,7 @@ class Homes:
 
     def _row_facts(self) -> dict[str, Array]:
         """Those of the optional arrays with an item for each row that these homes have."""
-        names = ("ids", "prices", "property_ids", "prior_prices", "prior_days")
+        names = ("ids", "prices", "property_ids", "prior_prices", "prior_days", "left_out")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def with_columns(self, columns: Mapping[str, Column]) -> Self:

@@ -9,7 +9,7 @@ RECORDS = (
         "valuation.price_model:Fitted",
         "name seed settings sales excluded reasons properties folds index held_out uncertainty screen keep",
     ),
-    Record("homes", "core.homes:Homes", "rows columns ids prices property_ids prior_prices prior_days"),
+    Record("homes", "core.homes:Homes", "rows columns ids prices property_ids prior_prices prior_days left_out"),
     Record("column", "core.homes:Column", "kind values modality source tags unit levels"),
     Record("market_index", "valuation.market_index.index:MarketIndex", "exists first_day last_day days levels errors"),
     Record(
