@@ -49,7 +49,7 @@ def measure_lightgbm(market: Path) -> dict[str, float]:
     pipeline, sales = InputPipeline.fit(market / "train.csv", Inputs())
     test, (design_encoder, design) = pipeline.read(market / "test.csv", Inputs(), priced=True), DesignEncoder.fit(sales)
     known, unknown = (
-        np.hstack([part.scores, part.codes, part.plane]) for part in (design, design_encoder.design(test))
+        np.hstack([part.scores, part.codes, part.plane]) for part in (design, design_encoder.transform(test))
     )
     model = lightgbm.LGBMRegressor(verbosity=-1)
     fit = seconds(lambda: model.fit(known, sales.log_prices))

@@ -5,16 +5,15 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from saving import saved_and_loaded
 
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Kind, Tag
 from hedona.core.options import Inputs
-from hedona.core.storage import load_state, save_state
 from hedona.demo.town import generate_town
 from hedona.tables.homes import to_homes
 from hedona.tables.io.reading import read_table
 from hedona.tables.roles.inference import infer_schema
-from hedona.tables.schema import Schema
 
 ROLES = ["id", "date", "price", "latitude", "longitude", "area", "number", "number", "category", "certificate", "text"]
 HEADERS = [
@@ -127,8 +126,7 @@ def test_flags_win_over_the_file_of_roles(sales, fit, read, tmp_path):
 
 
 def test_a_schema_survives_saving(sales, fit, tmp_path):
-    save_state(fit(sales), tmp_path / "schema")
-    assert load_state(Schema, tmp_path / "schema") == fit(sales)
+    assert saved_and_loaded(fit(sales)) == fit(sales)
 
 
 def test_each_column_names_the_rule_that_gave_its_role(sales, fit):

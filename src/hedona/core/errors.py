@@ -4,7 +4,17 @@ from importlib.util import find_spec
 
 
 class HedonaError(Exception):
-    """A mistake in the input or the settings. The message names the cause and what to do."""
+    """A mistake in the input or the settings. The message names the cause and what to do.
+
+    Examples
+    --------
+    >>> import hedona
+    >>> try:
+    ...     hedona.Valuer().value([{"area_m2": 80}])
+    ... except hedona.HedonaError as error:
+    ...     print(error)
+    This Valuer has no model yet. Call fit(sales) first, or use hedona.load(folder).
+    """
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

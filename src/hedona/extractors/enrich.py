@@ -19,7 +19,7 @@ from hedona.core.spelling import spell
 from hedona.extractors.green_text import claims_of, column_name
 from hedona.extractors.pipeline import EMPTY_ROW, InputPipeline, open_table
 from hedona.tables.io.frames import in_kind
-from hedona.tables.parsing.numbers import read_numbers
+from hedona.tables.parsing.numbers import read_numbers, restore_numbers
 from hedona.tables.parsing.positions import SWAPPED
 from hedona.text.green_lexicon import GreenLexicon
 
@@ -43,7 +43,7 @@ class Enriched:
 
     def joined(self, *, with_numbers: bool) -> pl.DataFrame:
         """A text file's cells are all text. `with_numbers` types the columns that are plainly numbers."""
-        own = pl.DataFrame([_as_numbers(column) for column in self.table]) if with_numbers else self.table
+        own = restore_numbers(self.table) if with_numbers else self.table
         return own.hstack(self.added)
 
 
@@ -148,16 +148,6 @@ class Enricher:
 def _for_columns(inputs: Inputs) -> Inputs:
     left_out: dict[str, Any] = dict.fromkeys(_NO_COLUMN_OPTIONS)
     return replace(inputs, **left_out)
-
-
-def _as_numbers(column: pl.Series) -> pl.Series:
-    """Codes with leading zeros or over 15 digits stay text, and so does 1.250 if it could mean thousands."""
-    if column.dtype != pl.String or not column.str.contains(r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$").all():
-        return column
-    decimals = column.filter(column.str.contains(".", literal=True))
-    if decimals.is_empty():
-        return column.cast(pl.Int64)
-    return column if decimals.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$").all() else column.cast(pl.Float64)
 
 
 def _cells(name: str, column: Column) -> pl.Series:

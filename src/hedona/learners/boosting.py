@@ -2,7 +2,7 @@
 
 Prediction follows QuickScorer (Lucchese and others, 2015): each split that a row fails rules out the leaves to its
 left, and the row lands in the first leaf that remains. With a table of those bit masks for each feature and bin,
-that is several times as fast as walking the trees, and valuing needs no LightGBM.
+that is faster than walking the trees, most so with few features, and valuing needs no LightGBM.
 """
 
 from dataclasses import dataclass

@@ -9,12 +9,13 @@ from scipy.sparse import csr_array
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.homes import Homes, Kind, Tag
+from hedona.core.picture_kinds import PictureKind
 from hedona.preprocessing.attributes import UNSEEN, Attributes
 from hedona.preprocessing.number_features import AreaInText, ColumnValues, NumberFeature, TextSummary
 from hedona.preprocessing.placement import Placement, fit_placement
 from hedona.preprocessing.scaling import RankScaler
-from hedona.preprocessing.whitening import Whitening as Whitening
-from hedona.text.measures import fit_topics
+from hedona.preprocessing.whitening import Whitening
+from hedona.text.measures import StatedArea, fit_topics
 from hedona.text.tfidf import Vocabulary
 
 # A category with more levels than this is a block of its own, and stays out of distances between homes.
@@ -23,7 +24,7 @@ MAX_LEVELS = 4000
 MIN_SALES_A_LEVEL = 2
 # A number gets a mark for being missing once this many sales lack it.
 MIN_SALES_TO_MARK_MISSING = 3
-PICTURE_MODALITIES = ("photos", "aerial", "street")
+PICTURE_MODALITIES = tuple(kind.value for kind in PictureKind)
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class DesignEncoder:
         features: list[NumberFeature] = [ColumnValues([*attributes.numbers, *homes.of_kind(Kind.DATE)])]
         features += [TextSummary(name, fit_topics(block)) for name, block in ngrams.items()]
         if ngrams and not homes.tagged(Tag.AREA):
-            features.append(AreaInText(list(ngrams)))
+            features.append(AreaInText(list(ngrams), StatedArea.default()))
         numbers = _numbers(homes, features, ngrams)
         encoder = cls(
             numbers=features,
@@ -116,8 +117,6 @@ class DesignEncoder:
     def transform(self, homes: Homes) -> Design:
         ngrams = _ngrams(homes, self.vocabularies)
         return self._assemble(homes, ngrams, _numbers(homes, self.numbers, ngrams))
-
-    design = transform
 
     @cached_property
     def dense_groups(self) -> Ints:

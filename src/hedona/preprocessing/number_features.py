@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from hedona.core.arrays import Floats
 from hedona.core.homes import Homes
-from hedona.text.measures import lengths, stated_areas
+from hedona.text.measures import StatedArea, lengths
 
 
 class NumberFeature(ABC):
@@ -49,6 +49,7 @@ class AreaInText(NumberFeature):
     """The floor area that a home's texts state, for sales that have no column of areas."""
 
     columns: list[str]
+    rule: StatedArea
 
     def transform(self, homes: Homes, ngrams: Mapping[str, csr_array]) -> list[Floats]:
-        return [stated_areas([homes.columns[name].values for name in self.columns])]
+        return [self.rule.transform([homes.columns[name].values for name in self.columns])]

@@ -120,8 +120,3 @@ def write_page(chapters: Sequence[Chapter], path: Path, notice: str = "") -> Pat
     with atomic_file(path) as draft:
         draft.write_text(_templates().get_template("page.html").render(facts), encoding="utf-8")
     return path
-
-
-def is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b'<meta name="generator" content="Hedona">' in file.read(1000)

@@ -57,11 +57,6 @@ class StatedArea:
         return float(found["number"]) * unit_m2
 
 
-def stated_areas(columns: list[Array]) -> Floats:
-    """The first area that each home's texts state, in square metres, by today's rule."""
-    return StatedArea.default().transform(columns)
-
-
 def leading_directions(matrix: csr_array, count: int, rounds: int, centred: bool) -> Floats:
     """The leading right singular vectors of a matrix, a column each, by `rounds` of subspace iteration.
 

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hedona.core.arrays import Array, Floats
-from hedona.text.cleaning import clean_text as clean_text
 from hedona.text.tokeniser import Tokeniser
 
 MAX_TERMS = 8000

@@ -81,7 +81,7 @@ class ComparableSearch:
 
     def _candidates(self, homes: Homes, log_values: Floats) -> tuple[Ints, Floats]:
         """The nearest sales in that space, and their distances. A home without a position is matched on the rest."""
-        points = self._points(self._encoder.design(homes), log_values)
+        points = self._points(self._encoder.transform(homes), log_values)
         nearest = self._by_place.nearest(points, CANDIDATES)
         unplaced = np.isnan(points[:, 0])
         anywhere = self._anywhere.nearest(points[unplaced, 2:], CANDIDATES)

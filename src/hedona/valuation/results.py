@@ -4,13 +4,12 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
-from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Homes, names_of
 from hedona.core.properties import UNKNOWN
+from hedona.extractors.pipeline import EMPTY_ROW
 from hedona.valuation.price_model import PriceModel
 
 SIGNIFICANT_DIGITS = 6
-EMPTY_ROW = Flag(FlagCode.EMPTY_ROW)
 # Keeps the logarithm of an amount of 0 finite.
 _TINY = 1e-30
 

@@ -11,10 +11,10 @@ from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.flags import Flag, joined_phrases
 from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
+from hedona.extractors.pipeline import EMPTY_ROW
 from hedona.valuation.comparables import Comparables
 from hedona.valuation.price_model import Appraisal
 from hedona.valuation.results import (
-    EMPTY_ROW,
     SaleRecords,
     dates_of,
     days_or_nan,

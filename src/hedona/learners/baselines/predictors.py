@@ -10,7 +10,7 @@ from hedona.core.arrays import Array, Floats
 from hedona.core.coordinates import to_plane
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.preprocessing.attributes import Attributes
-from hedona.preprocessing.design_matrix import Whitening
+from hedona.preprocessing.whitening import Whitening
 from hedona.text.measures import leading_directions
 from hedona.text.tfidf import Vocabulary
 

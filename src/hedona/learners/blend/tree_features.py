@@ -80,7 +80,7 @@ class NgramPresence(TreeFeature):
     def fit(cls, encoder: DesignEncoder, design: Design) -> Self:
         """Keeps the n-grams that split the sales most evenly. Prices play no part."""
         count = min(MAX_NGRAMS, MAX_NGRAM_CELLS // len(design)) // max(len(encoder.vocabularies), 1)
-        ngrams = {}
+        ngrams: dict[str, Ints] = {}
         for name in encoder.vocabularies:
             present = design.blocks[name] > 0
             # The words of a stock phrase always come together, and one stands for them all.

@@ -12,8 +12,8 @@ from hedona.core.progress import track
 from hedona.extractors.pictures import PictureFeatures
 from hedona.extractors.pipeline import InputPipeline
 from hedona.tables.homes import PHOTOS
+from hedona.text.cleaning import clean_text
 from hedona.text.sentence_splitting import phrases_of
-from hedona.text.tfidf import clean_text
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import money
 from hedona.valuation.shapley.drivers import delivering_folds

@@ -13,6 +13,7 @@ from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.tables.parsing.units import words_of
 from hedona.tables.roles.matching import find_column
 from hedona.text.certificates import SCHEMES, Scheme, detect_scheme
+from hedona.text.words import NO_WORDS
 
 MIN_PLACE_SCALE_M = 1000.0
 # Location is controlled at this many times the radius that a column was measured over.
@@ -29,7 +30,7 @@ _LESS_IS_GREENER = (
     r"|emission|verbrauch|consom|consum|energy use|pollut|能耗"
 )
 _OF_THE_BUILDING = r"solar|photovolt|roof|\bgreen (?:energy|water|materials|label|building|cert\w*)"
-_NO = {"no", "n", "false", "none", "nein", "non", "0", "否", "无"}
+_NO = {*NO_WORDS, "none", "0"}
 
 
 @dataclass(frozen=True)

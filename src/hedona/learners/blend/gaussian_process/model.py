@@ -102,8 +102,9 @@ class GaussianProcess:
         tile = solution.tiles[tile_number]
         place = solution.folds.index(fold)
         weights = tile.weights[place]
-        total: Floats = solution.kernel.constant * weights.sum(axis=1, dtype=float)
-        total = total + np.vecdot(design.dense[rows, None], tile.slopes[place])
+        total: Floats = solution.kernel.constant * weights.sum(axis=1, dtype=float) + np.vecdot(
+            design.dense[rows, None], tile.slopes[place]
+        )
         for block, slopes in zip(design.blocks.values(), tile.block_slopes, strict=True):
             # Picking rows of a sparse block is slow, and needless when they are all wanted.
             own_rows = block if len(rows) == len(design) else block[rows]

@@ -4,7 +4,7 @@ from typing import Any
 
 from hedona.valuation.persistence.codec import KIND
 from hedona.valuation.persistence.document import Document
-from hedona.valuation.persistence.format_1.extractors import migrate_vocabulary
+from hedona.valuation.persistence.format_1.extractors import migrate_stated_area, migrate_vocabulary
 
 _PRICE_TREE_INPUTS = ["attributes", "coordinates", "embeddings", "ngrams", "neighbour_prices", "neighbour_distances"]
 
@@ -51,7 +51,7 @@ def _encoder(designer: Document, has_area: bool) -> Document:
     numbers = [{KIND: "column_values", "columns": [*designer["attributes"]["numbers"], *dates]}]
     numbers += [{KIND: "text_summary", "column": name, "topics": designer["topics"][name]} for name in texts]
     if texts and not has_area:
-        numbers.append({KIND: "area_in_text", "columns": texts})
+        numbers.append({KIND: "area_in_text", "columns": texts, "rule": migrate_stated_area()})
     return {
         "numbers": numbers,
         "scalers": designer["scales"],

@@ -19,7 +19,7 @@ RECORDS = (
     Record("whitening", "preprocessing.whitening:Whitening", "mean spread directions"),
     Record("column_values", "preprocessing.number_features:ColumnValues", "columns"),
     Record("text_summary", "preprocessing.number_features:TextSummary", "column topics"),
-    Record("area_in_text", "preprocessing.number_features:AreaInText", "columns"),
+    Record("area_in_text", "preprocessing.number_features:AreaInText", "columns rule"),
     Record("map_plane", "preprocessing.placement:MapPlane", "centre"),
     Record(
         "postcode_line",
