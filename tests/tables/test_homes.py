@@ -34,7 +34,7 @@ def test_a_headers_unit_is_converted(sales, fit, read):
 
 def test_a_missing_column_is_named_with_the_nearest(sales, fit, read):
     schema = fit(sales)
-    with pytest.raises(HedonaError, match=r"'rooms' \(is it 'roomz'\?\), 'type'\."):
+    with pytest.raises(HedonaError, match=r"'rooms' \(is it 'roomz'\?\)\."):
         read(sales.rename({"rooms": "roomz"}).drop("type"), schema)
     homes = read(sales.drop("id", "date", "price"), schema)
     assert (homes.ids, homes.prices, np.isnan(homes.days).all()) == (None, None, True)

@@ -13,13 +13,16 @@ from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.cells import Cells, filled, map_cells
 from hedona.tables.parsing.compounds import ONLY_NUMBER, read_part, split_cell
 from hedona.tables.parsing.dates import read_days
+from hedona.tables.parsing.grades import GradeScale, is_ungraded
 from hedona.tables.parsing.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
 from hedona.tables.parsing.units import CURRENCY_SPELT, split_header
+from hedona.tables.places.ladder import postcode_columns
 from hedona.tables.schema import Field, Role
 from hedona.text.certificates import Scheme
 
 _TAGS = {
-    role: frozenset({Tag(role.value)}) for role in (Role.AREA, Role.POSTCODE, Role.CERTIFICATE, Role.DEAL, Role.GREEN)
+    role: frozenset({Tag(role.value)})
+    for role in (Role.AREA, Role.POSTCODE, Role.CERTIFICATE, Role.DEAL, Role.GREEN, Role.GRADE)
 }
 _DAYS_PER_YEAR = 365.2425
 _NEW_YEAR_MARGIN = 0.001  # in years: keeps most 1 Januaries from rounding down
@@ -88,6 +91,18 @@ def _certificate(scheme: Scheme, cells: Cells) -> Column:
     return Column(Kind.NUMBER, map_cells(cells, rule, float), tags=_TAGS[Role.CERTIFICATE], levels=scheme.levels)
 
 
+def _grades(scale: GradeScale, cells: Cells, header: str, flags: Flags) -> Column:
+    def rule(cell: Any) -> float:
+        text = filled(cell)
+        if text is None or is_ungraded(text):
+            return math.nan
+        rank = scale.rank(text)
+        return ILLEGIBLE if rank is None else rank
+
+    ranks = blank_unusable(map_cells(cells, rule, float), header, flags)
+    return Column(Kind.NUMBER, ranks, tags=_TAGS[Role.GRADE], levels=scale.levels)
+
+
 def read_attribute(
     field: Field, cells: Cells, header: str, flags: Flags, *, decimal: str | None, sold: bool
 ) -> dict[str, Column]:
@@ -96,8 +111,12 @@ def read_attribute(
         return _compound(field, cells)
     if field.scheme:
         return {field.header: _certificate(field.scheme, cells)}
+    if field.scale:
+        return {field.header: _grades(field.scale, cells, field.header, flags)}
+    if field.postcode:
+        return postcode_columns(field.postcode, cells, field.header, field.header)
     modality = _MODALITIES.get(field.role, "attributes")
-    tags = _TAGS.get(field.role, _NO_TAGS)
+    tags = frozenset({Tag.BUILT}) if field.is_year_built else _TAGS.get(field.role, _NO_TAGS)
     ordinary = field.role is Role.DEAL and not sold
     if field.number:
         values = blank_unusable(read_number(field, cells, header, decimal), field.header, flags)

@@ -1,33 +1,37 @@
 """Reading a table as `Homes`, in the way that a schema lays down."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.arrays import Bools, Floats
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import DATE, POSITION, Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
+from hedona.tables.absent_columns import flag_absent, refuse_mismatch, report_absent
 from hedona.tables.columns import Flags, blank_unusable, read_attribute, read_number
+from hedona.tables.earlier_sales import report_undated_price, with_earlier_sale
+from hedona.tables.ids import read_ids, read_property_ids
 from hedona.tables.parsing.cells import Cells, filled, map_cells
 from hedona.tables.parsing.dates import day_from_parts, distinct_cells, read_days, read_month, settle_order
 from hedona.tables.parsing.numbers import NumberFormat
 from hedona.tables.parsing.picture_paths import find_pictures
 from hedona.tables.parsing.positions import mend, read_position, refuse_projected
+from hedona.tables.places.ladder import Addresses, address_columns
 from hedona.tables.roles.headers import header_key
-from hedona.tables.roles.matching import match_columns, refuse_missing, spare_header
-from hedona.tables.roles.overrides import read_overrides
-from hedona.tables.schema import SINGLE_ROLES, TIME_ROLES, Role, Schema
+from hedona.tables.roles.matching import id_header, match_columns, spare_header
+from hedona.tables.roles.overrides import Overrides, read_overrides
+from hedona.tables.schema import ADDRESS_ROLES, SINGLE_ROLES, TIME_ROLES, Role, Schema
 
 PHOTOS = "@photos"
 UNREADABLE = Flag(FlagCode.EMPTY_ROW)
 LOST_PICTURE = Flag(FlagCode.PICTURE_NOT_IN_FOLDER)
 _MAX_ROWS_AS_LISTS = 64  # so few rows are read faster as Python's own values
-_NOT_ATTRIBUTES = (SINGLE_ROLES - {Role.AREA}) | {Role.IGNORE, Role.PICTURE}
+_NOT_ATTRIBUTES = (SINGLE_ROLES - {Role.AREA}) | ADDRESS_ROLES | {Role.PROPERTY_ID, Role.IGNORE, Role.PICTURE}
 _DATE_PARTS = (Role.YEAR, Role.MONTH, Role.DAY)
 
 
@@ -40,20 +44,24 @@ def to_homes(
     """
     size = table.height
     overrides = read_overrides(inputs)
+    schema = with_earlier_sale(schema, table.columns, overrides.roles, priced)
     matches = match_columns(schema, table.columns, inputs)
     matches |= _waived(schema, matches, overrides.roles)
-    if not isinstance(source, list | tuple | dict):
-        refuse_missing(schema, table.columns, matches, priced)
+    records = _records_in(source, first_row, size)
+    if records is None:
+        _check_columns(schema, table.columns, matches, overrides.roles, priced=priced, is_first=first_row == 0)
     by_header, blank = _cells_by_header(table)
     cells = {field.header: by_header.get(matches.get(field.header, ""), blank) for field in schema.fields}
     singles = _single_cells(schema, by_header, matches, inputs, blank)
 
-    flags: Flags = {}
+    flags = flag_absent(schema, table, matches, records)
     columns: dict[str, Column] = {}
     for field in schema.fields:
         if field.role not in _NOT_ATTRIBUTES:
             header = matches.get(field.header, "")
             columns |= read_attribute(field, cells[field.header], header, flags, decimal=overrides.decimal, sold=priced)
+    addresses = Addresses(schema, cells, size)
+    columns |= address_columns(addresses)
     if schema.centre:
         columns[POSITION] = _position(schema, cells, flags)
     pictures = [cells[field.header] for field in schema.fields if field.role is Role.PICTURE]
@@ -65,9 +73,73 @@ def to_homes(
         columns[DATE] = _date(schema, singles, size, overrides.date_order, flags)
 
     prices = _prices(schema, cells, overrides.decimal) if priced else None
-    ids = _ids(singles[Role.ID]) if Role.ID in singles else None
-    raised = {flag: applies for flag, applies in flags.items() if applies.any()}
-    return Homes(np.arange(first_row, first_row + size), columns, ids, prices, raised)
+    prior_prices, prior_days = _earlier_sale(schema, singles, matches, overrides, flags)
+    if prices is not None:
+        _blank_copies(schema, columns, prior_prices, prices)
+    property_ids = read_property_ids(schema, cells, matches, addresses, first_row)
+    id_column = id_header(schema, table.columns, inputs, matches)
+    return Homes(
+        rows=np.arange(first_row, first_row + size),
+        columns=columns,
+        ids=read_ids(by_header[id_column]) if id_column else property_ids,
+        prices=prices,
+        flags={flag: applies for flag, applies in flags.items() if applies.any()},
+        property_ids=property_ids,
+        prior_prices=prior_prices,
+        prior_days=None if prior_prices is None else np.where(np.isnan(prior_prices), np.nan, prior_days),
+    )
+
+
+def _records_in(source: Any, first_row: int, size: int) -> Sequence[Any] | None:
+    """The dicts that the table's rows were read from, if they were."""
+    if isinstance(source, dict):
+        return [source] * size
+    return source[first_row : first_row + size] if isinstance(source, list | tuple) else None
+
+
+def _check_columns(
+    schema: Schema,
+    headers: Sequence[str],
+    matches: Mapping[str, str],
+    roles: Mapping[str, Role],
+    *,
+    priced: bool,
+    is_first: bool,
+) -> None:
+    """Stop at a table that cannot be meant for this model, and say once what it lacks."""
+    used = {header_key(header) for header in (*matches.values(), *roles)}
+    spare = [header for header in headers if header_key(header) not in used]
+    refuse_mismatch(schema, spare, matches, priced)
+    if is_first:
+        report_absent(schema, matches)
+        report_undated_price(spare)
+
+
+def _earlier_sale(
+    schema: Schema, singles: Mapping[Role, Cells], matches: Mapping[str, str], overrides: Overrides, flags: Flags
+) -> tuple[Floats | None, Floats]:
+    """The earlier prices, or None if the table has none, and their days. A price without a day is unknown."""
+    if Role.PRIOR_PRICE not in singles or Role.PRIOR_DATE not in singles:
+        return None, np.empty(0)
+    price = schema.singles[Role.PRIOR_PRICE]
+    prices = read_number(price, singles[Role.PRIOR_PRICE], matches[price.header], overrides.decimal)
+    prices = blank_unusable(prices, price.header, flags)
+    date_header = schema.singles[Role.PRIOR_DATE].header
+    dates = singles[Role.PRIOR_DATE]
+    order = overrides.date_order or settle_order(date_header, distinct_cells(dates), schema.date_order)
+    days = blank_unusable(read_days(dates, order), date_header, flags)
+    prices[(prices <= 0) | np.isnan(days)] = np.nan
+    return prices, days
+
+
+def _blank_copies(schema: Schema, columns: Mapping[str, Column], prior_prices: Floats | None, prices: Floats) -> None:
+    """Make the sales' cells unknown that only repeat the price, in the columns where many do."""
+    for field in schema.fields:
+        if field.copied_share:
+            values = prior_prices if field.role is Role.PRIOR_PRICE else columns[field.header].values
+            if values is not None:
+                low, high = field.copied_share
+                values[(values >= low * prices) & (values <= high * prices)] = np.nan
 
 
 def _is_dated(schema: Schema) -> bool:
@@ -92,18 +164,16 @@ def _cells_by_header(table: pl.DataFrame) -> tuple[Mapping[str, Cells], Cells]:
 def _single_cells(
     schema: Schema, by_header: Mapping[str, Cells], matches: dict[str, str], inputs: Inputs, blank: Cells
 ) -> dict[Role, Cells]:
-    """The cells of each single role that the table has. It may have an id or a date in a form that the sales lacked."""
+    """The cells of each single role that the table has. It may have a date in a form that the sales lacked."""
     singles = {}
     for role, field in schema.singles.items():
         if field.header in matches:
             singles[role] = by_header.get(matches[field.header], blank)
-    sought = [] if Role.ID in singles else [Role.ID]
     if _is_dated(schema) and TIME_ROLES.isdisjoint(singles):
-        sought += [Role.DATE, *_DATE_PARTS]
-    for role in sought:
-        header = spare_header(role, list(by_header), matches, inputs)
-        if header:
-            singles[role] = by_header[header]
+        for role in (Role.DATE, *_DATE_PARTS):
+            header = spare_header(role, list(by_header), matches, inputs)
+            if header:
+                singles[role] = by_header[header]
     return singles
 
 
@@ -115,18 +185,6 @@ def _prices(schema: Schema, cells: Mapping[str, Cells], decimal: str | None) -> 
     usable = np.isfinite(prices) & (prices > 0)
     prices[~usable] = np.nan
     return prices
-
-
-def _ids(cells: Cells) -> Array:
-    if isinstance(cells, list) or not (cells.dtype == pl.String or cells.dtype.is_integer()):
-        return map_cells(cells, filled)
-    texts = cells.cast(pl.String)
-    ids: Array = texts.to_numpy(writable=True)
-    # A run of visible ASCII that ends in a digit needs no trimming, and is no spelling of "blank".
-    is_plain = texts.str.contains(r"^[!-~]*\d$").fill_null(True).to_numpy()
-    others = np.flatnonzero(~is_plain)
-    ids[others] = map_cells(texts.gather(others), filled)
-    return ids
 
 
 def _all_missing(columns: dict[str, Column], size: int) -> Bools:

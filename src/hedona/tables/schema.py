@@ -1,11 +1,15 @@
 """Everything that was learned about a table's columns, so that later tables are read in the same way."""
 
-from dataclasses import dataclass
+import dataclasses
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Self
 
 from hedona.tables.parsing.categories import level_key
+from hedona.tables.parsing.grades import GradeScale
 from hedona.tables.parsing.numbers import NumberFormat
+from hedona.tables.places.postcodes import PostcodeFormat
 from hedona.text.certificates import Scheme
 
 
@@ -13,7 +17,10 @@ class Role(StrEnum):
     """What a column is to the model."""
 
     ID = "id"
+    PROPERTY_ID = "property_id"  # a parcel or a lot, beside the id or in place of it
     PRICE = "price"
+    PRIOR_PRICE = "prior_price"
+    PRIOR_DATE = "prior_date"
     DATE = "date"
     YEAR = "year"
     MONTH = "month"
@@ -23,8 +30,13 @@ class Role(StrEnum):
     POSITION = "position"  # both angles in one cell
     AREA = "area"
     NUMBER = "number"
+    GRADE = "grade"  # of quality or condition
     CATEGORY = "category"
     COMPOUND = "compound"  # numbers among words
+    ADDRESS = "address"  # on one line
+    STREET = "street"
+    HOUSE = "house_number"
+    FLAT = "flat_number"
     POSTCODE = "postcode"
     DISTRICT = "district"
     TEXT = "text"
@@ -37,7 +49,9 @@ class Role(StrEnum):
 
 TIME_ROLES = frozenset({Role.DATE, Role.YEAR, Role.MONTH, Role.DAY})
 PLACE_ROLES = frozenset({Role.LATITUDE, Role.LONGITUDE, Role.POSITION})
-SINGLE_ROLES = TIME_ROLES | PLACE_ROLES | {Role.ID, Role.PRICE, Role.AREA}
+EARLIER_SALE_ROLES = frozenset({Role.PRIOR_PRICE, Role.PRIOR_DATE})
+ADDRESS_ROLES = frozenset({Role.ADDRESS, Role.STREET, Role.HOUSE, Role.FLAT})
+SINGLE_ROLES = TIME_ROLES | PLACE_ROLES | EARLIER_SALE_ROLES | {Role.ID, Role.PRICE, Role.AREA}
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,10 @@ class Field:
     usual: float | None = None  # what a deal's number is in an ordinary sale
     as_year: bool = False  # a date other than the sale's, read as a number
     rule: str = ""  # the name of the rule that gave it its role
+    is_year_built: bool = False
+    scale: GradeScale | None = None  # of grades in letters or words
+    postcode: PostcodeFormat | None = None
+    copied_share: tuple[float, ...] = ()  # the span of ratios to the price at which a sale's cell is a copy of it
 
     @property
     def unit(self) -> str:
@@ -69,13 +87,47 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Ladder:
+    """Which `rungs` are taken from addresses, and whether an address `identifies_homes`.
+
+    Where the sales lie in several towns, `town` is the header that tells them apart, and `street_towns` has the town
+    of each street whose name only one has.
+    """
+
+    rungs: tuple[str, ...] = ()
+    town: str = ""
+    street_towns: dict[str, str] = dataclasses.field(default_factory=dict)
+    identifies_homes: bool = False
+
+
+@dataclass(frozen=True)
 class Schema:
-    """A table's fields, the order of its dates, and the region within `reach_m` of `centre` where its homes lie."""
+    """A table's fields, the order of its dates, and the region within `reach_m` of `centre` where its homes lie.
+
+    `property_key` has the headers that together say which home a row is about.
+    """
 
     fields: tuple[Field, ...]
     date_order: str = ""
     centre: tuple[float, ...] = ()
     reach_m: float = 0.0
+    property_key: tuple[str, ...] = ()
+    ladder: Ladder = dataclasses.field(default_factory=Ladder)
+
+    def field(self, header: str) -> Field:
+        return next(field for field in self.fields if field.header == header)
+
+    def headers_of(self, *roles: Role) -> list[str]:
+        return [field.header for field in self.fields if field.role in roles]
+
+    def with_fields(self, *changed: Field) -> Self:
+        """The schema with these fields in place of those that have their headers."""
+        by_header = {field.header: field for field in (*self.fields, *changed)}
+        return replace(self, fields=tuple(by_header.values()))
+
+    def with_earlier_sale(self, price: Field, date: Field) -> Self:
+        others = tuple(field for field in self.fields if field.role not in EARLIER_SALE_ROLES)
+        return replace(self, fields=others).with_fields(price, date)
 
     @cached_property
     def singles(self) -> dict[Role, Field]:

@@ -15,7 +15,8 @@ from hedona.core.homes import Homes
 from hedona.core.options import Inputs
 from hedona.core.parallel import core_count, slices, thread_map
 from hedona.extractors.pipeline import InputPipeline, open_batches
-from hedona.tables.roles.matching import id_header
+from hedona.tables.ids import read_ids
+from hedona.tables.roles.matching import id_headers
 from hedona.valuation.comparables import ComparableSearch
 from hedona.valuation.persistence.document import Document
 from hedona.valuation.persistence.saved_model import from_document, load_model, to_document
@@ -31,14 +32,18 @@ MIN_ROWS_A_THREAD = 2000
 
 @dataclass(frozen=True)
 class Batch:
-    """Homes that have been read, with their table's id column if it has one."""
+    """Homes that have been read, with the columns that identify their rows."""
 
     homes: Homes
-    ids: pl.Series | None = None
+    ids: pl.DataFrame
 
     def take(self, rows: Array | slice) -> "Batch":
-        places = np.arange(len(self.homes))[rows]
-        return Batch(self.homes.take(rows), None if self.ids is None else self.ids.gather(places))
+        return Batch(self.homes.take(rows), self.ids[np.arange(len(self.homes))[rows]])
+
+
+def _id_column(cells: pl.Series) -> pl.Series:
+    """Integer ids stay integers."""
+    return cells if cells.dtype.is_integer() else text_column(read_ids(cells)).alias(cells.name)
 
 
 class Engine:
@@ -96,16 +101,14 @@ class Engine:
         first_row: int = 0,
         before_extractors: Callable[[Homes], Homes] | None = None,
     ) -> Batch:
-        """The homes of `table`, which is the part of `source` from `first_row` on. Integer ids stay integers."""
+        """The homes of `table`, which is the part of `source` from `first_row` on."""
         homes = self.pipeline.homes_in(
             table, source, inputs, as_of=terms.day, first_row=first_row, before_extractors=before_extractors
         )
-        header = id_header(self.pipeline.schema, table.columns, inputs)
-        if header is None or homes.ids is None:
-            return Batch(homes)
-        if table[header].dtype.is_integer():
-            return Batch(homes, table[header])
-        return Batch(homes, text_column(homes.ids).alias(header))
+        headers = id_headers(self.pipeline.schema, table.columns, inputs)
+        if not headers:
+            return Batch(homes, pl.DataFrame({"row": homes.rows + 1}))
+        return Batch(homes, pl.DataFrame([_id_column(table[header]) for header in headers]))
 
     def value(self, batch: Batch, terms: Terms) -> Valuations:
         """Value the homes, and find what else the terms ask for."""

@@ -64,11 +64,11 @@ class Valuation:
 class Valuations:
     """The values, ranges and flags of some homes, with the comparables and drivers that `terms` asked for.
 
-    `ids` is the user's id column, under its own header.
+    `ids` has the user's id columns under their own headers, or else `row`, counted from 1.
     """
 
     homes: Homes
-    ids: pl.Series | None
+    ids: pl.DataFrame
     terms: Terms
     appraisal: Appraisal
     comparables: Comparables | None
@@ -152,10 +152,8 @@ class Valuations:
         return [self._valuation(row, figures, flags[row]) for row, figures in enumerate(rows)]
 
     def _with_ids(self, columns: dict[str, pl.Series]) -> pl.DataFrame:
-        if self.ids is None:
-            return pl.DataFrame(columns)
-        header = f"home_{self.ids.name}" if self.ids.name in columns else self.ids.name
-        return pl.DataFrame({header: self.ids, **columns})
+        ids = {f"home_{cells.name}" if cells.name in columns else cells.name: cells for cells in self.ids}
+        return pl.DataFrame(ids | columns)
 
     def _valuation(self, row: int, figures: dict[str, Any], flags: list[Flag]) -> Valuation:
         home = self.homes.take(slice(row, row + 1))

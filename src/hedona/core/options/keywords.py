@@ -27,7 +27,7 @@ def id_texts(ids: Ids) -> list[str]:
 class ValueOptions(TypedDict, total=False):
     """What may come with homes to be valued: how to read their table, their pictures, and newer scenes or series."""
 
-    id: str | None
+    id: OneOrMore | None
     date: str | None
     latitude: str | None
     longitude: str | None

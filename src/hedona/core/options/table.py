@@ -11,7 +11,7 @@ class TableInputs:
     """Columns and formats"""
 
     price: str | None = option("The column of prices or rents.", "COL")
-    id: str | None = option("The column that identifies a home.", "COL")
+    id: tuple[str, ...] = option("The column that identifies a home. Repeat it for a key of several.", "COL", ())
     date: str | None = option("The column of sale dates.", "COL")
     latitude: str | None = option("The column of latitudes.", "COL")
     longitude: str | None = option("The column of longitudes.", "COL")

@@ -59,6 +59,16 @@ def map_cells(cells: Cells, rule: Callable[[Any], Any], dtype: Any = object) -> 
     return results.take(places.fill_null(len(distinct)).to_numpy(), axis=0)
 
 
+def map_texts(cells: Cells, rule: Callable[[str], str | None]) -> Array:
+    """Apply `rule` to the text of every filled cell. A blank cell or an empty result gives None."""
+
+    def of_cell(cell: Any) -> str | None:
+        text = filled(cell)
+        return (rule(text) or None) if text else None
+
+    return map_cells(cells, of_cell)
+
+
 def count_texts(cells: pl.Series) -> dict[str, int]:
     """How often each filled cell occurs, commonest first, whatever the order of the rows."""
     counts: dict[str, int] = {}

@@ -137,7 +137,7 @@ def read_amount(text: str, money: bool = False) -> Amount | None:
     if plain == "1/2" and "½" in text:
         plain = "0 1/2"
     cell = _CELL.fullmatch(plain)
-    if cell is None:
+    if cell is None or plain.startswith(".."):  # dots in front guard a code from a spreadsheet
         return None
     digits = read_digits(cell["digits"])
     margins = _read_margins(cell["before"], cell["after"], money)

@@ -90,7 +90,7 @@ class NumberFormat:
         return math.nan if value in self.unknown else value * factor
 
     def _read_word(self, word: str) -> float:
-        if word == "none":
+        if word in ("none", "no data"):
             return math.nan
         return ILLEGIBLE if self.money else NUMBER_WORDS.get(word, ILLEGIBLE)
 

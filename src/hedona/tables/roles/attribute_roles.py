@@ -4,21 +4,30 @@ import re
 from collections.abc import Callable
 
 from hedona.tables.parsing.categories import level_key
-from hedona.tables.parsing.cells import text_of
+from hedona.tables.parsing.cells import count_texts, text_of
+from hedona.tables.parsing.grades import detect_scale
 from hedona.tables.parsing.picture_paths import PICTURE_PATH
 from hedona.tables.parsing.units import words_of
+from hedona.tables.roles import evidence
+from hedona.tables.roles import place_rules as places
 from hedona.tables.roles.column_profile import MOST, NEARLY_ALL, ColumnProfile
+from hedona.tables.roles.headers import names_a_property, names_a_record
 from hedona.tables.roles.rules import Choice, Rule, TableProfile, best_rule
 from hedona.tables.schema import Role
 from hedona.text.certificates import MAX_GRADES, detect_scheme
 
 _OTHERWISE = Choice(Role.CATEGORY, "holds levels")
 
+_CLERICAL = "it is clerical, and says how the record was filed"
+_ONLY_THE_DATE = "it is clerical, and only runs with the date"
+
 _SUFFIX_CHARACTERS = 12  # a file's suffix, with any quotation marks and brackets after it
 _MAX_SPELLINGS_OF_CONSTANT = 4
 _MAX_CONSTANT_CELLS_TRIED = 20
 _MAX_KINDS_OF_CONTACT = 5  # "phone: yes, no, shared" describes the home
 _MAX_ROW_NUMBER_PER_ROW = 10  # the table may be a sample of a larger one
+_MIN_NUMBERED_GRADES = 3
+_MIN_PARCELS = 10
 _MIN_ROWS_OF_NAMES = 30  # in fewer rows, a category's cells may all differ
 
 # Prose is long cells, or short phrases that vary more than a category's levels do.
@@ -59,6 +68,12 @@ def _numbers_the_rows(column: ColumnProfile) -> bool:
 
 def _is_another_id(column: ColumnProfile) -> bool:
     return column.variety > MOST and (column.meaning.concept == "id" or column.hints("id"))
+
+
+def _is_named_as_clerical(column: ColumnProfile) -> bool:
+    if column.hints("price") or column.hints("amount") or column.hints("deal") or column.hints("index"):
+        return False
+    return column.hints("clerical") or names_a_record(column.header)
 
 
 def _is_another_date(column: ColumnProfile) -> bool:
@@ -111,12 +126,26 @@ def _holds_varied_phrases(column: ColumnProfile) -> bool:
     return is_varied and _share_with_words(column, _WORDS_IN_PHRASE) > _MIN_SHARE_WORDY
 
 
-def _is_postcode(column: ColumnProfile) -> bool:
-    if column.meaning.concept != "postcode" and not column.hints("postcode"):
+def _mentions_grade(column: ColumnProfile) -> bool:
+    return column.hints("grade") and not column.hints("not a grade") and not column.hints("deal")
+
+
+def _is_numbered_grade(column: ColumnProfile) -> bool:
+    if not _mentions_grade(column) or not column.is_numeric or column.hints("code") or column.is_yes_no:
         return False
-    if column.hints("typical") or column.hints("price"):  # such as "median price in zip"
+    return _MIN_NUMBERED_GRADES <= len(column.counts) <= MAX_GRADES
+
+
+def _holds_worded_grades(column: ColumnProfile) -> bool:
+    """The sample is tried first, since it rules out most columns."""
+    named = _mentions_grade(column)
+    if len(column.counts) > MAX_GRADES or column.hints("deal") or not detect_scale(column.counts, named=named):
         return False
-    return column.share(lambda text: not re.search(r"[.,]\d*[1-9]", text)) > NEARLY_ALL
+    return detect_scale(count_texts(column.cells), named=named) is not None
+
+
+def _holds_parcels(column: ColumnProfile) -> bool:
+    return names_a_property(column.header) and len(column.counts) >= _MIN_PARCELS and not column.meaning.misspelt
 
 
 def _is_green_measure(column: ColumnProfile) -> bool:
@@ -125,12 +154,16 @@ def _is_green_measure(column: ColumnProfile) -> bool:
 
 def _is_district(column: ColumnProfile) -> bool:
     """Under "ward" or "ward code" numbers name districts. Under "distance to town" they do not."""
-    if not column.hints("district") or column.is_yes_no:
+    if not column.hints("district") or column.hints("grade") or column.is_yes_no:
         return False
     if not column.is_numeric:
         return True
     is_named_as_code = column.hints("code") or " " not in words_of(column.header)
     return is_named_as_code and column.share(str.isdigit) > NEARLY_ALL
+
+
+def _names_zones(column: ColumnProfile) -> bool:
+    return column.hints("bare area") and column.number_share < 0.5 and not column.compound_parts
 
 
 def _holds_names_or_codes(column: ColumnProfile) -> bool:
@@ -143,6 +176,10 @@ def _left_out(name: str, score: int, test: Callable[[ColumnProfile], bool], why:
     return Rule(name, Role.IGNORE, score, test, note=why)
 
 
+def _always(_: ColumnProfile) -> bool:
+    return True
+
+
 RULES: tuple[Rule, ...] = (
     Rule("holds picture paths", Role.PICTURE, 200, lambda column: column.share(_is_picture_path) > MOST),
     _left_out("empty", 190, lambda column: not column.counts, "it is empty"),
@@ -150,18 +187,37 @@ RULES: tuple[Rule, ...] = (
     _left_out("holds links", 170, _holds_links, "it holds web or mail addresses"),
     _left_out("mentions a phone", 160, _holds_phone_numbers, "it holds phone numbers"),
     _left_out("row numbers", 150, _numbers_the_rows, "it numbers the rows"),
+    Rule("mentions a house number", Role.HOUSE, 149, _always, when=places.is_house_number),
+    Rule("adds to the house number", Role.HOUSE, 148, _always, when=places.is_house_suffix),
+    Rule("mentions a flat's number", Role.FLAT, 147, _always, when=places.is_flat_number),
+    Rule("mentions a block", Role.DISTRICT, 146, _always, when=places.is_block),
+    Rule("mentions a lot's number", Role.PROPERTY_ID, 145, _always, when=places.is_lot_number),
+    Rule("another lot", Role.IGNORE, 144, _always, when=places.is_further_lot_number, note="it numbers a further lot"),
+    Rule("mentions a parcel", Role.PROPERTY_ID, 143, _holds_parcels),
+    Rule("street code", Role.IGNORE, 142, _always, when=places.is_street_code, note="it repeats the street's name"),
     _left_out("another id", 140, _is_another_id, "it is another id"),
     _left_out("another date", 130, _is_another_date, "it is not the date of sale"),
     _left_out("spare coordinate", 120, _is_spare_coordinate, "it is a coordinate without its pair, or a second one"),
+    _left_out("clerical", 118, _is_named_as_clerical, _CLERICAL),
+    Rule("runs with the date", Role.IGNORE, 116, _always, when=evidence.runs_with_date, note=_ONLY_THE_DATE),
+    Rule("serial numbers", Role.IGNORE, 114, _always, when=evidence.is_serial_number, note=_CLERICAL),
     Rule("holds a scheme's grades", Role.CERTIFICATE, 110, _holds_grades),
+    Rule("holds ordered grades", Role.GRADE, 108, _holds_worded_grades),
+    Rule("mentions a grade", Role.GRADE, 107, _is_numbered_grade),
+    Rule("mentions a postcode", Role.POSTCODE, 106, places.is_postcode),
+    Rule("holds postcodes", Role.POSTCODE, 105, places.holds_postcodes),
+    Rule("holds addresses", Role.ADDRESS, 104, places.holds_addresses),
+    Rule("mentions a street", Role.STREET, 103, places.holds_street_names),
+    Rule("adds to the street's name", Role.STREET, 102, _always, when=places.is_part_of_street_name),
     Rule("dates as years", Role.NUMBER, 100, lambda column: column.is_spelt_date),
     Rule("holds sentences", Role.TEXT, 90, _holds_sentences),
     Rule("mentions text", Role.TEXT, 85, _is_named_text),
     Rule("holds varied phrases", Role.TEXT, 80, _holds_varied_phrases),
-    Rule("mentions a postcode", Role.POSTCODE, 70, _is_postcode),
     Rule("mentions the deal", Role.DEAL, 60, lambda column: column.hints("deal")),
     Rule("mentions greenery", Role.GREEN, 50, _is_green_measure),
     Rule("mentions a district", Role.DISTRICT, 40, _is_district),
+    Rule("numbers zones", Role.DISTRICT, 38, _always, when=evidence.numbers_zones),
+    Rule("names zones", Role.DISTRICT, 36, _names_zones),
     Rule("holds numbers", Role.NUMBER, 30, lambda column: column.holds_quantities),
     _left_out("names or codes", 20, _holds_names_or_codes, "nearly every cell differs, as a name or a code does"),
     Rule("numbers among words", Role.COMPOUND, 10, lambda column: bool(column.compound_parts)),

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import polars as pl
 
+from hedona.core.arrays import Floats
 from hedona.tables.parsing.cells import count_texts, sample_cells
 from hedona.tables.parsing.compounds import infer_parts
 from hedona.tables.parsing.dates import may_be_date
 from hedona.tables.parsing.number_cells import YES_NO, Amount
-from hedona.tables.parsing.numbers import amounts_in, commonest, shown_mark
+from hedona.tables.parsing.numbers import amounts_in, commonest, read_numbers, shown_mark
 from hedona.tables.parsing.units import measures
 from hedona.tables.roles.headers import Meaning, hints, meaning_of
 from hedona.text.words import fold
@@ -22,6 +23,7 @@ MOST = 0.7
 NEARLY_ALL = 0.9
 
 _SAMPLE_SIZE = 1000
+_ROWS_COMPARED = 2000
 _COMMONEST_TRIED = 20
 _OTHERS_TRIED = 100
 _EXAMPLE_CHARACTERS = 40
@@ -34,7 +36,7 @@ _MIN_NUMBERS_PER_PHRASE = 10
 _MAX_SHARE_ODD_ENDINGS = 0.02  # "12a" beside "12b" is a code
 _MAX_SHARE_PADDED = 0.02  # so is "007"
 _MIN_SHARE_CODES = 0.95
-_CODE = re.compile(r"(?=.*\d)[\w#-]{3,40}", re.ASCII)
+_CODE = re.compile(r"(?=.*\d)[\w#.:-]{3,40}", re.ASCII)
 _ANSWERS = YES_NO | {"0": 0.0, "1": 1.0}
 
 
@@ -64,6 +66,16 @@ class ColumnProfile:
     def counts(self) -> dict[str, int]:
         """The sample's filled cells, commonest first."""
         return count_texts(sample_cells(self.cells, _SAMPLE_SIZE))
+
+    @cached_property
+    def rows(self) -> pl.Series:
+        """The cells of a sample of rows, which is the same for every column of a table."""
+        return self.cells.gather_every(1 + len(self.cells) // _ROWS_COMPARED)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Those rows as numbers, NaN where a cell is not one."""
+        return read_numbers(self.rows)
 
     @cached_property
     def size(self) -> int:
@@ -136,7 +148,11 @@ class ColumnProfile:
     @property
     def has_distinct_codes(self) -> bool:
         """Whether nearly every cell is a different run of letters and digits, such as "A-1042"."""
-        return self.variety > NEARLY_ALL and self.share(_CODE.fullmatch) > _MIN_SHARE_CODES
+        return self.variety > NEARLY_ALL and self.has_codes
+
+    @property
+    def has_codes(self) -> bool:
+        return self.share(_CODE.fullmatch) > _MIN_SHARE_CODES
 
     @cached_property
     def compound_parts(self) -> tuple[str, ...]:

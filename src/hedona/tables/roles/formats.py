@@ -12,6 +12,7 @@ from hedona.core.spelling import spell
 from hedona.tables.parsing.categories import infer_levels
 from hedona.tables.parsing.cells import count_texts, sample_cells
 from hedona.tables.parsing.compounds import infer_parts, split_cell
+from hedona.tables.parsing.grades import detect_scale
 from hedona.tables.parsing.numbers import NumberFormat, commonest, with_range
 from hedona.tables.parsing.units import (
     LAND_UNITS,
@@ -22,13 +23,17 @@ from hedona.tables.parsing.units import (
     measures,
     split_header,
 )
+from hedona.tables.places.postcodes import infer_postcode_format
 from hedona.tables.roles.column_profile import ColumnProfile
 from hedona.tables.roles.headers import is_floor_area
 from hedona.tables.schema import Field, Role
 from hedona.text.certificates import SCHEMES, detect_scheme
 
+_PRICE_ROLES = (Role.PRICE, Role.PRIOR_PRICE)
+_NUMBER_ROLES = (*_PRICE_ROLES, Role.AREA, Role.NUMBER, Role.GREEN, Role.GRADE)
 _SAMPLE_SIZE = 50_000
 _MIN_SHARE_OF_ONE_WORDING = 0.98  # below this, a compound's wording is worth a category
+_YEARS_OF_BUILDING = (1000, 2100)
 _MAX_TYPICAL_M2 = 400  # a larger median home is in square feet
 
 _NINES = (999.0, 9999.0, 99_999.0, 999_999.0)
@@ -45,16 +50,36 @@ def infer_field(column: ColumnProfile, role: Role, decimal: str | None, file_mar
     `decimal` is the mark that the user named, and `file_mark` the one that the other columns show.
     """
     if role is Role.NUMBER and column.is_spelt_date:
-        return Field(column.header, role, number=NumberFormat(), as_year=True)
-    if role in (Role.PRICE, Role.AREA, Role.NUMBER, Role.GREEN) or (role is Role.DEAL and column.holds_quantities):
+        return Field(column.header, role, number=NumberFormat(), as_year=True, is_year_built=_names_year_built(column))
+    if role is Role.GRADE and not column.is_numeric:
+        return _grade_field(column)
+    if role in _NUMBER_ROLES or (role is Role.DEAL and column.holds_quantities):
         return _number_field(column, role, decimal, file_mark)
     if role in (Role.CATEGORY, Role.POSTCODE, Role.DISTRICT, Role.DEAL):
-        return Field(column.header, role, levels=infer_levels(count_texts(column.cells)))
+        counts = count_texts(column.cells)
+        postcode = infer_postcode_format(counts) if role is Role.POSTCODE else None
+        return Field(column.header, role, levels=infer_levels(counts), postcode=postcode)
     if role is Role.COMPOUND:
         return _compound_field(column)
     if role is Role.CERTIFICATE:
         return _certificate_field(column)
     return Field(column.header, role)
+
+
+def _names_year_built(column: ColumnProfile) -> bool:
+    """A garage's year of building is not the home's. A bare "year" that is not the sale's is."""
+    is_named = column.meaning.concept == "built" or column.is_named("year") or column.hints("built")
+    return is_named and not column.hints("annex") and not column.hints("later works")
+
+
+def _grade_field(column: ColumnProfile) -> Field:
+    scale = detect_scale(count_texts(column.cells), named=True)
+    if scale is None:
+        raise HedonaError(
+            f"Column '{column.header}' has cells such as '{column.example}', whose order is not known. "
+            f"Write the grades as numbers, or pass it as {spell('category')}."
+        )
+    return Field(column.header, Role.GRADE, scale=scale)
 
 
 def _certificate_field(column: ColumnProfile) -> Field:
@@ -87,7 +112,7 @@ def _decimal_mark(column: ColumnProfile, role: Role, file_mark: str | None) -> s
         return usual_mark
     if doubtful_mark == ",":
         # No price or area has three decimals after a comma.
-        return "." if role in (Role.PRICE, Role.AREA) else usual_mark
+        return "." if role in (*_PRICE_ROLES, Role.AREA) else usual_mark
     if role is Role.PRICE and file_mark != ",":
         example = next(text for text in column.counts if "." in text)
         raise HedonaError(
@@ -104,7 +129,7 @@ def _number_field(column: ColumnProfile, role: Role, decimal: str | None, file_m
         raise HedonaError(
             f"Column '{column.header}' has cells such as '{column.example}', so it cannot be the {role} column."
         )
-    is_money = role is Role.PRICE
+    is_money = role in _PRICE_ROLES
     is_floor = role is Role.AREA or is_floor_area(column.header)
     number = NumberFormat(
         decimal=decimal or _decimal_mark(column, role, file_mark),
@@ -124,7 +149,8 @@ def _number_field(column: ColumnProfile, role: Role, decimal: str | None, file_m
     number = with_range(replace(number, unknown=unknown), known)
     note = ", ".join(f"{value:g} means unknown" for value in unknown if value in values)
     usual = float(np.median(known)) if role is Role.DEAL and len(known) else None
-    return Field(column.header, role, note, number, usual=usual)
+    is_year_built = role is Role.NUMBER and _names_year_built(column) and column.within(*_YEARS_OF_BUILDING)
+    return Field(column.header, role, note, number, usual=usual, is_year_built=is_year_built)
 
 
 def _unit(column: ColumnProfile, is_money: bool, is_floor: bool) -> str:

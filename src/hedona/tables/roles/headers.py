@@ -78,9 +78,36 @@ def meaning_of(header: str) -> Meaning:
     return Meaning()
 
 
+@lru_cache(maxsize=1 << 15)
 def hints(header: str, hint: str) -> bool:
     """Whether part of a header matches one of the vocabulary's hints."""
     return re.search(HINTS[hint], words_of(header)) is not None
+
+
+def names_a_property(header: str) -> bool:
+    """Whether an id under this header is plainly a parcel's or a home's."""
+    return meaning_of(header).sense == "property id" or hints(header, "property id")
+
+
+def names_a_record(header: str) -> bool:
+    """Whether an id under this header is plainly a deed's or a row's."""
+    is_deeds = meaning_of(header).sense == "deed id" or hints(header, "deed id") or hints(header, "index")
+    return is_deeds and not names_a_property(header)
+
+
+@lru_cache(maxsize=4096)
+def names_earlier_price(header: str) -> bool:
+    """Whether a header may name a price that was paid before, and not one that was asked, assessed or lent."""
+    if not hints(header, "earlier") or hints(header, "unit price") or hints(header, "not paid"):
+        return False
+    return hints(header, "price") or hints(header, "amount")
+
+
+@lru_cache(maxsize=4096)
+def names_earlier_date(header: str) -> bool:
+    if not hints(header, "earlier") or names_earlier_price(header) or hints(header, "not paid"):
+        return False
+    return hints(header, "date") or hints(header, "year")
 
 
 def is_floor_area(header: str) -> bool:

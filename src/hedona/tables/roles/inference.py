@@ -1,7 +1,7 @@
 """Inferring a table's schema: the user's word first, then names and cells."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,16 +18,19 @@ from hedona.tables.roles.attribute_roles import choose_attribute_role
 from hedona.tables.roles.column_profile import ColumnProfile
 from hedona.tables.roles.formats import infer_field
 from hedona.tables.roles.headers import hints
-from hedona.tables.roles.leaks import find_leaks
+from hedona.tables.roles.ladder_inference import with_ladder
+from hedona.tables.roles.leaks import copied_share, find_leaks
 from hedona.tables.roles.matching import find_column
 from hedona.tables.roles.overrides import read_overrides
-from hedona.tables.roles.rules import TableProfile
+from hedona.tables.roles.property_key import with_property_key
+from hedona.tables.roles.rules import NAMED_BY_USER, Choice, TableProfile
 from hedona.tables.roles.single_roles import assign_single_roles, best_header
-from hedona.tables.schema import PLACE_ROLES, Field, Role, Schema
+from hedona.tables.schema import ADDRESS_ROLES, PLACE_ROLES, Field, Role, Schema
 
 logger = logging.getLogger(__name__)
 
 ESTIMATE_NOTE = "kept, but it looks like an asking price or an earlier estimate, so homes to be valued need it too"
+COPIED_NOTE = "kept, but many of its cells only repeat the price or one share of it, and those count as unknown"
 _MAX_LEAK_ROWS = 2000
 _MAX_REGION_ROWS = 20_000
 
@@ -40,6 +43,8 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
     chosen = {find_column(name, table.columns): role for name, role in overrides.roles.items()}
     columns = {cells.name: ColumnProfile(cells) for cells in table}
     profile = assign_single_roles(columns, chosen, priced)
+    key = [find_column(name, table.columns) for name in inputs.id]
+    profile = _with_key_parts(profile, key)
     schema = Schema(_infer_fields(profile, overrides.decimal))
     schema = _with_region(schema, table)
     schema = _with_date_order(schema, table, overrides.date_order)
@@ -53,6 +58,11 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
         reasons = {header: f"it gives the price away ({how})" for header, how in leaks.items() if header not in chosen}
         schema = _with_notes(schema, cautions)
         schema = _leaving_out(schema, "gives the price away", reasons)
+        copied = _copied_fields(schema, sales, spared=leaks.keys())
+        cautions |= {field.header: field.note for field in copied}
+        schema = schema.with_fields(*copied)
+    schema = with_ladder(schema, table)
+    schema = with_property_key(schema, table, key)
 
     for field in schema.fields:
         if field.role is Role.IGNORE and field.note:
@@ -71,6 +81,34 @@ def coordinate_headers(headers: Sequence[str], inputs: Inputs) -> tuple[str, str
     north = header_of(Role.LATITUDE, inputs.latitude)
     east = header_of(Role.LONGITUDE, inputs.longitude)
     return None if north is None or east is None else (north, east)
+
+
+def _with_key_parts(profile: TableProfile, key: Sequence[str]) -> TableProfile:
+    """The parts of a key of several columns describe nothing, unless they name a place."""
+    if len(key) < 2:
+        return profile
+    unassigned = TableProfile(profile.columns, {name: own for name, own in profile.choices.items() if name not in key})
+    parts = {}
+    for header in key:
+        choice = choose_attribute_role(profile.columns[header], unassigned)
+        names_a_place = choice.role in {*ADDRESS_ROLES, Role.POSTCODE, Role.DISTRICT}
+        parts[header] = choice if names_a_place else Choice(Role.PROPERTY_ID, NAMED_BY_USER)
+    return TableProfile(profile.columns, profile.choices | parts)
+
+
+def _copied_fields(schema: Schema, sales: Homes, spared: Collection[str]) -> list[Field]:
+    """The fields in which many cells, but not all, are the price or one share of it."""
+    assert sales.prices is not None
+    numbers = {name: column.values for name, column in sales.of_kind(Kind.NUMBER).items() if not column.source}
+    if sales.prior_prices is not None:
+        numbers[schema.singles[Role.PRIOR_PRICE].header] = sales.prior_prices
+    copied = []
+    for field in schema.fields:
+        if field.header in numbers and field.header not in spared and field.role is not Role.AREA:
+            share = copied_share(numbers[field.header], sales.prices)
+            if share:
+                copied.append(replace(field, copied_share=share, note=COPIED_NOTE))
+    return copied
 
 
 def _infer_fields(profile: TableProfile, decimal: str | None) -> tuple[Field, ...]:

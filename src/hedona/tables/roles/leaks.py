@@ -12,6 +12,11 @@ _TOLERANCE = 0.004  # in log price: what rounding leaves
 _MIN_PRICE_SCATTER = 5 * _TOLERANCE  # among prices that hardly vary, any constant is a fixed share
 _MIN_SHARE_COPIED = 0.98
 
+# Some cells of a column are copies where many have one ratio to the price, and far fewer a ratio just beside it.
+_COPY_TOLERANCES = (0.0002, _TOLERANCE)  # for exact copies, and for rounded ones
+_MIN_SHARE_OF_COPIES = 0.25
+_MIN_COPIES_PER_NEIGHBOUR = 3
+
 # A share that depends on a category is looked for only in columns that follow the price, and with sizeable groups.
 _MAX_RATIO_SCATTER = 1.5  # as a multiple of the prices' own
 _MIN_SHARE_ON_SAME_SIDE = 0.65
@@ -43,7 +48,7 @@ def find_leaks(prices: Floats, numbers: Mapping[str, Floats], categories: Mappin
     leaks = {}
     groups = {name: np.unique(levels.astype(str), return_inverse=True)[1] for name, levels in categories.items()}
     for name, values in numbers.items():
-        how = "" if is_floor_area(name) else _leak_alone(name, values, prices, groups)
+        how = _leak_alone(name, values, prices, groups)
         if how:
             leaks[name] = how
     for name, codes in groups.items():
@@ -51,6 +56,26 @@ def find_leaks(prices: Floats, numbers: Mapping[str, Floats], categories: Mappin
             leaks[name] = "its levels are bands of the price"
     others = {name: values for name, values in numbers.items() if name not in leaks}
     return leaks | _leaks_in_pairs(prices, others)
+
+
+def copied_share(values: Floats, prices: Floats) -> tuple[float, ...]:
+    """The narrow span of ratios to the price at which a column's cells pile up, or nothing if there is none."""
+    log_ratios = _logs(values) - np.log(prices)
+    known = np.isfinite(log_ratios)
+    ordered = np.sort(log_ratios[known])
+    if len(ordered) < _MIN_ROWS:
+        return ()
+    for tolerance in _COPY_TOLERANCES:
+        alike = np.searchsorted(ordered, ordered + tolerance) - np.searchsorted(ordered, ordered - tolerance)
+        commonest = np.median(ordered[np.abs(ordered - ordered[alike.argmax()]) < tolerance])
+        distances = np.abs(log_ratios - commonest)
+        are_copies = distances < tolerance
+        neighbours = np.sum(distances < 2 * tolerance) - are_copies.sum()
+        enough = max(_MIN_SHARE_OF_COPIES * len(ordered), _MIN_COPIES_PER_NEIGHBOUR * neighbours)
+        # Like homes at one price also share a ratio, so the copies must be of many prices.
+        if are_copies.sum() >= enough and len(np.unique(prices[are_copies])) >= _MIN_ROWS:
+            return float(np.exp(commonest - tolerance)), float(np.exp(commonest + tolerance))
+    return ()
 
 
 def _scatter(residuals: Floats) -> float:
@@ -74,8 +99,8 @@ def _leak_alone(name: str, values: Floats, prices: Floats, groups: Mapping[str, 
     known_prices = prices[known]
     if len(known_values) < _MIN_ROWS or _scatter(np.log(known_prices)) < _MIN_PRICE_SCATTER:
         return ""
-    if hints(name, "estimate"):
-        return "it is a copy of the price" if np.mean(known_values == known_prices) > _MIN_SHARE_COPIED else ""
+    if np.mean(known_values == known_prices) > _MIN_SHARE_COPIED:
+        return "it is a copy of the price"
     log_ratios = _logs(values) - np.log(prices)
     ratio_scatter = _scatter(log_ratios)
     if ratio_scatter < _TOLERANCE:

@@ -13,7 +13,7 @@ from hedona.tables.parsing.dates import ORDERS
 from hedona.tables.schema import SINGLE_ROLES, Role, Schema
 
 _MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
-_SINGLE_OPTIONS = (Role.PRICE, Role.ID, Role.DATE, Role.LATITUDE, Role.LONGITUDE, Role.AREA)
+_SINGLE_OPTIONS = (Role.PRICE, Role.DATE, Role.LATITUDE, Role.LONGITUDE, Role.AREA)
 _REPEATED_OPTIONS = (Role.NUMBER, Role.CATEGORY, Role.TEXT, Role.PICTURE, Role.CERTIFICATE, Role.IGNORE)
 
 
@@ -44,6 +44,8 @@ def read_overrides(inputs: TableInputs) -> Overrides:
 def _named_roles(inputs: TableInputs) -> dict[str, Role]:
     named = [(getattr(inputs, role), role) for role in _SINGLE_OPTIONS if getattr(inputs, role) is not None]
     named += [(name, role) for role in _REPEATED_OPTIONS for name in getattr(inputs, role)]
+    if len(inputs.id) == 1:  # the parts of a longer key keep their own roles
+        named.append((inputs.id[0], Role.ID))
     roles: dict[str, Role] = {}
     for name, role in named:
         if roles.get(name, role) is not role:

@@ -6,23 +6,32 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
 from hedona.core.spelling import spell
+from hedona.tables.earlier_sales import earlier_sale_headers
 from hedona.tables.io.layout import is_unnamed
-from hedona.tables.parsing.dates import read_month
+from hedona.tables.parsing.dates import read_days, read_month
 from hedona.tables.parsing.positions import read_angle, read_pair
 from hedona.tables.parsing.units import SQUARE_FEET, SQUARE_METRES
-from hedona.tables.roles.column_profile import MOST, ColumnProfile
+from hedona.tables.roles.column_profile import MOST, NEARLY_ALL, ColumnProfile
+from hedona.tables.roles.evidence import numbers_zones, recurs_at_other_dates
+from hedona.tables.roles.headers import names_a_record
+from hedona.tables.roles.place_rules import holds_postcodes
 from hedona.tables.roles.rules import NAMED_BY_USER, Choice, Rule, TableProfile, best_rule
 from hedona.tables.schema import SINGLE_ROLES, Role
 
+RECURRING_CODES = "holds codes that recur at other dates"
+
 # Whole names score 85 to 100. Even misspelt they beat a word within a header, which beats the cells alone.
 _MISSPELLING_PENALTY = 30
+_MENTIONED = 40
 
 _MIN_SHARE_PRICED = 0.3  # many listings say "on request"
 _MIN_PROPERTY_ID_VARIETY = 0.3  # a property may be sold several times
+_MIN_PARCEL_CHARACTERS = 6
 _MIN_ROWS_OF_CODES = 10  # fewer cells differ by chance
 _MAX_QUANTITY_DIGITS = 11  # a longer number is a code
 _MAX_YEARS_OF_SALES = 30  # years of building span more
@@ -58,12 +67,24 @@ def _is_digit_code(text: str) -> bool:
     return text.isdigit() and (text.startswith("0") or len(text) > _MAX_QUANTITY_DIGITS)
 
 
-def _holds_unexplained_codes(column: ColumnProfile) -> bool:
-    if column.meaning.concept or column.hints("postcode") or column.is_dated:
+def _holds_codes(column: ColumnProfile) -> bool:
+    """Whether the cells are codes that the header gives no other meaning."""
+    if column.meaning.concept or any(map(column.hints, ("postcode", "clerical", "district"))):
         return False
-    if column.is_numeric and not column.share(_is_digit_code):
+    if column.is_dated or holds_postcodes(column) or (column.is_numeric and not column.share(_is_digit_code)):
         return False
-    return column.size >= _MIN_ROWS_OF_CODES and column.has_distinct_codes
+    return column.size >= _MIN_ROWS_OF_CODES and column.has_codes
+
+
+def _holds_distinct_codes(column: ColumnProfile) -> bool:
+    return column.has_distinct_codes and _holds_codes(column)
+
+
+def _may_hold_parcels(column: ColumnProfile) -> bool:
+    """Parcels are numbered in codes of one length."""
+    if not _is_varied(column) or names_a_record(column.header) or not _holds_codes(column):
+        return False
+    return column.share(lambda text: len(text) == len(column.example) >= _MIN_PARCEL_CHARACTERS) > NEARLY_ALL
 
 
 # Dates
@@ -137,6 +158,12 @@ def _mentions_floor_area(column: ColumnProfile) -> bool:
     return column.meaning.concept != "area" and column.hints("floor area")
 
 
+def _mentions_area(column: ColumnProfile, of_what: str) -> bool:
+    if column.hints("annex") or column.hints("unit price") or column.hints("part of a home"):
+        return False
+    return column.hints("area") and column.hints(of_what)
+
+
 def _holds_floor_areas(column: ColumnProfile) -> bool:
     if column.meaning.concept == "lot" or column.hints("annex"):
         return False
@@ -200,14 +227,19 @@ RULES: tuple[Rule, ...] = (
     *_by_name("day", Role.DAY, 100),
     *_by_name("id", Role.ID, 100),
     *_by_name("property id", Role.ID, 95, _may_be_property_ids, if_misspelt=_is_varied),
+    Rule("mentions a parcel", Role.ID, 92, lambda column: column.hints("property id") and _is_varied(column)),
+    Rule(RECURRING_CODES, Role.ID, 91, _may_hold_parcels, when=recurs_at_other_dates),
     *_by_name("record id", Role.ID, 90, _is_varied),
+    *_by_name("deed id", Role.ID, 90, _is_varied),
     *_by_name("serial number", Role.ID, 85, _is_varied),
     Rule("mentions an id", Role.ID, 40, lambda column: column.hints("id") and _is_varied(column)),
-    Rule("holds distinct codes", Role.ID, 20, _holds_unexplained_codes),
+    Rule("holds distinct codes", Role.ID, 20, _holds_distinct_codes),
     *_by_name("living area", Role.AREA, 100),
-    *_by_name("area", Role.AREA, 95),
+    *_by_name("area", Role.AREA, 95, when=lambda column, table: not numbers_zones(column, table)),
     Rule("mentions floor area", Role.AREA, 95, _mentions_floor_area),
     *_by_name("building area", Role.AREA, 90),
+    Rule("mentions a living area", Role.AREA, 60, lambda column: _mentions_area(column, "lived in")),
+    Rule("mentions a built area", Role.AREA, 50, lambda column: _mentions_area(column, "whole building")),
     Rule("holds areas", Role.AREA, 20, _holds_floor_areas),
 )
 
@@ -246,6 +278,7 @@ def assign_single_roles(columns: dict[str, ColumnProfile], chosen: dict[str, Rol
     """Start from the roles that the user has `chosen`, and give each other single role to its best claimant."""
     table = TableProfile(columns, {header: Choice(role, NAMED_BY_USER) for header, role in chosen.items()})
     _refuse_shared_roles(table)
+    _assign_earlier_sale(table)
     for role in REQUIREMENTS:
         claims = _best_claims(role, table) if _is_sought(role, table) else []
         if priced and role is Role.PRICE:
@@ -256,6 +289,34 @@ def assign_single_roles(columns: dict[str, ColumnProfile], chosen: dict[str, Rol
     if priced and not table.headers_of(Role.PRICE):
         raise _no_price_error(list(columns.values()))
     return table
+
+
+def _assign_earlier_sale(table: TableProfile) -> None:
+    """An earlier price with its date needs a later price beside it. Alone, a "purchase price" is the price."""
+    if table.headers_of(Role.PRIOR_PRICE) or table.headers_of(Role.PRIOR_DATE):
+        return
+    pair = earlier_sale_headers([column.header for column in table.free if column.is_numeric or column.is_dated])
+    if pair is None or not table.columns[pair[1]].is_dated:
+        return
+    price, date = pair
+    choices = {price: Choice(Role.PRIOR_PRICE, "an earlier price"), date: Choice(Role.PRIOR_DATE, "an earlier date")}
+    rest = TableProfile(table.columns, table.choices | choices)
+    paid = [claim for claim in _best_claims(Role.PRICE, rest) if not claim.column.hints("not paid")]
+    has_later_price = rest.headers_of(Role.PRICE) or any(claim.rule.score >= _MENTIONED for claim in paid)
+    if has_later_price and not _is_latest_date(table.columns[date], rest):
+        table.choices.update(choices)
+
+
+def _is_latest_date(column: ColumnProfile, table: TableProfile) -> bool:
+    """Whether no other column dates the sale later. A day's or a month's error from the order does not matter."""
+    others = [table.columns[header] for role in (Role.DATE, Role.YEAR) for header in table.headers_of(role)]
+    others += [claim.column for role in (Role.DATE, Role.YEAR) for claim in _best_claims(role, table)]
+    if not others:
+        return True
+    own_days = read_days(column.rows, "")
+    other_days = read_days(others[0].rows, "")
+    known = np.isfinite(own_days) & np.isfinite(other_days)
+    return bool(np.sum(own_days[known] > other_days[known]) > np.sum(own_days[known] < other_days[known]))
 
 
 def best_header(role: Role, headers: Iterable[str]) -> str | None:
@@ -318,12 +379,12 @@ def _refuse_tie(claims: list[Claim]) -> None:
 
 
 def _refuse_lone_roles(table: TableProfile) -> None:
-    for role, required in REQUIREMENTS.items():
+    partners = {role: required.partner for role, required in REQUIREMENTS.items()}
+    partners |= {Role.PRIOR_PRICE: Role.PRIOR_DATE, Role.PRIOR_DATE: Role.PRIOR_PRICE}
+    for role, partner in partners.items():
         headers = table.headers_of(role)
-        if headers and required.partner and not table.headers_of(required.partner):
-            raise HedonaError(
-                f"Column '{headers[0]}' is the {role}, but no column is the {required.partner}. Name that too."
-            )
+        if headers and partner and not table.headers_of(partner):
+            raise HedonaError(f"Column '{headers[0]}' is the {role}, but no column is the {partner}. Name that too.")
 
 
 def _no_price_error(columns: list[ColumnProfile]) -> HedonaError:

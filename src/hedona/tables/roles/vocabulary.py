@@ -26,9 +26,10 @@ NAMES: dict[str, dict[str, str]] = {
             "objektnummer objektnr objectid unitid identifiant identificativo identificador 房源编号 房屋编号 房源id"
         ),
         "record id": (
-            "listingid saleid transactionid recordid ref reference refno referenz riferimento referencia identifier "
+            "listingid ref reference refno referenz riferimento referencia identifier "
             "uuid mls mlsnumber kennung codice codigo 编号"
         ),
+        "deed id": "saleid transactionid recordid deedid",
         "serial number": "nr no nummer numero key 序号",
     },
     "date": {
@@ -156,6 +157,54 @@ HINTS: dict[str, str] = {
     r"|schatz|schaetz|verkehrswert|steuerwert|demande|affiche|richiest|stima|catastal|tasacion|catastral|pedido"
     r"|挂牌|评估|报价",
     "id": r"\b(?:id|uuid|guid)$|^id\b|\b(?:ref|reference)\b|(?:parcel|account|listing|case) (?:no|num|number|#)|编号",
+    "property id": r"\b(?:parcel|parcelle|parcela|property|account|folio|cadastral|catastral|catastale|tax ?map) "
+    r"(?:id|no|nr|num|number|#|key|code|ref|reference)$"
+    r"|^(?:id|ref|referencia|numero) (?:de )?(?:parcelle|parcela|catastral)$"
+    r"|^(?:bbl|parid|pin ?\d*|flurstuck|flurstueck|particella)$",
+    "deed id": r"\b(?:sales?|deed|transaction|trans|transfer|record|rec|document|doc|instrument|excise|excise tax"
+    r"|mutation|acte|atto|vente|venta|vendita|escritura|unique|object) ?(?:unique )?"
+    r"(?:id|identifier|no|nr|nbr|num|number|#|key|ref)\b"
+    r"|^(?:id|numero|no) (?:de |di )?(?:mutation|acte|atto|vente|venta|vendita|escritura|transaction)"
+    r"|urkunde|vertragsn|kauffall|(?:交易|合同|成交)编号",
+    "clerical": r"\b(?:book|bk|page|pg|bookpage|liber|reel|recording|disposition|batch|clerk|notary|notar|notaire|notaio"
+    r"|notario|grantor|grantee|seite|pagina|repertorio|protocolo|tomo|libro)\b|\brecord status|\b(?:numero|no) volume"
+    r"|\bvolume (?:no|number)|\b(?:entered|created|updated|modified) by|aktenzeichen|grundbuchblatt|页码|登记号",
+    "any code": r"\b(?:code|id)\b",
+    "area": r"\b(?:area|size|sf|sq ?ft|sq ?m|m ?2|square f[eo]{2}t(?:age)?|surface|superficie)\b"
+    r"|flache|flaeche|面积",
+    "bare area": r"^(?:area|area (?:code|no|number|id|name)|(?:market|mls|assessment) area)$",
+    "lived in": r"\b(?:liv|living|finished|heated|livable|habitable|util)\b",
+    "whole building": r"\b(?:tot|total|totale|gross|building|bldg|bati|batie|built|construida|coperta|commerciale)\b",
+    "part of a home": r"bsmt|porch|deck|pool|attic|\b(?:1st|2nd|first|second|room|kitchen|avg|average|mean|median)\b",
+    "earlier": r"\b(?:previous|prev|prior|last|earlier|former|original|orig|origination|purchase|purchased|acquisition"
+    r"|acquired|bought|precedente?|dernier|derniere|achat|acquisto|ultim[oa]|anterior|compra|adquisicion|letzter?s?"
+    r"|vorherige[rs]?|fruhere[rs]?)\b|\b(?:vor|an)?kauf(?:preis|datum|jahr)|erwerb|anschaffung|上次|购入|原购|购买",
+    "amount": r"\b(?:amount|amt|prc|value|consideration|betrag|montant|importo|importe)\b|金额",
+    "not paid": r"\bask|\blist|offer|assess|tax|loan|balance|mortgage|\brent|updat|modif|edit|renov|remod|review|scrap"
+    r"|inspect|visit|seen|built|construct|payment",
+    "address": r"\baddr(?:ess)?\b|adresse|anschrift|indirizzo|direccion|domicilio|\bsitus\b|地址",
+    "street": r"^(?:(?:property|prop|site|situs|address|addr|adresse|nom|nome|nombre|code|de|la) )*"
+    r"(?:street|st|road|strasse|str|strassenname|rue|voie|via|strada|calle|thoroughfare)(?: name| code| id| address)?$"
+    r"|^streetname$|路名|街名|道路名",
+    "street part": r"\b(?:street|st) (?:type|suffix|sfx|prefix|dir|direction|(?:pre|post) ?dir\w*)$|^type de voie$",
+    "house number": r"\b(?:house|street|st|building|bldg|address|addr|civic) ?(?:no|nr|nbr|num|number|#)$|^paon$"
+    r"|haus ?n(?:umme)?r|^adresse numero$|^(?:no|numero|num) (?:de )?(?:voie|rue|calle|portal)$|civico|门牌",
+    "bare number": r"^(?:house|number|no|nr|num|nummer|numero|haus|portal)$",
+    "house suffix": r"\b(?:house|number|adresse|address) (?:suffixe?|letter|addition)$|(?:nummer|nr|adress) ?zusatz"
+    r"|^b / t / q$|^esponente$",
+    "flat number": r"^(?:(?:property|site|address|addr) )?(?:flat|apartment|apt|unit|suite|door|wohnung|whg|appartement"
+    r"|interno|puerta)(?: ?(?:no|nr|nbr|num|number|#))?$|^saon$|wohnungs ?n(?:umme)?r"
+    r"|^(?:no|numero) (?:d )?appartement$|^subalterno$|室号|房号",
+    "block": r"^(?:tax )?(?:block|blk|foglio|flur|manzana)(?: (?:no|nr|num|number|#|id))?$",
+    "lot number": r"\blot ?\d? (?:no|nr|nbr|num|number|numero|#|id)$|^(?:no|numero) (?:de )?lot$|^\d(?:er|eme) lot$",
+    "bare lot": r"^(?:tax )?(?:lot|lote|mappale)$",
+    "town": r"\b(?:city|town|municipality|ort|stadt|ville|commune|citta|comune|ciudad|municipio|localidad)\b"
+    r"|gemeinde|城市",
+    "grade": r"\b(?:grade|quality|qual|qu|qc|condition|cond|cdu|etat|stato|estado|condizion[ei]"
+    r"|qualite|qualita|calidad)\b|zustand|qualitat|ausstattung|\bstate of\b|状况|品质|装修",
+    "not a grade": r"\b(?:sf|sq ?ft|area|school|air|water|above|below|sale|sales)\b",
+    "built": r"\b(?:year|yr) (?:built|blt)\b|\b(?:built|build|construction) (?:year|yr|in)\b|baujahr",
+    "later works": r"\beff|renov|remod|\badd",
     "index": r"^(?:unnamed 0|index|row|rowid|row (?:id|no|number)|order|column 1|fid|#|)$",
     "date": r"\b(?:date|dt|data|fecha|time|timestamp|period|quarter|month|sold)\b|datum|日期|时间",
     "calendar date": r"dat|fecha|stamp|日期",

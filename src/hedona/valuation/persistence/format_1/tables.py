@@ -10,4 +10,5 @@ def migrate_schema(schema: Document) -> Document:
     """The roles and formats of the sales' columns. A certificate's scheme was only named, and is now written out."""
     released = json.loads(Path(__file__).with_name("certificate_schemes.json").read_bytes())
     fields = [field | {"scheme": released[field["scheme"]] if field["scheme"] else None} for field in schema["fields"]]
-    return schema | {"fields": fields}
+    ids = [field["header"] for field in fields if field["role"] == "id"]
+    return schema | {"fields": fields, "property_key": ids}

@@ -3,8 +3,15 @@
 from hedona.valuation.persistence.records.record import Record
 
 RECORDS = (
-    Record("schema", "tables.schema:Schema", "fields date_order centre reach_m"),
-    Record("field", "tables.schema:Field", "header role note number levels parts scheme usual as_year rule"),
+    Record("schema", "tables.schema:Schema", "fields date_order centre reach_m property_key ladder"),
+    Record(
+        "field",
+        "tables.schema:Field",
+        "header role note number levels parts scheme usual as_year rule is_year_built scale postcode copied_share",
+    ),
+    Record("ladder", "tables.schema:Ladder", "rungs town street_towns identifies_homes"),
+    Record("postcode_format", "tables.places.postcodes:PostcodeFormat", "style width prefixes"),
+    Record("grade_scale", "tables.parsing.grades:GradeScale", "levels ranks"),
     Record("certificate_scheme", "text.certificates:Scheme", "name levels called spellings filler"),
     Record(
         "number_format",

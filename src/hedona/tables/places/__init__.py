@@ -1,0 +1,1 @@
+"""Postcodes and addresses, and the ladder of places that they give."""
