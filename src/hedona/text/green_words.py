@@ -79,7 +79,7 @@ _ENERGY_WORDS = _any(
     "|(?:certificazione|prestazione) energetica|能效等级"
 )
 # A small "a", "d" or "e" is more often a word than a grade, and so is the D of "DPE D'ORIGINE".
-_LETTER = rf"(?P<grade>(?:[a-e][1-4]|(?-i:[A-Hbcfg])){_END}(?!['’]\w)\+{{0,4}})"
+_LETTER = rf"(?P<grade>(?:[a-e][1-4]|a0|(?-i:[A-Hbcfg])){_END}(?!['’]\w)\+{{0,5}})"
 
 # A scheme and a mention of it. Without a `grade` the mention claims the lowest level.
 CERTIFICATES = (

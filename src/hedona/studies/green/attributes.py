@@ -12,7 +12,7 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.tables.parsing.units import words_of
 from hedona.tables.roles.matching import find_column
-from hedona.text.certificates import SCHEMES, Scheme, detect_scheme
+from hedona.text.certificates import detect_scheme, scheme_of
 from hedona.text.words import NO_WORDS
 
 MIN_PLACE_SCALE_M = 1000.0
@@ -99,10 +99,6 @@ def _ordered(column: Column, levels: tuple[str, ...]) -> Column:
     ranks = {label: scheme_of(levels).rank(label) if levels else label.casefold() not in _NO for label in labels}
     values = np.array([ranks.get(label) for label in column.values], float)
     return Column(Kind.NUMBER, values, tags=frozenset({Tag.CERTIFICATE} if levels else ()), levels=levels)
-
-
-def scheme_of(levels: tuple[str, ...]) -> Scheme:
-    return next(scheme for scheme in SCHEMES.values() if scheme.levels == levels)
 
 
 def describe_any(name: str, column: Column) -> Attribute:

@@ -5,8 +5,8 @@ import polars as pl
 
 from hedona.core.arrays import Floats
 from hedona.core.homes import Homes, Kind, names_of
-from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of
-from hedona.text.certificates import SCHEMES, UNCERTIFIED
+from hedona.studies.green.attributes import Attribute, describe, green_columns
+from hedona.text.certificates import SCHEMES, UNCERTIFIED, scheme_of
 from hedona.text.green_claims import Claim, find_claims
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import money, unvalued

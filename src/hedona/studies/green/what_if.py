@@ -10,12 +10,13 @@ from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, names_of
 from hedona.core.options.keywords import PathLike
-from hedona.studies.green.attributes import Attribute, describe, green_columns, scheme_of, with_ordered
+from hedona.studies.green.attributes import Attribute, describe, green_columns, with_ordered
 from hedona.studies.green.clustered_ols import ClusteredOls, figures, verdict
 from hedona.studies.green.controls import with_topics
 from hedona.studies.green.levels import Levels, steps_below
 from hedona.studies.green.partially_linear import PartiallyLinearModel
 from hedona.studies.result import saved_record
+from hedona.text.certificates import scheme_of
 from hedona.valuation.results import money
 
 STUDY_KIND = "green-study"
