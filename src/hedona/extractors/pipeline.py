@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -20,6 +20,8 @@ from hedona.core.spelling import spell
 from hedona.extractors.base import Extractor
 from hedona.extractors.unused_inputs import unused_options
 from hedona.geo import frames as geo_frames
+from hedona.records.layout import RecordLayout
+from hedona.records.opening import OpenedTable, join_and_filter
 from hedona.tables.homes import to_homes
 from hedona.tables.io.reading import read_batches, read_table
 from hedona.tables.parsing.numbers import read_numbers
@@ -28,6 +30,7 @@ from hedona.tables.schema import Schema
 logger = logging.getLogger(__name__)
 
 EMPTY_ROW = Flag(FlagCode.EMPTY_ROW)
+ROW = "@row"
 # In the order in which they run.
 EXTRACTORS = {
     "pictures": "PictureFeatures",
@@ -47,14 +50,32 @@ def _is_map(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and geo_frames.is_geo_file(Path(source))
 
 
-def open_table(source: Any, inputs: Inputs) -> pl.DataFrame:
-    """A table from a file of any supported kind, a frame or a list of dicts."""
+def _read_whole(source: Any, inputs: Inputs) -> pl.DataFrame:
     return geo_frames.read_geo_table(Path(source), inputs.crs) if _is_map(source) else read_table(source, inputs)
 
 
+def _joined_and_filtered(batches: Iterable[pl.DataFrame], inputs: Inputs) -> Iterator[OpenedTable]:
+    # A header or a sheet that the user named is the table's own.
+    for_joined_files = Inputs(crs=inputs.crs, encoding=inputs.encoding)
+    return join_and_filter(batches, inputs, lambda path: _read_whole(path, for_joined_files))
+
+
+def open_records(source: Any, inputs: Inputs) -> OpenedTable:
+    """A file of any supported kind, a frame or a list of dicts, after its joins and its condition."""
+    (opened,) = _joined_and_filtered([_read_whole(source, inputs)], inputs)
+    return opened
+
+
+def open_table(source: Any, inputs: Inputs) -> pl.DataFrame:
+    """The table of `open_records`."""
+    return open_records(source, inputs).table
+
+
 def open_batches(source: Any, inputs: Inputs, rows: int) -> Iterator[pl.DataFrame]:
-    """The table in parts of about `rows` rows."""
-    return read_batches(open_table(source, inputs) if _is_map(source) else source, inputs, rows)
+    """The table in parts of about `rows` rows. Under a condition, the column `ROW` has each row's place in it."""
+    batches = read_batches(_read_whole(source, inputs) if _is_map(source) else source, inputs, rows)
+    for opened in _joined_and_filtered(batches, inputs):
+        yield opened.table.with_columns(pl.Series(ROW, opened.rows)) if inputs.where else opened.table
 
 
 def in_degrees(table: pl.DataFrame, inputs: Inputs, source: Any, remembered_crs: str | None = None) -> pl.DataFrame:
@@ -84,6 +105,14 @@ def in_degrees(table: pl.DataFrame, inputs: Inputs, source: Any, remembered_crs:
     )
 
 
+def _opened(table: pl.DataFrame | OpenedTable, first_row: int = 0) -> OpenedTable:
+    if isinstance(table, OpenedTable):
+        return table
+    if ROW in table.columns:
+        return OpenedTable(table.drop(ROW), table[ROW].to_numpy())
+    return OpenedTable.of(table, first_row)
+
+
 def _with_empty_rows_flagged(homes: Homes) -> Homes:
     """A row is empty if nothing describes the home. Its date, what follows from that, and the kind of deal do not."""
     descriptive = [
@@ -105,29 +134,42 @@ class InputPipeline:
     """The one path from a table to `Homes`: coordinates, typed columns, the valuation date, then the extractors.
 
     `crs` is the system of the sales' projected coordinates. `latest_day` is the date of a home that has none.
+    `layout` says how records with prices become sales.
     """
 
     schema: Schema
     crs: str | None
     latest_day: float | None
     extractors: dict[str, Extractor]
+    layout: RecordLayout = field(default_factory=RecordLayout)
 
     @classmethod
     def fit(cls, source: Any, inputs: Inputs, priced: bool = True) -> tuple[Self, Homes]:
-        """Settle how `source` is read and what is measured, and give its homes."""
-        pipeline, homes = cls.infer(open_table(source, inputs), source, inputs, priced=priced)
+        """Settle how `source` is read and what is measured, and give its homes.
+
+        There is one for each row of `open_table`. With prices, `Homes.left_out` names those that are not sales.
+        """
+        pipeline, homes = cls.infer(open_records(source, inputs), source, inputs, priced=priced)
         pipeline, homes = pipeline.fit_extractors(homes, inputs)
         return pipeline.dated_by(homes), homes
 
     @classmethod
-    def infer(cls, table: pl.DataFrame, source: Any, inputs: Inputs, *, priced: bool) -> tuple[Self, Homes]:
+    def infer(
+        cls, table: pl.DataFrame | OpenedTable, source: Any, inputs: Inputs, *, priced: bool
+    ) -> tuple[Self, Homes]:
         """The first half of `fit`: the roles of the table's columns, and its homes with nothing measured yet."""
+        from hedona.records.sales import read_register
         from hedona.tables.roles.inference import infer_schema
 
-        table = in_degrees(table, inputs, source)
-        schema = infer_schema(table, inputs, priced=priced)
-        homes = to_homes(table, schema, inputs, priced=priced, source=source)
-        return cls(schema, inputs.crs, None, {}), _with_empty_rows_flagged(homes)
+        opened = _opened(table)
+        opened = replace(opened, table=in_degrees(opened.table, inputs, source))
+        if priced:
+            register = read_register(opened, inputs, source)
+            pipeline = cls(register.schema, inputs.crs, None, {}, register.layout)
+            return pipeline, _with_empty_rows_flagged(register.records)
+        schema = infer_schema(opened.table, inputs, priced=False)
+        homes = to_homes(opened.table, schema, inputs, priced=False, source=source)
+        return cls(schema, inputs.crs, None, {}), _with_empty_rows_flagged(replace(homes, rows=opened.rows))
 
     def fit_extractors(self, homes: Homes, inputs: Inputs) -> tuple[Self, Homes]:
         """The second half of `fit`: the extractors that have something to measure, and the homes with their columns."""
@@ -162,11 +204,11 @@ class InputPipeline:
 
     def read(self, source: Any, inputs: Inputs, *, priced: bool = False, as_of: float | None = None) -> Homes:
         """The homes of a whole file, frame or list of dicts."""
-        return self.homes_in(open_table(source, inputs), source, inputs, priced=priced, as_of=as_of)
+        return self.homes_in(open_records(source, inputs), source, inputs, priced=priced, as_of=as_of)
 
     def homes_in(
         self,
-        table: pl.DataFrame,
+        table: pl.DataFrame | OpenedTable,
         source: Any,
         inputs: Inputs,
         *,
@@ -181,8 +223,14 @@ class InputPipeline:
         them, drop columns, or add uploaded pictures.
         """
         self.check_inputs(inputs)
-        table = in_degrees(table, inputs, source, self.crs)
-        homes = to_homes(table, self.schema, inputs, priced=priced, first_row=first_row, source=source)
+        opened = _opened(table, first_row)
+        cells = in_degrees(opened.table, inputs, source, self.crs)
+        homes = to_homes(cells, self.schema, inputs, priced=priced, first_row=first_row, source=source)
+        homes = replace(homes, rows=opened.rows)
+        if priced:
+            from hedona.records.sales import find_sales
+
+            homes = find_sales(opened, homes, self.schema, self.layout)
         homes = self._at_valuation_date(homes, as_of)
         if before_extractors is not None:
             homes = before_extractors(homes)

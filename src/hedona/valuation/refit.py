@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Array, Bools
+from hedona.core.arrays import Bools
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.core.options import Inputs
-from hedona.extractors.pipeline import InputPipeline, open_table
+from hedona.extractors.pipeline import InputPipeline, open_records
 from hedona.learners import learner_class
 from hedona.tables.parsing.categories import infer_levels, level_key
 from hedona.tables.parsing.cells import count_texts
@@ -33,7 +33,7 @@ def refit(
     pipeline = engine.pipeline
     _check_pictures(engine.model)
 
-    sales = _joined(fitted.sales, fitted.excluded)
+    sales = fitted.sales.followed_by(fitted.excluded)
     sales = sales.take(np.argsort(sales.rows, kind="stable"))
     if new_sales is not None:
         pipeline, added = _read_new_sales(pipeline, new_sales, inputs)
@@ -71,11 +71,11 @@ def _current_settings(learner: str, settings: dict[str, Any]) -> dict[str, Any]:
 
 def _read_new_sales(pipeline: InputPipeline, source: Any, inputs: Inputs) -> tuple[InputPipeline, Homes]:
     """The pipeline with the levels that only the new sales have, and those sales."""
-    table = open_table(source, inputs)
-    schema = _with_new_levels(pipeline.schema, table, inputs)
+    opened = open_records(source, inputs)
+    schema = _with_new_levels(pipeline.schema, opened.table, inputs)
     # A sale without a date stays undated, as in a first fit. Only a home to be valued takes the latest day.
     pipeline = replace(pipeline, schema=schema, latest_day=None)
-    return pipeline, pipeline.homes_in(table, source, inputs, priced=True)
+    return pipeline, pipeline.homes_in(opened, source, inputs, priced=True)
 
 
 def _with_new_levels(schema: Schema, table: pl.DataFrame, inputs: Inputs) -> Schema:
@@ -100,7 +100,9 @@ def _with_new_sales(old: Homes, new: Homes) -> Homes:
     added = replace(new, rows=new.rows + rows_before).take(~repeats)
     if len(added):
         logger.info("Adding %s sales. Row 1 of their table is the model's row %s.", f"{len(added):,}", rows_before + 1)
-    return _joined(old, added)
+    if old.ids is None:
+        added = replace(added, ids=None)  # the old sales go by their row numbers, so all do
+    return old.followed_by(added)
 
 
 def _repeats(old: Homes, new: Homes) -> Bools:
@@ -131,22 +133,3 @@ def _sale_keys(sales: Homes, by_id: bool) -> pl.DataFrame:
             keys += [number_column(angles, unused) for angles in column.values.T]
     frame = pl.DataFrame({f"key_{place}": key for place, key in enumerate(keys)})
     return frame.with_columns(occurrence=pl.int_range(pl.len()).over(frame.columns))
-
-
-def _joined(first: Homes, second: Homes) -> Homes:
-    """Two sets of sales as one, with the columns of the first. They have ids if the first has."""
-    assert first.prices is not None
-    assert second.prices is not None
-    columns = {
-        name: column.holding(np.concatenate([column.values, second.columns[name].values]))
-        for name, column in first.columns.items()
-    }
-    ids: Array | None = None
-    if first.ids is not None:
-        ids = np.concatenate([first.ids, np.full(len(second), None) if second.ids is None else second.ids])
-    flags = {
-        flag: np.concatenate([part.flags.get(flag, np.zeros(len(part), bool)) for part in (first, second)])
-        for flag in {**first.flags, **second.flags}
-    }
-    rows = np.concatenate([first.rows, second.rows])
-    return Homes(rows, columns, ids, np.concatenate([first.prices, second.prices]), flags)

@@ -8,12 +8,13 @@ from typing import Any, Self, get_args, get_origin
 from hedona.core.errors import HedonaError
 from hedona.core.options.pictures import PictureInputs
 from hedona.core.options.places import PlaceInputs
+from hedona.core.options.records import RecordInputs
 from hedona.core.options.table import TableInputs
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inputs(PlaceInputs, PictureInputs, TableInputs):
-    """Role overrides, pictures and geographic files."""
+class Inputs(PlaceInputs, PictureInputs, RecordInputs, TableInputs):
+    """Role overrides, joins, pictures and geographic files."""
 
     @classmethod
     def of(cls, **given: Any) -> Self:

@@ -41,6 +41,9 @@ class ValueOptions(TypedDict, total=False):
     date_order: str | None
     crs: str | None
 
+    join: PathLike | Sequence[PathLike] | None
+    where: str | None
+
     photos: PathLike | None
     aerial: PathLike | None
     street: PathLike | None
