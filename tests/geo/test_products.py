@@ -5,6 +5,8 @@ import pytest
 
 pytest.importorskip("rasterio")
 
+import rasterio
+
 from hedona.core.errors import HedonaError
 from hedona.geo.indicators import CLOUD_MASKS, Atmosphere, Thermal
 from hedona.geo.products import find_scenes
@@ -111,7 +113,34 @@ def test_a_safe_folder_is_read_by_its_name(write_raster, tmp_path):
     product = "S2B_MSIL2A_20230813T095559_N0509_R122_T33TWM_20230813T130536.SAFE"
     for part, value in {"B04_10m": 1500, "B08_10m": 5500, "B04_20m": 9000, "SCL_20m": 4}.items():
         write_raster(f"{product}/GRANULE/L2A/IMG_DATA/R{part[-3:]}/T33TWM_20230813T095559_{part}.tif", flat(value))
+    for mask in ("DETFOO_B04", "DETFOO_B08", "QUALIT_B04", "QUALIT_B08"):
+        write_raster(f"{product}/GRANULE/L2A/QI_DATA/MSK_{mask}.tif", flat(3, np.uint8))
     assert read(tmp_path / product)["ndvi"] == pytest.approx(0.8)
+
+
+def hide_top_half(path):
+    with rasterio.open(path, "r+") as file:
+        shown = np.full(file.shape, 255, np.uint8)
+        shown[: file.height // 2] = 0
+        file.write_mask(shown)
+    return path
+
+
+@pytest.mark.parametrize("hidden_by", ["mask", "alpha", "the mask of a coarser file"])
+def test_pixels_that_a_file_hides_are_missing(write_raster, tmp_path, hidden_by):
+    red, nir = flat(10, np.uint8), flat(90, np.uint8)
+    if hidden_by == "mask":
+        spec = f"{hide_top_half(write_raster('a.tif', red, nir))},red=1,nir=2"
+    elif hidden_by == "alpha":
+        alpha = np.repeat([0, 255], 8).reshape(4, 4).astype(np.uint8)
+        spec = f"{write_raster('a.tif', red, nir, red, alpha, photometric='RGB', alpha='YES')},red=1,nir=2"
+    else:
+        write_raster("a.tif", red)
+        hide_top_half(write_raster("b.tif", nir[:2, :2], pixel=60))
+        spec = f"{tmp_path},red=a.tif,nir=b.tif"
+    ndvi = read(spec)["ndvi"]
+    assert np.isnan(ndvi[:2]).all()
+    assert ndvi[2:] == pytest.approx(0.8)
 
 
 def test_an_unknown_sentinel_offset_is_asked_for(write_raster):

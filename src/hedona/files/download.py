@@ -4,7 +4,7 @@ import io
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import IO, TYPE_CHECKING, Self
@@ -106,8 +106,18 @@ class Downloader:
         with self._lock:
             self._next_start = max(self._next_start, time.monotonic() + seconds)
 
-    def save(self, url: str, file: IO[bytes], limit: int, headers: Mapping[str, str] | None = None) -> None:
-        """Write at most `limit` bytes into `file`, trying again while the server is busy or out of reach."""
+    def save(
+        self,
+        url: str,
+        file: IO[bytes],
+        limit: int,
+        headers: Mapping[str, str] | None = None,
+        final: Container[int] = (),
+    ) -> None:
+        """Write at most `limit` bytes into `file`, trying again while the server is busy or out of reach.
+
+        `final` holds statuses that elsewhere mean busy, and by which this server refuses a request for good.
+        """
         import httpx
 
         host = host_of(url)
@@ -118,7 +128,7 @@ class Downloader:
                 with self._client.stream("GET", url, headers=headers) as response:
                     if response.status_code == httpx.codes.OK:
                         return _copy(response, file, limit, host)
-                    if not _is_busy(response):
+                    if response.status_code in final or not _is_busy(response):
                         raise StatusError(host, response.status_code)
                     cause = f"status {response.status_code}"
                     wait = max(wait, _retry_after(response.headers.get("Retry-After", "")))
@@ -131,9 +141,15 @@ class Downloader:
                 logger.info("%s: %s. Waiting %.0f s.", host, cause, wait)
         raise HedonaError(f"{host} failed {ATTEMPTS} times ({cause}). Check the connection and run again.")
 
-    def get(self, url: str, limit: int = 20 * _MEGABYTE, headers: Mapping[str, str] | None = None) -> bytes:
+    def get(
+        self,
+        url: str,
+        limit: int = 20 * _MEGABYTE,
+        headers: Mapping[str, str] | None = None,
+        final: Container[int] = (),
+    ) -> bytes:
         buffer = io.BytesIO()
-        self.save(url, buffer, limit, headers)
+        self.save(url, buffer, limit, headers, final)
         return buffer.getvalue()
 
 

@@ -76,13 +76,39 @@ def read_osm(path: Path, keep_tags: Collection[str] = ()) -> Extract:
     return extract
 
 
+class _OwnCoordinates:
+    """A filter that notes the ways that carry their coordinates, as Overpass's `out geom` writes them.
+
+    It runs before the nodes' locations are looked up, which would wipe them.
+    """
+
+    def __init__(self) -> None:
+        self._pieces: dict[int, list[Any]] = {}
+
+    def way(self, way: Any) -> None:
+        own = any(node.location.valid() for node in way.nodes)
+        self._pieces = {way.id: _pieces(way)} if own else {}
+
+    def pieces_of(self, way: Any) -> list[Any]:
+        return self._pieces.get(way.id) or _pieces(way)
+
+
 def _places(path: Path) -> Iterator[tuple[Tags, list[str], Any]]:
     """A pass for each type of object, since not every service writes nodes before ways."""
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
+    own = _OwnCoordinates()
+
+    def located(entity: Any, wanted: Any) -> Any:
+        """Every node is kept for the ways that need it, whether it is wanted itself or not."""
+        filters = (wanted, own, locations) if entity == osmium.osm.WAY else (locations, wanted)
+        processor = osmium.FileProcessor(path, entity)
+        for each in filters:
+            processor = processor.with_filter(each)
+        return processor
 
     def tagged(entity: Any) -> Iterator[tuple[Any, Tags, list[str]]]:
-        for item in osmium.FileProcessor(path, entity).with_filter(locations).with_filter(KeyFilter(*_KEYS)):
+        for item in located(entity, KeyFilter(*_KEYS)):
             tags = dict(item.tags)
             if kinds := [kind for kind, applies in KINDS.items() if applies(tags)]:
                 yield item, tags, kinds
@@ -91,15 +117,14 @@ def _places(path: Path) -> Iterator[tuple[Tags, list[str], Any]]:
         if node.location.valid():
             yield tags, [kind for kind in kinds if kind != "road"], shapely.points(node.lon, node.lat)
     for way, tags, kinds in tagged(osmium.osm.WAY):
-        yield tags, kinds, _shape(_pieces(way), is_area="road" not in kinds)
+        yield tags, kinds, _shape(own.pieces_of(way), is_area="road" not in kinds)
     relations = [
         (tags, [kind for kind in kinds if kind != "road"], [part.ref for part in relation.members if part.type == "w"])
         for relation, tags, kinds in tagged(osmium.osm.RELATION)
         if tags.get("type") in ("multipolygon", "boundary", "site")
     ]
     wanted = IdFilter({member for _, _, members in relations for member in members if member > 0})
-    ways = osmium.FileProcessor(path, osmium.osm.WAY).with_filter(wanted).with_filter(locations)
-    pieces = {way.id: _pieces(way) for way in ways} if relations else {}
+    pieces = {way.id: own.pieces_of(way) for way in located(osmium.osm.WAY, wanted)} if relations else {}
     for tags, kinds, members in relations:
         yield tags, kinds, _shape([piece for member in members for piece in pieces.get(member, ())], is_area=True)
 

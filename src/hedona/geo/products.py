@@ -71,11 +71,17 @@ def _is_part_of_product(file: Path, scene_folders: set[Path]) -> bool:
     return file.parent in scene_folders or bool({"IMG_DATA", "QI_DATA"} & set(file.parts))
 
 
+def _is_quality_mask(file: Path) -> bool:
+    """Sentinel-2's masks end like the bands that they are of, as in QI_DATA/MSK_DETFOO_B04.jp2."""
+    return file.parent.name == "QI_DATA" or file.name.startswith("MSK_")
+
+
 def _files_by_scene(path: Path, pattern: re.Pattern[str]) -> dict[tuple[Path, str], dict[str, Path]]:
     """Every scene under a folder, or the one that a file belongs to. Of a band's resolutions, the finest wins."""
     scenes: dict[tuple[Path, str], dict[str, Path]] = defaultdict(dict)
     for file in sorted(path.rglob("[!.]*") if path.is_dir() else path.parent.iterdir()):
-        if named := pattern.fullmatch(file.name):
+        named = pattern.fullmatch(file.name)
+        if named and not _is_quality_mask(file):
             folder = file.parent.parent if re.fullmatch(r"R\d0m", file.parent.name) else file.parent
             scenes[folder, named["scene"] or ""].setdefault(named["part"].upper(), file)
     own = pattern.fullmatch(path.name)

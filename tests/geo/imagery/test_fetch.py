@@ -118,3 +118,28 @@ def test_street_pictures_are_spread_within_the_radius(cli, server, table, tmp_pa
     ledger = (tmp_path / "out/credits.jsonl").read_text()
     assert "mapper on Mapillary, CC BY-SA 4.0" in ledger
     assert "SECRET" not in ledger
+
+
+def test_a_crowded_box_is_split_and_a_home_that_stays_refused_is_counted(cli, server, table, tmp_path, monkeypatch):
+    homes = {"crowded": 47.1, "refused": 47.2, "quiet": 47.3}
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "JPEG")
+
+    def answer(path):
+        if path.startswith("/thumb"):
+            return picture.getvalue()
+        west, south, east, north = map(float, parse_qs(urlsplit(path).query)["bbox"][0].split(","))
+        latitude = round(south, 1)
+        if latitude == homes["refused"] or (latitude == homes["crowded"] and north - south > 0.001):
+            return 500, {}, b""
+        spot = [8.0001, latitude + 0.0001]
+        image = {"id": "1", "geometry": {"coordinates": spot}, "thumb_1024_url": f"{server.url}/thumb"}
+        return json.dumps({"data": [image] if west < spot[0] < east and south < spot[1] < north else []}).encode()
+
+    server.answer = answer
+    monkeypatch.setenv("MAPILLARY_TOKEN", "SECRET")
+    path = table(*((name, latitude, 8.0) for name, latitude in homes.items()))
+    run = cli("fetch", "street", path, "-o", tmp_path / "out", "--url", server.url, "--rate", 1000, "--json")
+    assert json.loads(run.out) == {"fetched": 2, "already_there": 0, "not_covered": 0, "refused": 1}
+    searches = [path for path, _, _ in server.seen if path.startswith("/images")]
+    assert len(searches) == len(set(searches)) == 5 + 21 + 1

@@ -38,6 +38,10 @@ class Fetched:
     credit: str
 
 
+class PlaceRefusedError(HedonaError):
+    """The source would not answer for one place, and may well for others."""
+
+
 class Source(ABC):
     """`settings` tell one source from another in the ledger, and never hold a key."""
 
@@ -123,6 +127,13 @@ class _Ledger:
                 draft.write_bytes(picture.jpeg)
 
 
+def _pictures_unless_refused(source: Source, position: list[float]) -> list[Fetched] | None:
+    try:
+        return source.pictures_at(*position)
+    except PlaceRefusedError:
+        return None
+
+
 def collect(homes: Homes, source: Source, folder: Path) -> dict[str, int]:
     """Fetch what `folder` lacks, and count the homes by outcome."""
     check_writable(folder, folder=True)
@@ -131,16 +142,27 @@ def collect(homes: Homes, source: Source, folder: Path) -> dict[str, int]:
     ledger = _Ledger(folder, source.settings)
     wanted = [home for home, position in sites.items() if not ledger.has(home, position)]
     counts = Counter({"fetched": 0, "already_there": len(sites) - len(wanted), "not_covered": 0})
+
+    def fetch(home: str) -> list[Fetched] | None:
+        return _pictures_unless_refused(source, sites[home])
+
     with ThreadPoolExecutor(source.threads) as pool:
         parts = (wanted[start : start + _HOMES_AT_ONCE] for start in range(0, len(wanted), _HOMES_AT_ONCE))
-        results = (found for part in parts for found in pool.map(lambda home: source.pictures_at(*sites[home]), part))
+        results = (found for part in parts for found in pool.map(fetch, part))
         try:
             for home, pictures in zip(wanted, track(results, "Fetching", len(wanted)), strict=True):
-                ledger.add(home, sites[home], pictures)
-                counts["fetched" if pictures else "not_covered"] += 1
+                if pictures is None:
+                    counts["refused"] += 1
+                else:
+                    ledger.add(home, sites[home], pictures)
+                    counts["fetched" if pictures else "not_covered"] += 1
         finally:
             source.cancel()
             pool.shutdown(cancel_futures=True)
+    if counts["refused"] and counts["refused"] == len(sites):
+        raise HedonaError("The source refused the search for every home. It may be down: run again later.")
+    if counts["refused"]:
+        logger.warning("The source refused the search for %s homes. A second run tries them again.", counts["refused"])
     if not counts["fetched"] + counts["already_there"]:
         raise HedonaError("The source has no picture of any of these homes. Check its coverage and the settings.")
     return dict(counts)
