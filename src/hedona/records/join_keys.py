@@ -9,7 +9,7 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.records.vocabulary import header_says
 from hedona.tables.parsing.cells import filled, map_cells
-from hedona.tables.roles.headers import header_key, hints, meaning_of
+from hedona.tables.roles.headers import header_key, hints, meaning_of, names_a_property
 from hedona.tables.roles.matching import find_column
 
 SAMPLE_SIZE = 20_000
@@ -120,7 +120,7 @@ def _is_id(header: str) -> bool:
 
 def _names_a_property(header: str) -> bool:
     is_parcel = header_says(header, "parcel") and not header_says(header, "land area")
-    return is_parcel or meaning_of(header).sense == "property id" or header_says(header, "property id")
+    return is_parcel or names_a_property(header) or header_says(header, "property id")
 
 
 def _may_be_key(header: str) -> bool:

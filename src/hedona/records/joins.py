@@ -47,6 +47,11 @@ class JoinSpec:
         return cls(Path(path), tuple(names))
 
 
+def joined_paths(inputs: Inputs) -> list[Path]:
+    """The files that are joined, which no output may replace."""
+    return [JoinSpec.parse(text).path for text in inputs.join]
+
+
 @dataclass(frozen=True)
 class Join:
     """A file that is ready to be looked up, with a row for each key, or for each key and day if it has `dates`.

@@ -77,7 +77,9 @@ def join_and_filter(
 
     for spec, join in joins.items():
         if join is not None:
-            logger.info("%s of %s rows have a match in %s.", f"{matched[spec]:,}", f"{rows_read:,}", join.description)
+            level = logging.INFO if matched[spec] == rows_read else logging.WARNING
+            counts = f"{matched[spec]:,} of {rows_read:,}"
+            logger.log(level, "%s rows have a match in %s.", counts, join.description)
     if inputs.where and rows_read:
         if not rows_kept:
             raise HedonaError(f"None of the {rows_read:,} rows meets {spell('where')}: {inputs.where}")

@@ -12,7 +12,6 @@ from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
 from hedona.core.spelling import spell
-from hedona.records import reasons
 from hedona.records.deeds import Deeds, find_deeds, has_rows_per_part
 from hedona.records.layout import RecordLayout
 from hedona.records.marks import marked_cells, reasons_marked
@@ -59,7 +58,7 @@ def read_register(opened: OpenedTable, inputs: Inputs, source: Any) -> Register:
     own_fields |= _later_estimates(opened.undated_headers)
     own_fields = {header: field for header, field in own_fields.items() if header not in chosen}
     schema = infer_schema(table, replace(inputs, ignore=(*inputs.ignore, *own_fields)))
-    schema = _with_fields(schema, own_fields | _deed_id_fields(schema, layout))
+    schema = schema.with_fields(*own_fields.values(), *_deed_id_fields(schema, layout))
 
     records = to_homes(table, schema, inputs, priced=True, source=source)
     layout = replace(layout, rows_per_part=has_rows_per_part(table, records, layout))
@@ -88,6 +87,11 @@ def find_sales(opened: OpenedTable, records: Homes, schema: Schema, layout: Reco
     return _with_derived(
         records, {name: np.where(column.missing, derived[name], column.values) for name, column in stated.items()}
     )
+
+
+def without_derived(schema: Schema) -> Schema:
+    """The schema of the table's own columns."""
+    return replace(schema, fields=tuple(field for field in schema.fields if field.rule != FROM_THE_DEED))
 
 
 def _find_layout(table: pl.DataFrame, inputs: Inputs, chosen: Mapping[str, Role]) -> RecordLayout:
@@ -126,7 +130,7 @@ def _mark_field(cells: pl.Series) -> Field:
     if len(unmarked) > 1:
         # The first level is that of an ordinary sale, so it must not be a marked one.
         return Field(cells.name, Role.DEAL, levels=infer_levels(unmarked | dict.fromkeys(marked, 0)), rule=rule)
-    return Field(cells.name, Role.IGNORE, f"it only tells which sales are {reasons.MARKED}", rule=rule)
+    return Field(cells.name, Role.IGNORE, "it only tells market sales from others", rule=rule)
 
 
 def _later_estimates(headers: tuple[str, ...]) -> dict[str, Field]:
@@ -143,17 +147,14 @@ def _later_estimates(headers: tuple[str, ...]) -> dict[str, Field]:
     return fields
 
 
-def _deed_id_fields(schema: Schema, layout: RecordLayout) -> dict[str, Field]:
+def _deed_id_fields(schema: Schema, layout: RecordLayout) -> list[Field]:
     """A deed's id may name the rows, but it says nothing of the home."""
-    return {
-        field.header: Field(field.header, Role.IGNORE, "it identifies the deed", rule="a deed's id")
-        for field in schema.fields
-        if field.header in layout.deed and field.role not in SINGLE_ROLES and field.rule != NAMED_BY_USER
-    }
-
-
-def _with_fields(schema: Schema, fields: Mapping[str, Field]) -> Schema:
-    return replace(schema, fields=tuple(fields.get(field.header, field) for field in schema.fields))
+    fields = [schema.field(header) for header in layout.deed if header not in schema.property_key]
+    return [
+        Field(field.header, Role.IGNORE, "it identifies the deed", rule="a deed's id")
+        for field in fields
+        if field.role not in SINGLE_ROLES and field.rule != NAMED_BY_USER
+    ]
 
 
 def _derived(deeds: Deeds) -> dict[str, Floats]:

@@ -1,34 +1,46 @@
 """What a table holds, and what is wrong with it, before anything is fitted."""
 
+import logging
+import threading
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Floats
+from hedona.core.arrays import Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import FitOptions, Table
-from hedona.extractors.pipeline import in_degrees, open_table
-from hedona.tables.homes import to_homes
+from hedona.extractors.pipeline import InputPipeline, in_degrees, open_records
+from hedona.records.opening import OpenedTable
+from hedona.records.reasons import ANOTHER_ROW
+from hedona.records.sales import read_register, without_derived
+from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.cells import count_texts
-from hedona.tables.roles.inference import infer_schema
 from hedona.tables.schema import Field, Role, Schema
-from hedona.valuation.price_model import reasons_to_exclude
+from hedona.valuation.screening.exclusion import reasons_to_exclude
 
 _ROWS_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """What `inspect` found. `columns`, `statistics` and `problems` are tables, with a dict for each row."""
+    """What `inspect` found. `columns`, `statistics` and `problems` are tables, with a dict for each row.
+
+    `rows` counts the table's records, `deeds` the transfers among them, and `sales` those that a model would learn
+    from. The last two are None for a table without prices.
+    """
 
     schema: Schema
     rows: int
+    deeds: int | None
+    sales: int | None
     dates: tuple[date, date] | None
     columns: list[dict[str, Any]]
     statistics: list[dict[str, Any]]
@@ -48,7 +60,8 @@ def inspect(source: Table, **options: Unpack[FitOptions]) -> Inspection:
     Returns
     -------
     Inspection
-        Each column's role with the rule that gave it, the statistics, and the problems with their first rows.
+        The counts of records, deeds and sales, each column's role with the rule that gave it, the statistics, and
+        the problems with their first rows.
 
     Examples
     --------
@@ -58,26 +71,82 @@ def inspect(source: Table, **options: Unpack[FitOptions]) -> Inspection:
     [('price', 'named as price')]
     """
     given = Inputs.of(**options)
-    table = in_degrees(open_table(source, given), given, source)
-    problems: list[dict[str, Any]] = []
+    with _warnings_heard() as warnings:
+        opened = open_records(source, given)
+        found = _inspect(opened, given, source)
+    return replace(found, problems=[*map(_problem_of_table, warnings), *found.problems])
+
+
+def _inspect(opened: OpenedTable, inputs: Inputs, source: Table) -> Inspection:
+    table = in_degrees(opened.table, inputs, source)
     try:
-        schema = infer_schema(table, given)
+        register = read_register(replace(opened, table=table), inputs, source)
     except HedonaError as error:
         # Without a price there are still roles to show. Any other fault is raised again here.
-        schema = infer_schema(table, given, priced=False)
-        problems.append({"problem": str(error), "count": None, "rows": []})
-    homes = to_homes(table, schema, given, priced=schema.price_column is not None, source=source)
-    faults = {flag.phrase: applies for flag, applies in homes.flags.items()}
-    kept = homes
-    if homes.prices is not None:
-        reasons = reasons_to_exclude(homes, 0, True, ())
-        faults |= {f"left out: {reason}": reasons == reason for reason in Counter(reasons) if reason}
-        kept = homes.take(np.equal(reasons, np.array(None)))
-    for fault, applies in faults.items():
-        rows = (np.flatnonzero(applies) + 1).tolist()
-        problems.append({"problem": fault, "count": len(rows), "rows": rows[:_ROWS_NAMED]})
-    columns = [_describe(field, table[field.header]) for field in schema.fields]
-    return Inspection(schema, len(table), _span(kept.days), columns, _statistics(kept, schema), problems)
+        pipeline, homes = InputPipeline.infer(opened, source, inputs, priced=False)
+        found = _described(table, pipeline.schema, homes)
+        return replace(found, problems=[_problem_of_table(str(error)), *_flagged(homes)])
+
+    records = register.records
+    reasons = reasons_to_exclude(records, seed=0)
+    problems = _flagged(records.take(reasons != ANOTHER_ROW))
+    for reason, _ in Counter(reasons).most_common():
+        if reason is not None:
+            outcome = "counted once" if reason == ANOTHER_ROW else "left out"
+            problems.append(_problem_of_rows(f"{outcome}: {reason}", records, reasons == reason))
+    sales = records.take(np.equal(reasons, np.array(None)))
+    found = _described(table, without_derived(register.schema), sales)
+    return replace(found, deeds=register.deeds, sales=len(sales), problems=problems)
+
+
+def _described(table: pl.DataFrame, schema: Schema, homes: Homes) -> Inspection:
+    return Inspection(
+        schema=schema,
+        rows=len(table),
+        deeds=None,
+        sales=None,
+        dates=_span(homes.days),
+        columns=[_describe(field, table[field.header]) for field in schema.fields],
+        statistics=_statistics(homes, schema),
+        problems=[],
+    )
+
+
+class _Listener(logging.Handler):
+    """Keeps the warnings of the thread that made it."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+        self._thread = threading.get_ident()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread and record.getMessage() not in self.messages:
+            self.messages.append(record.getMessage())
+
+
+@contextmanager
+def _warnings_heard() -> Iterator[list[str]]:
+    """Whatever the reader warns of is a problem, so a table that drew a warning is never called sound."""
+    listener = _Listener()
+    logging.getLogger("hedona").addHandler(listener)
+    try:
+        yield listener.messages
+    finally:
+        logging.getLogger("hedona").removeHandler(listener)
+
+
+def _problem_of_table(message: str) -> dict[str, Any]:
+    return {"problem": message, "count": None, "rows": []}
+
+
+def _problem_of_rows(problem: str, homes: Homes, applies: Bools) -> dict[str, Any]:
+    rows = homes.rows[applies] + 1
+    return {"problem": problem, "count": len(rows), "rows": rows[:_ROWS_NAMED].tolist()}
+
+
+def _flagged(homes: Homes) -> list[dict[str, Any]]:
+    return [_problem_of_rows(flag.phrase, homes, applies) for flag, applies in homes.flags.items() if applies.any()]
 
 
 def _describe(field: Field, cells: pl.Series) -> dict[str, Any]:
@@ -88,7 +157,7 @@ def _describe(field: Field, cells: pl.Series) -> dict[str, Any]:
         "rule": field.rule,
         "unit": field.unit,
         "missing": len(cells) - sum(counts.values()),
-        "distinct": len(counts),
+        "distinct": len({level_key(text) for text in counts} if field.levels and not field.parts else counts),
         "example": next(iter(counts), "")[:30],
         "note": field.note,
     }

@@ -11,12 +11,15 @@ from hedona.cli.options import AsJson, Seed, Settings, parse_settings, with_inpu
 from hedona.cli.output import print_json, print_table
 from hedona.core.options import Inputs
 from hedona.files.atomic import check_writable
+from hedona.records.reasons import ANOTHER_ROW
 
 if TYPE_CHECKING:
     from hedona import Valuer
     from hedona.valuation.engine import Engine
 
 log = logging.getLogger(__name__)
+
+MAX_REASONS_TOLD = 6
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model's folder.")]
 Keep = Annotated[list[str] | None, typer.Option(metavar="ID", help="A sale to keep despite screening.")]
@@ -29,9 +32,25 @@ def print_accuracy(valuer: "Valuer") -> None:
         ("Within 10%", f"{figures['ppe10']:.1%}"),
         ("Log MAE", f"{figures['log_mae']:.4f}"),
         ("Log RMSE", f"{figures['log_rmse']:.4f}"),
-        ("Inside the 90% range", f"{figures['coverage']:.1%}"),
     ]
     print_table("Accuracy out of fold", [f"{figures['sales']:,} sales", ""], rows)
+
+
+def _tell_what_was_left_out(valuer: "Valuer", folder: Path) -> None:
+    reasons = Counter(valuer.excluded["reason"])
+    merged = reasons.pop(ANOTHER_ROW, 0)
+    if merged:
+        log.info("%s rows are counted with another row of their deed.", f"{merged:,}")
+    if not reasons:
+        return
+    records = len(valuer.model.sales) + len(valuer.excluded)
+    log.info("Left out %s of the %s rows. See %s.", f"{reasons.total():,}", f"{records:,}", folder / "excluded.csv")
+    commonest = reasons.most_common(MAX_REASONS_TOLD)
+    for reason, count in commonest:
+        log.info("%12s: %s", f"{count:,}", reason)
+    others = reasons.total() - sum(count for _, count in commonest)
+    if others:
+        log.info("%12s: other reasons", f"{others:,}")
 
 
 def _tell_what_was_used(valuer: "Valuer", folder: Path) -> None:
@@ -40,10 +59,7 @@ def _tell_what_was_used(valuer: "Valuer", folder: Path) -> None:
         by_role[role].append(header)
     for role, headers in by_role.items():
         log.info("%12s: %s", role, ", ".join(map(repr, headers)))
-    reasons = Counter(valuer.excluded["reason"])
-    if reasons:
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common(6))
-        log.info("Left out %s of the sales (%s). See %s.", f"{reasons.total():,}", counts, folder / "excluded.csv")
+    _tell_what_was_left_out(valuer, folder)
     if valuer.model.index is not None and not valuer.model.index.exists:
         log.info("The dates span too little time to show a trend, so there is no market index.")
 
@@ -77,7 +93,7 @@ def fit(
     inputs: Inputs,
     model: Annotated[str, typer.Option(metavar="NAME", help="The learner.")] = "default",
     settings: Settings = None,
-    screen: Annotated[bool, typer.Option(help="Leave out duplicates and faulty prices.")] = True,
+    screen: Annotated[bool, typer.Option(help="Leave out what is not a market sale of one home.")] = True,
     keep: Keep = None,
     seed: Seed = 0,
     as_json: AsJson = False,

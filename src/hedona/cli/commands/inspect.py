@@ -40,11 +40,12 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Show each column's role with its rule, and what is wrong with the file."""
+    from hedona.records.joins import joined_paths
     from hedona.tables.roles.overrides import write_roles
     from hedona.valuation import inspection
 
     if output:
-        refuse_overwriting(output, sales, inputs.roles)
+        refuse_overwriting(output, sales, inputs.roles, *joined_paths(inputs))
     found = inspection.inspect(sales, **vars(inputs))
     if as_json:
         print_json({name: value for name, value in vars(found).items() if name != "schema"})
@@ -53,8 +54,10 @@ def inspect(
         _print(f"{found.rows:,} rows{dates}", found.columns)
         _print("Statistics", found.statistics)
         _print("Problems (rows are counted from the first home)", found.problems)
+        if found.sales is not None:
+            typer.echo(f"{found.rows:,} records → {found.deeds:,} deeds → {found.sales:,} sales")
         if not found.problems:
-            typer.echo("No problems were found in the rows.")
+            typer.echo("No problems were found.")
     if output:
         write_roles(found.schema, inputs, output)
         log.info("Wrote the roles to %s.", output)

@@ -7,7 +7,7 @@ from hedona.core.homes import Homes
 from hedona.records.grouping import same_price_day_and_place
 from hedona.valuation.screening.blocks import block_prices
 from hedona.valuation.screening.copies import equal_rows, repeated_ids
-from hedona.valuation.screening.kinds import erratic_deals, price_scales
+from hedona.valuation.screening.kinds import erratic_deals, kinds_too_rare, price_scales
 from hedona.valuation.screening.late_dates import late_dates
 from hedona.valuation.screening.rough_prices import estimate_errors
 from hedona.valuation.screening.unbuilt import sold_before_built
@@ -81,4 +81,5 @@ def _screen_prices(sales: Homes, is_repeated: Bools, seed: int) -> Array:
     reasons[is_unbuilt] = UNBUILT
     reasons[block_prices(sales, deals, counted, errors)] = BLOCK
     reasons[is_nominal] = NOMINAL
-    return reasons
+    rare = kinds_too_rare(sales, slips != 0)
+    return np.where(_has_no(rare), reasons, rare)
