@@ -21,6 +21,9 @@ class FlagCode(StrEnum):
     SWAPPED_COORDINATES = "swapped_coordinates"
     IMPOSSIBLE_POSITION = "impossible_position"
     UNUSABLE_POSITION = "unusable_position"
+    IMPLAUSIBLE = "implausible"
+    PLACEHOLDER_DATE = "placeholder_date"
+    STRAY_POSITION = "stray_position"
 
     NOT_GIVEN = "not_given"
     NO_MODALITY = "no_modality"
@@ -73,6 +76,11 @@ WORDINGS = {
     ),
     FlagCode.IMPOSSIBLE_POSITION: Wording("position is not a real place", "Position is not a real place."),
     FlagCode.UNUSABLE_POSITION: Wording("no usable position", "No usable position."),
+    FlagCode.IMPLAUSIBLE: Wording("implausible {column}", "{label}: no home has such an entry, so it was left out."),
+    FlagCode.PLACEHOLDER_DATE: Wording("placeholder in {column}", "{label}: this is no real date, and was left out."),
+    FlagCode.STRAY_POSITION: Wording(
+        "position far from all the others", "The position lies far from all the other sales, and was left out."
+    ),
     FlagCode.NOT_GIVEN: Wording("no {column}", "{label}: not given. " + _WIDER),
     FlagCode.NO_MODALITY: Wording("no {column}", "The home was valued with no {modality}. " + _WIDER),
     FlagCode.UNSEEN_LEVEL: Wording(

@@ -15,8 +15,10 @@ from hedona.core.options import Inputs
 from hedona.tables.absent_columns import flag_absent, refuse_mismatch, report_absent
 from hedona.tables.columns import Flags, blank_unusable, read_attribute, read_number
 from hedona.tables.earlier_sales import report_undated_price, with_earlier_sale
+from hedona.tables.findings import report_unused_cells
 from hedona.tables.ids import read_ids, read_property_ids
-from hedona.tables.parsing.cells import Cells, filled, map_cells
+from hedona.tables.implausible import is_placeholder_day, outside, stray_positions
+from hedona.tables.parsing.cells import Cells, error_cells, filled, map_cells
 from hedona.tables.parsing.dates import day_from_parts, distinct_cells, read_days, read_month, settle_order
 from hedona.tables.parsing.numbers import NumberFormat
 from hedona.tables.parsing.picture_paths import find_pictures
@@ -36,11 +38,19 @@ _DATE_PARTS = (Role.YEAR, Role.MONTH, Role.DAY)
 
 
 def to_homes(
-    table: pl.DataFrame, schema: Schema, inputs: Inputs, *, priced: bool, first_row: int = 0, source: Any = None
+    table: pl.DataFrame,
+    schema: Schema,
+    inputs: Inputs,
+    *,
+    priced: bool,
+    first_row: int = 0,
+    source: Any = None,
+    report: bool = True,
 ) -> Homes:
     """A home for each row, with every column of the schema.
 
     `source` is what the table was read from. Picture paths start from a file's folder, and records may omit keys.
+    With `priced` the rows are sales, whose cells that cannot be true count as unknown and are named if `report`.
     """
     size = table.height
     overrides = read_overrides(inputs)
@@ -49,7 +59,7 @@ def to_homes(
     matches |= _waived(schema, matches, overrides.roles)
     records = _records_in(source, first_row, size)
     if records is None:
-        _check_columns(schema, table.columns, matches, overrides.roles, priced=priced, is_first=first_row == 0)
+        _check_columns(schema, table.columns, matches, overrides.roles, priced=priced, report=report and first_row == 0)
     by_header, blank = _cells_by_header(table)
     cells = {field.header: by_header.get(matches.get(field.header, ""), blank) for field in schema.fields}
     singles = _single_cells(schema, by_header, matches, inputs, blank)
@@ -72,13 +82,15 @@ def to_homes(
     if _is_dated(schema):
         columns[DATE] = _date(schema, singles, size, overrides.date_order, flags)
 
-    prices = _prices(schema, cells, overrides.decimal) if priced else None
+    prices = _prices(schema, cells, overrides.decimal, flags) if priced else None
     prior_prices, prior_days = _earlier_sale(schema, singles, matches, overrides, flags)
+    _flag_errors(schema, cells, flags, priced)
     if prices is not None:
+        _blank_implausible(schema, columns, flags)
         _blank_copies(schema, columns, prior_prices, prices)
     property_ids = read_property_ids(schema, cells, matches, addresses, first_row)
     id_column = id_header(schema, table.columns, inputs, matches)
-    return Homes(
+    homes = Homes(
         rows=np.arange(first_row, first_row + size),
         columns=columns,
         ids=read_ids(by_header[id_column]) if id_column else property_ids,
@@ -88,6 +100,9 @@ def to_homes(
         prior_prices=prior_prices,
         prior_days=None if prior_prices is None else np.where(np.isnan(prior_prices), np.nan, prior_days),
     )
+    if priced and report:
+        report_unused_cells(homes)
+    return homes
 
 
 def _records_in(source: Any, first_row: int, size: int) -> Sequence[Any] | None:
@@ -104,13 +119,13 @@ def _check_columns(
     roles: Mapping[str, Role],
     *,
     priced: bool,
-    is_first: bool,
+    report: bool,
 ) -> None:
     """Stop at a table that cannot be meant for this model, and say once what it lacks."""
     used = {header_key(header) for header in (*matches.values(), *roles)}
     spare = [header for header in headers if header_key(header) not in used]
     refuse_mismatch(schema, spare, matches, priced)
-    if is_first:
+    if report:
         report_absent(schema, matches)
         report_undated_price(spare)
 
@@ -128,8 +143,37 @@ def _earlier_sale(
     dates = singles[Role.PRIOR_DATE]
     order = overrides.date_order or settle_order(date_header, distinct_cells(dates), schema.date_order)
     days = blank_unusable(read_days(dates, order), date_header, flags)
+    placeholders = is_placeholder_day(days)
+    flags[Flag(FlagCode.PLACEHOLDER_DATE, date_header)] = placeholders & (prices > 0)
+    days[placeholders] = np.nan
     prices[(prices <= 0) | np.isnan(days)] = np.nan
     return prices, days
+
+
+def _flag_errors(schema: Schema, cells: Mapping[str, Cells], flags: Flags, priced: bool) -> None:
+    """A spreadsheet's error reads as a blank, but the user meant the cell to hold something."""
+    for field in schema.fields:
+        is_read = field.role is not Role.IGNORE and (priced or field.role is not Role.PRICE)
+        errors = error_cells(cells[field.header]) if is_read else None
+        if errors is not None:
+            flag = Flag(FlagCode.UNREADABLE, field.header)
+            flags[flag] = errors | flags.get(flag, False)
+
+
+def _blank_implausible(schema: Schema, columns: Mapping[str, Column], flags: Flags) -> None:
+    def blank(values: Floats, rows: Bools, flag: Flag) -> None:
+        values[rows] = np.nan
+        flags[flag] = rows
+
+    for field in schema.fields:
+        if field.limits:
+            is_date = field.role is Role.DATE
+            values = columns[DATE if is_date else field.header].values
+            code = FlagCode.PLACEHOLDER_DATE if is_date else FlagCode.IMPLAUSIBLE
+            blank(values, outside(values, field.limits), Flag(code, field.header))
+    if POSITION in columns:
+        position = columns[POSITION].values
+        blank(position, stray_positions(position, schema.centre, schema.reach_m), Flag(FlagCode.STRAY_POSITION))
 
 
 def _blank_copies(schema: Schema, columns: Mapping[str, Column], prior_prices: Floats | None, prices: Floats) -> None:
@@ -177,13 +221,12 @@ def _single_cells(
     return singles
 
 
-def _prices(schema: Schema, cells: Mapping[str, Cells], decimal: str | None) -> Floats | None:
+def _prices(schema: Schema, cells: Mapping[str, Cells], decimal: str | None, flags: Flags) -> Floats | None:
     field = schema.singles.get(Role.PRICE)
     if field is None:
         return None
-    prices = read_number(field, cells[field.header], "", decimal)
-    usable = np.isfinite(prices) & (prices > 0)
-    prices[~usable] = np.nan
+    prices = blank_unusable(read_number(field, cells[field.header], "", decimal), field.header, flags)
+    prices[prices <= 0] = np.nan
     return prices
 
 

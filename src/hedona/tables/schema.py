@@ -71,6 +71,7 @@ class Field:
     is_year_built: bool = False
     scale: GradeScale | None = None  # of grades in letters or words
     postcode: PostcodeFormat | None = None
+    limits: tuple[float, ...] = ()  # outside these, a sale's number or day cannot be true
     copied_share: tuple[float, ...] = ()  # the span of ratios to the price at which a sale's cell is a copy of it
 
     @property

@@ -21,6 +21,9 @@ _MAX_ROW_CHARACTERS = 1 << 20  # how far into a block the end of a row is looked
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1251", "cp1252", "cp932", "gb18030")
 _WESTERN = "cp1252"
+_CYRILLIC = "cp1251"
+_WESTERN_LANGUAGES = ("en", "de", "fr", "it", "es", "pt", "nl")  # a close call goes to Windows-1252 in one of these
+_MISTAKEN_LANGUAGE = "br"  # Polish names with ń pass for Breton ones with ñ
 _MIN_LEAD = 1.5  # how many times as confident the library must be of an encoding as of any that reads otherwise
 _MAX_SAMPLE_BYTES = 1 << 20
 _WORD = re.compile(rb"[^\x00-/:;]+")  # none of the bytes that end a word is part of a character in any of these
@@ -84,22 +87,36 @@ def _detect_encoding(path: Path) -> str:
         return "utf-8"
     import chardet
 
+    words = _telling_words(lines)
     guesses = chardet.detect_all(
-        _telling_words(lines),
+        words,
         ignore_threshold=True,
-        include_encodings=_ENCODINGS,
+        include_encodings=[name for name in _ENCODINGS if name != _CYRILLIC or not _are_mostly_ascii(words)],
         no_match_encoding=None,
         empty_input_encoding=_WESTERN,
     )
     best = guesses[0]
     if best["encoding"] is None:
         raise HedonaError(f"The file is not text in a usual encoding. {_advice()}")
-    likely = [str(guess["encoding"]) for guess in guesses if guess["confidence"] * _MIN_LEAD >= best["confidence"]]
+    close = [guess for guess in guesses if guess["confidence"] * _MIN_LEAD >= best["confidence"]]
+    western = [guess for guess in close if guess["language"] in _WESTERN_LANGUAGES and _is_western(guess["encoding"])]
+    likely = [str(guess["encoding"]) for guess in western or close]
+    if best["language"] == _MISTAKEN_LANGUAGE and not western:
+        likely = list(dict.fromkeys([*likely, "Windows-1250"]))
     if len({lines.decode(encoding, "replace") for encoding in likely}) > 1:
         raise HedonaError(f"The file's text could be in {' or '.join(likely)}. {_advice(likely[0])}")
-    if not _is_utf8(best["encoding"]):
+    if not _is_utf8(likely[0]):
         logger.warning("%s is read as %s. If its letters look wrong, pass %s.", path.name, likely[0], spell("encoding"))
-    return best["encoding"]
+    return likely[0]
+
+
+def _are_mostly_ascii(words: bytes) -> bool:
+    """Such words are in Latin letters, since Cyrillic ones have no byte of ASCII."""
+    return len(re.findall(rb"[A-Za-z]", words)) > len(re.findall(rb"[\x80-\xff]", words))
+
+
+def _is_western(encoding: str | None) -> bool:
+    return encoding is not None and codecs.lookup(encoding).name == _WESTERN
 
 
 def _is_utf8(encoding: str) -> bool:

@@ -3,6 +3,7 @@
 import logging
 import re
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 _DIMENSION_WITHIN_BYTES = 4096
+_ERROR_CELL = b' t="e"'
+_BLOCK_BYTES = 16 << 20
 
 
 def _declared_cells(sheet_start: bytes) -> int:
@@ -47,6 +50,18 @@ def _check_archive(path: Path) -> None:
                     )
 
 
+def _report_errors(path: Path) -> None:
+    """The library gives an error cell as a blank one, so they are counted in the sheets' XML."""
+    count = 0
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as sheet:
+                    count += sum(block.count(_ERROR_CELL) for block in iter(partial(sheet.read, _BLOCK_BYTES), b""))
+    if count:
+        logger.warning("%s has errors such as #DIV/0! in %s of its cells. They count as unknown.", path.name, count)
+
+
 def read_workbook(path: Path, inputs: TableInputs) -> pl.DataFrame:
     """The sheet that the user named, or else the visible one with the most cells."""
     import fastexcel
@@ -54,6 +69,7 @@ def read_workbook(path: Path, inputs: TableInputs) -> pl.DataFrame:
     try:
         if zipfile.is_zipfile(path):
             _check_archive(path)
+            _report_errors(path)
         book = fastexcel.read_excel(path.read_bytes())
         if inputs.sheet is not None and inputs.sheet not in book.sheet_names:
             raise HedonaError(f"There is no sheet '{inputs.sheet}'. The sheets are: {', '.join(book.sheet_names)}.")

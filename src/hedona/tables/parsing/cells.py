@@ -1,24 +1,27 @@
 """Cells of any type, and how a rule for one cell is applied to a whole column."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Array
+from hedona.core.arrays import Array, Bools
 
 # A few rows are quicker as Python's own values than as a series.
 Cells: TypeAlias = pl.Series | list[Any]
 
 _BLANK_SPELLINGS = (
-    "|-|--|---|–|—|−|.|?|??|/|n/a|n.a.|n.a|na|nan|nat|<na>|null|(null)|\\n|#n/a|#na|#nv|#value!|#ref!|#div/0!|#wert!"
+    "|-|--|---|–|—|−|.|?|??|/|n/a|n.a.|n.a|na|nan|nat|<na>|null|(null)|\\n"
     "|unknown|missing|not available|not known|tbc|tbd|k.a.|k. a.|k.a|keine angabe|unbekannt|n.c.|n/c|inconnu"
     "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详"
 )
 _BLANKS = frozenset(_BLANK_SPELLINGS.split("|"))
 _MAX_BLANK_CHARACTERS = 15  # longer cells need not be lowered and looked up
+# A spreadsheet's errors in any language end in ! or ?, but for "not available" and a column that was too narrow.
+_ERROR = r"(?i)^#(?:[¡¿]?[^\W\d][\w/]{1,12}[!?]|n/?[ad]|nv|#{2,})$"
 _INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
 
 
@@ -39,7 +42,21 @@ def text_of(cell: Any) -> str:
 def filled(cell: Any) -> str | None:
     """A cell's text, or None where it only says that there is nothing to say."""
     text = text_of(cell)
-    return None if len(text) <= _MAX_BLANK_CHARACTERS and text.lower() in _BLANKS else text
+    is_blank = len(text) <= _MAX_BLANK_CHARACTERS and text.lower() in _BLANKS
+    return None if is_blank or _is_error(text) else text
+
+
+def _is_error(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.startswith("#") and re.match(_ERROR, cell) is not None
+
+
+def error_cells(cells: Cells) -> Bools | None:
+    """The cells that hold a spreadsheet's error, such as #DIV/0!, or None if there is none. They read as blank."""
+    if isinstance(cells, list):
+        return np.array(list(map(_is_error, cells))) if any(map(_is_error, cells)) else None
+    if cells.dtype != pl.String or not cells.str.starts_with("#").any():
+        return None
+    return cells.str.contains(_ERROR).fill_null(False).to_numpy()
 
 
 def map_cells(cells: Cells, rule: Callable[[Any], Any], dtype: Any = object) -> Array:

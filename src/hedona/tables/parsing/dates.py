@@ -23,6 +23,9 @@ _EXCEL_EPOCH = 25_569  # Excel's serial number for 1 January 1970
 _SECONDS_PER_DAY = 86_400
 _YEARS = range(1800, 2200)
 _CENTURY_PIVOT = 60  # 59 is 2059, and 60 is 1960
+_MINGUO_YEAR_ZERO = 1911
+_MINGUO_NUMBERS = range(1_000_101, 1_400_000)  # with two digits for the year, it could be one of ours
+_MINGUO = re.compile(r"(?:民[国國] ?|(?=[01]\d\d\D))(\d{2,3})[-/.年](\d\d?)[-/.月](\d\d?)日?|(0\d\d)(\d\d)(\d\d)")
 _MAX_DATE_CHARACTERS = 60
 _MIN_MONTHLY_DATES = 4  # fewer may fall on the first by chance
 _ROWS_TRIED_FOR_DATES = 100
@@ -88,6 +91,11 @@ def read_month(cell: Any) -> float:
     return _MONTHS.get(plain, ILLEGIBLE)
 
 
+def _from_minguo(year: float, month: float, day: float) -> float:
+    """A date in Taiwan's calendar."""
+    return day_from_parts(year + _MINGUO_YEAR_ZERO, month, day)
+
+
 def _from_number(number: float) -> float:
     """A date written as one number. Its size tells which kind it is."""
     if _YEARS.start <= number < _YEARS.stop:  # 2024, or 2024.25
@@ -98,6 +106,8 @@ def _from_number(number: float) -> float:
         return float(math.floor(number) - _EXCEL_EPOCH)
     if 180_001 <= number < 220_000:  # 202403
         return day_from_parts(number // 100, number % 100)
+    if _MINGUO_NUMBERS.start <= number < _MINGUO_NUMBERS.stop:  # 1130315
+        return _from_minguo(number // 10_000, number // 100 % 100, number % 100)
     if 18_000_101 <= number < 22_000_000:  # 20240315
         return day_from_parts(number // 10_000, number // 100 % 100, number % 100)
     if 3e8 <= number < 5e9:  # Unix time in seconds
@@ -134,6 +144,9 @@ def _from_numbers(numbers: list[str]) -> Readings:
 @lru_cache(maxsize=1 << 15)
 def _readings(text: str) -> Readings:
     plain = _WEEKDAY.sub("", _TIME.sub("", fold(text)))
+    minguo = _MINGUO.fullmatch(plain)
+    if minguo:
+        return _from_minguo(*(int(group) for group in minguo.groups() if group))
     if _ONE_NUMBER.fullmatch(plain) and not _YEAR_DOT_MONTH.fullmatch(plain):
         return _from_number(float(plain.replace(",", ".")))
     quarter = _QUARTER.fullmatch(plain)

@@ -67,6 +67,7 @@ class Amount(NamedTuple):
     doubtful: bool
     currency: str
     unit: str  # a known measure's name, or else whatever follows the number
+    multiplier: float = 1.0  # that of a word such as "million", which `value` includes
 
 
 def read_digits(digits: str) -> Digits | None:
@@ -137,7 +138,7 @@ def read_amount(text: str, money: bool = False) -> Amount | None:
     if plain == "1/2" and "½" in text:
         plain = "0 1/2"
     cell = _CELL.fullmatch(plain)
-    if cell is None or plain.startswith(".."):  # dots in front guard a code from a spreadsheet
+    if cell is None:
         return None
     digits = read_digits(cell["digits"])
     margins = _read_margins(cell["before"], cell["after"], money)
@@ -156,4 +157,4 @@ def read_amount(text: str, money: bool = False) -> Amount | None:
     if not math.isfinite(value):
         return None
     doubtful = digits.doubtful and not cell["power"]
-    return Amount(value, digits.mark, doubtful, margins.currency, margins.unit)
+    return Amount(value, digits.mark, doubtful, margins.currency, margins.unit, margins.multiplier)

@@ -14,7 +14,7 @@ import polars as pl
 from hedona.core.arrays import Floats
 from hedona.tables.parsing.cells import Cells, count_texts, filled, map_cells, sample_cells
 from hedona.tables.parsing.number_cells import NUMBER_WORDS, Amount, read_amount
-from hedona.tables.parsing.units import LAND_UNITS, conversion, measures
+from hedona.tables.parsing.units import LAND_UNITS, MULTIPLIERS, conversion, measures
 from hedona.text.words import fold
 
 # What `NumberFormat.read` gives for a cell that is filled but of no use.
@@ -43,6 +43,10 @@ class NumberFormat:
     largest: float = 0.0
     whole: bool = False
     unknown: tuple[float, ...] = ()
+
+    @property
+    def has_unknown_unit(self) -> bool:
+        return bool(self.unit) and not measures(self.unit)
 
     def read(self, cells: Cells, header_unit: str = "", decimal: str | None = None) -> Floats:
         """Numbers in `unit`, NaN where blank. `header_unit` is that of cells that have none."""
@@ -101,6 +105,12 @@ class NumberFormat:
         """What turns an amount into `unit`, or None where it is in a unit or currency of another kind."""
         if amount.currency and self.currency and amount.currency != self.currency:
             return None
+        if self.unit in MULTIPLIERS and amount.multiplier != 1:
+            return scale / MULTIPLIERS[self.unit]  # a saved model took that word for its unit
+        if self.money and self._has_another_word(amount):
+            # It may be a remark, such as "negotiable", or a magnitude. Only the size can tell.
+            is_ordinary = self._is_near_sales(abs(amount.value), _UNIT_MARGIN) and not _PER_AREA.search(amount.unit)
+            return scale if is_ordinary else None
         if not amount.unit:
             return scale
         if self.floor_area and amount.unit in LAND_UNITS:
@@ -111,6 +121,12 @@ class NumberFormat:
             # The sales named no unit, so only its size can show that this is theirs.
             return 1.0 if amount.value == 0 or self._is_near_sales(abs(amount.value), _UNIT_MARGIN) else None
         return conversion(amount.unit, self.unit) if measures(amount.unit) else scale
+
+    def _has_another_word(self, amount: Amount) -> bool:
+        """Whether an amount's word is not the column's, and one of the two is not understood."""
+        if amount.unit == self.unit or measures(amount.unit):
+            return False
+        return bool(amount.unit) or (self.has_unknown_unit and amount.multiplier != 1)
 
     def _groups_thousands(
         self, amount: Amount, factor: float, decimal: str | None, column_mark: Callable[[], str]

@@ -40,9 +40,11 @@ MULTIPLIERS = {
     **dict.fromkeys(["k", "tsd", "thousand", "千"], 1e3),
     **dict.fromkeys(["万", "萬"], 1e4),
     **dict.fromkeys(["mio", "mn", "mln", "million", "millions", "millionen", "milioni", "millones"], 1e6),
-    **dict.fromkeys(["lakh", "lakhs"], 1e5),
-    "crore": 1e7,
-    "亿": 1e8,
+    **dict.fromkeys(["百万", "百萬"], 1e6),
+    **dict.fromkeys(["lakh", "lakhs", "lac", "lacs"], 1e5),
+    **dict.fromkeys(["crore", "crores", "cr", "千万", "千萬"], 1e7),
+    **dict.fromkeys(["亿", "億"], 1e8),
+    **dict.fromkeys(["billion", "bn", "mrd", "milliard", "milliards", "milliarden", "miliardi"], 1e9),
 }
 
 _KINDS = {name: kind for name, (kind, _, _) in _MEASURES.items()}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from hedona.tables.findings import UNREADABLE_DATES
 from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.cells import count_texts, text_of
 from hedona.tables.parsing.grades import detect_scale
@@ -18,6 +19,7 @@ from hedona.text.certificates import MAX_GRADES, detect_scheme
 
 _OTHERWISE = Choice(Role.CATEGORY, "holds levels")
 
+_NOT_DATES = "it is named as a date, but cannot be read as one. Write its dates as year-month-day"
 _CLERICAL = "it is clerical, and says how the record was filed"
 _ONLY_THE_DATE = "it is clerical, and only runs with the date"
 
@@ -27,6 +29,7 @@ _MAX_CONSTANT_CELLS_TRIED = 20
 _MAX_KINDS_OF_CONTACT = 5  # "phone: yes, no, shared" describes the home
 _MAX_ROW_NUMBER_PER_ROW = 10  # the table may be a sample of a larger one
 _MIN_NUMBERED_GRADES = 3
+_MIN_DATES = 5
 _MIN_PARCELS = 10
 _MIN_ROWS_OF_NAMES = 30  # in fewer rows, a category's cells may all differ
 
@@ -78,6 +81,14 @@ def _is_named_as_clerical(column: ColumnProfile) -> bool:
 
 def _is_another_date(column: ColumnProfile) -> bool:
     return column.is_spelt_date and not column.hints("year")
+
+
+def _holds_unreadable_dates(column: ColumnProfile, table: TableProfile) -> bool:
+    """Whether the sales have no dates because those of the column that is named for them cannot be read."""
+    if table.headers_of(Role.DATE) or table.headers_of(Role.YEAR) or len(column.counts) < _MIN_DATES:
+        return False
+    is_named = column.meaning.concept == "date" or (column.hints("date") and column.hints("calendar date"))
+    return is_named and not column.is_dated and column.share(lambda text: re.search(r"\d.*\d.*\d", text)) > MOST
 
 
 def _is_spare_coordinate(column: ColumnProfile) -> bool:
@@ -196,6 +207,7 @@ RULES: tuple[Rule, ...] = (
     Rule("mentions a parcel", Role.PROPERTY_ID, 143, _holds_parcels),
     Rule("street code", Role.IGNORE, 142, _always, when=places.is_street_code, note="it repeats the street's name"),
     _left_out("another id", 140, _is_another_id, "it is another id"),
+    Rule(UNREADABLE_DATES, Role.IGNORE, 135, _always, when=_holds_unreadable_dates, note=_NOT_DATES),
     _left_out("another date", 130, _is_another_date, "it is not the date of sale"),
     _left_out("spare coordinate", 120, _is_spare_coordinate, "it is a coordinate without its pair, or a second one"),
     _left_out("clerical", 118, _is_named_as_clerical, _CLERICAL),

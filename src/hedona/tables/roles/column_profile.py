@@ -109,7 +109,9 @@ class ColumnProfile:
     @cached_property
     def amounts(self) -> list[tuple[Amount, int]]:
         """The cells that are one number, each with its count."""
-        return amounts_in(self.counts, money=self.hints("price"))
+        # Two dots in front guard a code from a spreadsheet.
+        counts = {text: count for text, count in self.counts.items() if not text.startswith("..")}
+        return amounts_in(counts, money=self.hints("price"))
 
     @cached_property
     def number_share(self) -> float:

@@ -9,6 +9,7 @@ import polars as pl
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.spelling import spell
+from hedona.tables.implausible import area_limits, outside, year_built_limits
 from hedona.tables.parsing.categories import infer_levels
 from hedona.tables.parsing.cells import count_texts, sample_cells
 from hedona.tables.parsing.compounds import infer_parts, split_cell
@@ -146,11 +147,18 @@ def _number_field(column: ColumnProfile, role: Role, decimal: str | None, file_m
 
     unknown = _unknown_values(column, values, is_floor)
     known = values[~np.isin(values, unknown)]
-    number = with_range(replace(number, unknown=unknown), known)
-    note = ", ".join(f"{value:g} means unknown" for value in unknown if value in values)
-    usual = float(np.median(known)) if role is Role.DEAL and len(known) else None
     is_year_built = role is Role.NUMBER and _names_year_built(column) and column.within(*_YEARS_OF_BUILDING)
-    return Field(column.header, role, note, number, usual=usual, is_year_built=is_year_built)
+    limits = year_built_limits(known) if is_year_built else ()
+    if role is Role.AREA:
+        limits = area_limits(known)
+    if limits:
+        known = known[~outside(known, limits)]
+    number = with_range(replace(number, unknown=unknown), known)
+    notes = [f"{value:g} means unknown" for value in unknown if value in values]
+    if role is Role.PRICE and number.has_unknown_unit:
+        notes.append(f"in '{number.unit}', which is not understood, so values are in that unit too")
+    usual = float(np.median(known)) if role is Role.DEAL and len(known) else None
+    return Field(column.header, role, ", ".join(notes), number, usual=usual, is_year_built=is_year_built, limits=limits)
 
 
 def _unit(column: ColumnProfile, is_money: bool, is_floor: bool) -> str:

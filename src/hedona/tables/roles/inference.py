@@ -10,8 +10,10 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
 from hedona.core.options import Inputs
+from hedona.tables.findings import UNREADABLE_DATES
 from hedona.tables.homes import to_homes
-from hedona.tables.parsing.dates import distinct_cells, settle_order
+from hedona.tables.implausible import day_limits
+from hedona.tables.parsing.dates import distinct_cells, read_days, settle_order
 from hedona.tables.parsing.numbers import commonest
 from hedona.tables.parsing.positions import infer_region, read_position, refuse_projected
 from hedona.tables.roles.attribute_roles import choose_attribute_role
@@ -47,7 +49,7 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
     profile = _with_key_parts(profile, key)
     schema = Schema(_infer_fields(profile, overrides.decimal))
     schema = _with_region(schema, table)
-    schema = _with_date_order(schema, table, overrides.date_order)
+    schema = _with_dates(schema, table, overrides.date_order)
 
     cautions: dict[str, str] = {}
     if schema.price_column:
@@ -64,12 +66,19 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
     schema = with_ladder(schema, table)
     schema = with_property_key(schema, table, key)
 
+    _report(schema, cautions.keys())
+    return schema
+
+
+def _report(schema: Schema, cautioned: Collection[str]) -> None:
     for field in schema.fields:
         if field.role is Role.IGNORE and field.note:
-            logger.info("Column '%s' is left out: %s.", field.header, field.note)
-        elif field.header in cautions:
+            level = logging.WARNING if field.rule == UNREADABLE_DATES else logging.INFO
+            logger.log(level, "Column '%s' is left out: %s.", field.header, field.note)
+        elif field.header in cautioned:
             logger.warning("Column '%s' is %s.", field.header, field.note)
-    return schema
+        elif field.role is Role.PRICE and field.number and field.number.has_unknown_unit:
+            logger.warning("Column '%s': %s.", field.header, field.note)
 
 
 def coordinate_headers(headers: Sequence[str], inputs: Inputs) -> tuple[str, str] | None:
@@ -142,11 +151,13 @@ def _with_region(schema: Schema, table: pl.DataFrame) -> Schema:
     return replace(schema, centre=centre, reach_m=reach_m)
 
 
-def _with_date_order(schema: Schema, table: pl.DataFrame, given_order: str | None) -> Schema:
+def _with_dates(schema: Schema, table: pl.DataFrame, given_order: str | None) -> Schema:
     header = schema.header_of(Role.DATE)
     if header is None:
         return schema
-    return replace(schema, date_order=given_order or settle_order(header, distinct_cells(table[header])))
+    order = given_order or settle_order(header, distinct_cells(table[header]))
+    dates = replace(schema.field(header), limits=day_limits(read_days(table[header], order)))
+    return replace(schema, date_order=order).with_fields(dates)
 
 
 def _with_notes(schema: Schema, notes: Mapping[str, str]) -> Schema:
@@ -166,7 +177,7 @@ def _sample_of_sales(schema: Schema, table: pl.DataFrame, inputs: Inputs) -> Hom
     """Priced rows from all over the table, without the text and pictures that take long to read."""
     unread = {field.header: "" for field in schema.fields if field.role in (Role.TEXT, Role.PICTURE)}
     sample = table.gather_every(1 + len(table) // _MAX_LEAK_ROWS)
-    sales = to_homes(sample, _leaving_out(schema, "", unread), inputs, priced=True)
+    sales = to_homes(sample, _leaving_out(schema, "", unread), inputs, priced=True, report=False)
     assert sales.prices is not None
     return sales.take(np.isfinite(sales.prices))
 

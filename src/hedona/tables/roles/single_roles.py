@@ -69,7 +69,7 @@ def _is_digit_code(text: str) -> bool:
 
 def _holds_codes(column: ColumnProfile) -> bool:
     """Whether the cells are codes that the header gives no other meaning."""
-    if column.meaning.concept or any(map(column.hints, ("postcode", "clerical", "district"))):
+    if column.meaning.concept or any(map(column.hints, ("postcode", "clerical", "district", "date"))):
         return False
     if column.is_dated or holds_postcodes(column) or (column.is_numeric and not column.share(_is_digit_code)):
         return False

@@ -36,7 +36,8 @@ NAMES: dict[str, dict[str, str]] = {
         "date of sale": (
             "saledate dateofsale datesold solddate soldon sold saledt transactiondate dateoftransfer transferdate "
             "closedate closingdate deeddate contractdate verkaufsdatum kaufdatum datedevente datevente datemutation "
-            "datadivendita datavendita fechadeventa fechaventa 成交日期 成交时间 交易日期 交易时间"
+            "datadivendita datavendita fechadeventa fechaventa 成交日期 成交时间 交易日期 交易时间 "
+            "交易年月日"
         ),
         "date": "date dt datum data fecha 日期 时间",
     },
@@ -166,9 +167,10 @@ HINTS: dict[str, str] = {
     r"(?:id|identifier|no|nr|nbr|num|number|#|key|ref)\b"
     r"|^(?:id|numero|no) (?:de |di )?(?:mutation|acte|atto|vente|venta|vendita|escritura|transaction)"
     r"|urkunde|vertragsn|kauffall|(?:交易|合同|成交)编号",
-    "clerical": r"\b(?:book|bk|page|pg|bookpage|liber|reel|recording|disposition|batch|clerk|notary|notar|notaire|notaio"
-    r"|notario|grantor|grantee|seite|pagina|repertorio|protocolo|tomo|libro)\b|\brecord status|\b(?:numero|no) volume"
-    r"|\bvolume (?:no|number)|\b(?:entered|created|updated|modified) by|aktenzeichen|grundbuchblatt|页码|登记号",
+    "clerical": r"\b(?:book|bk|page|pg|bookpage|liber|reel|recording|disposition|batch|clerk|notary|notar"
+    r"|notaire|notaio|notario|grantor|grantee|seite|pagina|repertorio|protocolo|tomo|libro)\b|\brecord status"
+    r"|\b(?:numero|no) volume|\bvolume (?:no|number)|\b(?:entered|created|updated|modified) by"
+    r"|aktenzeichen|grundbuchblatt|页码|登记号",
     "any code": r"\b(?:code|id)\b",
     "area": r"\b(?:area|size|sf|sq ?ft|sq ?m|m ?2|square f[eo]{2}t(?:age)?|surface|superficie)\b"
     r"|flache|flaeche|面积",

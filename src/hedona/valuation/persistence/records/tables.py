@@ -7,7 +7,8 @@ RECORDS = (
     Record(
         "field",
         "tables.schema:Field",
-        "header role note number levels parts scheme usual as_year rule is_year_built scale postcode copied_share",
+        "header role note number levels parts scheme usual as_year rule "
+        "is_year_built scale postcode limits copied_share",
     ),
     Record("ladder", "tables.schema:Ladder", "rungs town street_towns identifies_homes"),
     Record("postcode_format", "tables.places.postcodes:PostcodeFormat", "style width prefixes"),

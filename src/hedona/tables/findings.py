@@ -1,0 +1,49 @@
+"""What a user is told about a table's columns and cells."""
+
+import logging
+
+import polars as pl
+
+from hedona.core.flags import FlagCode
+from hedona.core.homes import Homes
+from hedona.tables.parsing.categories import level_key
+from hedona.tables.parsing.cells import count_texts
+from hedona.tables.schema import Field, Schema
+
+logger = logging.getLogger(__name__)
+
+UNREADABLE_DATES = "unreadable dates"
+_UNUSED_CELLS = frozenset(
+    {
+        FlagCode.UNREADABLE,
+        FlagCode.WRONG_UNIT,
+        FlagCode.IMPLAUSIBLE,
+        FlagCode.PLACEHOLDER_DATE,
+        FlagCode.STRAY_POSITION,
+    }
+)
+
+
+def count_distinct(field: Field, cells: pl.Series) -> int:
+    """A column's distinct values as the model sees them, so that the spellings of one level count once."""
+    texts = count_texts(cells)
+    if field.postcode and field.levels:
+        return len(set(map(field.postcode.full_code, texts)) - {None})
+    if field.scale:
+        return len(set(map(field.scale.rank, texts)) - {None})
+    if field.scheme:
+        return len(set(map(field.scheme.rank, texts)) - {None})
+    return len(set(map(level_key, texts))) if field.levels else len(texts)
+
+
+def column_problems(schema: Schema) -> list[str]:
+    """What is wrong with whole columns. Faults of single cells are the homes' flags."""
+    faulty = [field for field in schema.fields if field.rule == UNREADABLE_DATES or field.copied_share]
+    return [f"{field.header}: {field.note}" for field in faulty]
+
+
+def report_unused_cells(sales: Homes) -> None:
+    """Say in one message which of the sales' cells were filled, and count as unknown all the same."""
+    counts = [f"{flag.phrase} ({rows.sum():,})" for flag, rows in sales.flags.items() if flag.code in _UNUSED_CELLS]
+    if counts:
+        logger.warning("Some cells count as unknown: %s. `hedona inspect` lists their rows.", ", ".join(counts))
