@@ -2,6 +2,7 @@ import json
 
 import polars as pl
 import pytest
+from markets.registry import registry_of
 
 
 @pytest.fixture
@@ -46,3 +47,30 @@ def test_a_table_without_prices_is_still_described(cli, sales, tmp_path):
     sales.drop("price").write_csv(path := tmp_path / "homes.csv")
     run = cli("inspect", path)
     assert (run.code, "--price COL" in run.out, "area_m2" in run.out) == (0, True, True)
+
+
+def test_records_deeds_and_sales_are_counted(cli, sales, tmp_path):
+    records = registry_of(sales[:100]).drop("home")
+    pl.concat([records, records[1].with_columns(living_area=31.0)]).write_csv(path := tmp_path / "records.csv")
+    found = json.loads(cli("inspect", path, "--json").out)
+    assert (found["rows"], found["deeds"], found["sales"]) == (171, 100, 99)
+    shown = cli("inspect", path, "-o", tmp_path / "roles.toml").out
+    assert ("171 records → 100 deeds → 99 sales" in shown, "No problems" in shown) == (True, False)
+    assert json.loads(cli("inspect", path, "--json", "--roles", tmp_path / "roles.toml").out)["sales"] == 99
+
+
+def test_a_warning_is_a_problem(cli, sales, tmp_path):
+    sales.write_csv(path := tmp_path / "sales.csv")
+    assert "No problems" in cli("inspect", path).out
+    sales[:150].select("id", floor=pl.col("rooms") % 3).write_csv(floors := tmp_path / "floors.csv")
+    shown = cli("inspect", path, "--join", floors).out
+    assert ("150 of 200 rows have a match" in shown, "No problems" in shown) == (True, False)
+    assert cli("inspect", path, "--join", floors, "-o", floors).code == 2
+
+
+def test_spellings_of_a_level_count_once(cli, sales, tmp_path):
+    sales.with_columns(sales["type"].clone().scatter([0, 1], ["FLAT", "flat."])).write_csv(
+        path := tmp_path / "sales.csv"
+    )
+    columns = json.loads(cli("inspect", path, "--json").out)["columns"]
+    assert [column["distinct"] for column in columns if column["column"] == "type"] == [sales["type"].n_unique()]

@@ -59,6 +59,8 @@ def _parse(condition: str) -> pl.Expr:
 
 def _readings(cells: pl.Series) -> list[pl.Series]:
     """The ways to read a column, the likeliest first."""
+    if cells.dtype.is_temporal():
+        return [cells, cells.cast(pl.String)]
     if cells.dtype != pl.String:
         return [cells]
     column = ColumnProfile(cells)
@@ -66,7 +68,9 @@ def _readings(cells: pl.Series) -> list[pl.Series]:
     readings = []
     if as_dates or not column.counts:
         days = pl.Series(cells.name, read_dates(cells), nan_to_null=True)
-        readings.append(days.floor().cast(pl.Int32).cast(pl.Date))
+        dates = days.floor().cast(pl.Int32).cast(pl.Date)
+        # Against a quoted date it is text that is compared, and only ISO dates are in order as text.
+        readings += [dates, dates.cast(pl.String)]
     if not as_dates and (column.amounts or not column.counts):
         readings.append(pl.Series(cells.name, read_numbers(cells), nan_to_null=True))
     return [*readings, cells] if as_dates or column.is_numeric else [cells, *readings]

@@ -86,11 +86,13 @@ def find_key(table: pl.DataFrame, file: pl.DataFrame) -> JoinKey | None:
         file_keys = key.in_file(file).drop_nulls().unique()
         matched = int(own_keys.is_in(file_keys.implode()).sum())
         has_like_names = all(_are_named_alike(*pair) for pair in pairs)
-        is_plain = matched >= MIN_SHARE_MATCHED * len(own_keys) and len(file_keys) >= MIN_VARIETY * len(file)
+        many_match = matched >= MIN_SHARE_MATCHED * len(own_keys)
+        is_plain = many_match and len(file_keys) >= MIN_VARIETY * len(file)
         # Two files that each number their rows match perfectly, and mean nothing by it.
         is_accident = len(pairs) == 1 and _counts_rows(file[pairs[0][1]]) and not _names_a_property(pairs[0][1])
         if matched and (has_like_names or (is_plain and not is_accident)):
-            scores[key] = (not is_accident, has_like_names and _is_id(pairs[0][0]), matched, -len(pairs))
+            is_shared_id = has_like_names and many_match and len(pairs) == 1 and _is_id(pairs[0][0])
+            scores[key] = (not is_accident, is_shared_id, matched, -len(pairs))
     return max(scores, key=scores.__getitem__, default=None)
 
 

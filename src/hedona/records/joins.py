@@ -32,6 +32,8 @@ _DAY = "@day"
 _ROW = "@row"
 _FOUND = "@found"
 
+MIN_KEYS_PER_ROW = 0.5  # a parcel may have a second building, but a postcode has many
+
 
 @dataclass(frozen=True)
 class JoinSpec:
@@ -76,16 +78,18 @@ class Join:
             logger.info("%s is not joined: it has nothing to add to the table.", name)
             return None
         key = named_key(table, file, spec.on, name) if spec.on else find_key(table, file)
+        advice = f"Name the key with {spell('join', f'{spec.path},on=COL')}."
         if key is None:
-            raise HedonaError(
-                f"No id, address or postcode of the table matches one in {name}."
-                f" Name the column with {spell('join', f'{spec.path},on=COL')}."
-            )
+            raise HedonaError(f"No id, address or postcode of the table matches one in {name}. {advice}")
 
         keys = key.in_file(file).alias(_KEY)
         dates = _date_header(file, has_repeats=bool(keys.drop_nulls().is_duplicated().any()))
         spent = {other for _, other in key.pairs} | {dates}
         added = [header for header in new_headers if header not in spent]
+        names_homes = keys.n_unique() >= MIN_KEYS_PER_ROW * keys.count()
+        if not spec.on and dates is None and _describe_homes(added) and not names_homes:
+            raise HedonaError(f"{name} describes homes, but {key.label} does not tell them apart. {advice}")
+
         lookup = file.select(added).with_columns(keys) if added else keys.to_frame()
         if dates is not None:
             lookup = lookup.with_columns(pl.Series(_DAY, _days(file[dates], None), nan_to_null=True))

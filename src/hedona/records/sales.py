@@ -77,7 +77,13 @@ def read_register(opened: OpenedTable, inputs: Inputs, source: Any) -> Register:
 
 
 def find_sales(opened: OpenedTable, records: Homes, schema: Schema, layout: RecordLayout) -> Homes:
-    """The records of a later table with their reasons, by the layout of the first."""
+    """The records of a later table with their reasons, by the layout of the first.
+
+    A deed's id or a column of marks that the first table lacked is used too.
+    """
+    known = {header_key(field.header) for field in schema.fields}
+    new = RecordLayout.find(opened.table, [header for header in opened.table.columns if header_key(header) in known])
+    layout = replace(layout, deed=layout.deed or new.deed, marks=(*layout.marks, *new.marks))
     opened = replace(opened, table=_layout_columns(opened.table, layout))
     records, deeds = _with_reasons(opened, records, layout)
     names = [field.header for field in schema.fields if field.rule == FROM_THE_DEED]
