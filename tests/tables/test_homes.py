@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 import pytest
 
 from hedona.core.errors import HedonaError
+from hedona.core.flags import FlagCode
 from hedona.tables.homes import LOST_PICTURE, UNREADABLE
 from hedona.tables.parsing.positions import NO_POSITION, SWAPPED
 
@@ -88,3 +91,58 @@ def test_picture_paths_stay_in_their_folder(sales, fit, read, tmp_path):
 def test_an_ignored_column_is_unknown(sales, fit, read):
     for table in (sales, sales.drop("rooms")):
         assert read(table, fit(sales), ignore="Rooms").columns["rooms"].missing.all()
+
+
+def not_given(homes):
+    return {flag.column: rows.tolist() for flag, rows in homes.flags.items() if flag.code is FlagCode.NOT_GIVEN}
+
+
+def test_a_table_may_lack_any_columns(sales, fit, read, caplog):
+    homes = read(sales[:2].drop("rooms", "type", "id", "date").with_columns(bathrooms=1), fit(sales))
+    assert not_given(homes) == {"rooms": [True, True], "type": [True, True]}
+    assert homes.columns["rooms"].missing.all()
+    assert caplog.text.count("The table lacks 'rooms', 'type'.") == 1
+
+
+def test_an_omitted_key_is_not_given_and_a_null_is_a_blank(sales, fit, read):
+    records = sales[:3].to_dicts()
+    del records[0]["rooms"]
+    records[1]["rooms"] = None
+    assert not_given(read(records, fit(sales))) == {"rooms": [True, False, False]}
+
+
+def test_a_table_about_something_else_is_refused(sales, fit, read):
+    with pytest.raises(HedonaError, match="none of the model's columns"):
+        read(pl.DataFrame({"colour": ["red"], "wheels": [4]}), fit(sales))
+
+
+@pytest.mark.parametrize(
+    ("price", "day"),
+    [
+        ("last_sale_price", "last_sale_date"),
+        ("purchase_price", "purchase_date"),
+        ("OriginationValue", "OriginationDate"),
+        ("Kaufpreis", "Kaufdatum"),
+        ("prix d'achat", "date d'achat"),
+    ],
+)
+def test_an_earlier_sale_comes_with_the_sales_or_only_with_the_homes(price, day, sales, fit, read):
+    earlier_prices = (sales["price"] * np.random.default_rng(0).uniform(0.5, 0.9, 150)).round()
+    table = sales.with_columns(earlier_prices.alias(price), (pl.col("date") - timedelta(1000)).alias(day))
+    plain = read(sales)
+    for homes in (read(table), read(table, fit(table)), read(table.drop("price", "date"), fit(sales))):
+        np.testing.assert_array_equal(homes.prior_prices, earlier_prices)
+        np.testing.assert_array_equal(homes.prior_days, plain.days - 1000)
+        assert homes.columns.keys() == plain.columns.keys()
+    assert np.isnan(read(table.drop("price", "date"), fit(sales)).days).all()
+
+
+def test_a_purchase_price_alone_is_the_price(sales, fit, read):
+    table = sales.rename({"price": "purchase_price", "date": "purchase_date"})
+    np.testing.assert_array_equal(read(table).prices, sales["price"])
+    assert read(table, fit(table)).prior_prices is None
+
+
+def test_an_earlier_price_without_a_date_is_reported(sales, fit, read, caplog):
+    assert read(sales.with_columns(last_sale_price=5e5), fit(sales)).prior_prices is None
+    assert "'last_sale_price' looks like an earlier price" in caplog.text

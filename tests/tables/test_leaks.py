@@ -15,14 +15,15 @@ LEAKS = {
 
 @pytest.mark.parametrize("leak", LEAKS)
 @pytest.mark.parametrize("dirty", [False, True])
-def test_a_column_made_from_the_price_is_left_out(leak, dirty, town, fit, caplog):
-    sales = town.sales.with_columns(extra=LEAKS[leak])
+@pytest.mark.parametrize("header", ["extra", "assessed_value", "usable_area"])
+def test_a_column_made_from_the_price_is_left_out(leak, dirty, header, town, fit, caplog):
+    sales = town.sales.drop("description").with_columns(LEAKS[leak].alias(header))
     if dirty:
         sales = sales.with_columns(PRICE * pl.Series(np.where(np.arange(len(sales)) % 100 == 7, 100, 1)))
     with caplog.at_level("INFO", "hedona"):
         roles = fit(sales).roles
-    assert [name for name in roles if roles[name] == "ignore"] == ["extra"]
-    assert "'extra' is left out: it gives the price away" in caplog.text
+    assert [name for name in roles if roles[name] == "ignore"] == [header]
+    assert f"'{header}' is left out: it gives the price away" in caplog.text
 
 
 @pytest.mark.parametrize("size", [30, 1200])

@@ -153,3 +153,32 @@ def test_an_encoding_that_shows_late_holds_for_the_file_and_is_said(monkeypatch,
     assert caplog.text.count("is read as Windows-1251") == 1
     with pytest.raises(HedonaError, match="not text in utf-8"):
         read_table(path, Inputs(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cell"),
+    [
+        *[("cp1252", cell) for cell in ("città", "Cantù", "località Forlì", "unità è", "año baño", "Sète")],
+        *[("cp1250", cell) for cell in ("Plzeň", "Děčín", "piętro", "Győr")],
+    ],
+)
+def test_a_word_or_two_in_latin_letters_is_read(encoding, cell, tmp_path):
+    (path := tmp_path / "a.csv").write_bytes(f"place;price\n{cell};5\n".encode(encoding))
+    assert read_table(path, Inputs())["place"].to_list() == [cell]
+
+
+@pytest.mark.parametrize("cell", ["Gdańsk", "Poznań Toruń"])
+def test_polish_that_could_be_western_is_refused(cell, tmp_path):
+    (path := tmp_path / "a.csv").write_bytes(f"place;price\n{cell};5\n".encode("cp1250"))
+    with pytest.raises(HedonaError, match=r"could be in.*1250"):
+        read_table(path, Inputs())
+
+
+def test_a_workbooks_error_cells_are_reported(tmp_path, caplog):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([("price", "rooms"), (5, 2), (6, 3)]):
+            sheet.write_row(row, 0, cells)
+        sheet.write_formula(2, 1, "=1/0", None, "#DIV/0!")
+    assert read_table(tmp_path / "a.xlsx", Inputs())["rooms"].to_list() == ["2", None]
+    assert "errors such as #DIV/0! in 1 of its cells" in caplog.text

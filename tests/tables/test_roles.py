@@ -134,3 +134,55 @@ def test_each_column_names_the_rule_that_gave_its_role(sales, fit):
     rules = {field.header: field.rule for field in fit(table, category="rooms").fields}
     assert all(rules.values())
     assert (rules["pirce"], rules["rooms"], rules["country"]) == ("misspelt price", "named by the user", "constant")
+
+
+@pytest.mark.parametrize("header", ["SquareFootageFinishedLiving", "tot_sf", "surface_reelle_bati", "Heated Area"])
+def test_a_zone_called_area_is_not_the_floor_area(header, town, fit):
+    zones = np.random.default_rng(0).integers(11, 30, len(town.sales))
+    roles = fit(town.sales.rename({"area_m2": header}).with_columns(area=pl.Series(zones))).roles
+    assert (roles[header], roles["area"]) == ("area", "district")
+    assert fit(town.sales.rename({"area_m2": "area"})).roles["area"] == "area"
+
+
+def test_clerical_columns_are_left_out_and_never_missed(town, fit, read, caplog):
+    random = np.random.default_rng(0)
+    clerical = {
+        "DeedPage": pl.Series(random.integers(1, 900, len(town.sales))),
+        "BookPage": pl.format("{}:{}", pl.col("date").dt.year(), pl.col("area_m2").cast(int)),
+        "seq": pl.col("date").rank("ordinal") // 3,
+        "xq": pl.Series(50_000 + random.permutation(len(town.sales))),
+    }
+    with caplog.at_level("INFO", "hedona"):
+        schema = fit(town.sales.with_columns(**clerical))
+    assert schema.headers == town.sales.columns
+    assert caplog.text.count("is left out: it is clerical") == len(clerical)
+    assert not read(town.sales, schema).flags
+
+
+@pytest.mark.parametrize(
+    ("header", "worst_first"),
+    [
+        ("Grade", ["E-", "C", "C +", "B-", "A", "A++"]),
+        ("Kitchen Qual", ["Po", "Fa", "TA", "Gd", "Ex"]),
+        ("upkeep", ["poor", "Average", "GOOD", "very good", "Excellent"]),
+        ("State of Building", ["TO_RESTORE", "TO_RENOVATE", "GOOD", "JUST_RENOVATED", "AS_NEW"]),
+        ("Zustand", ["sanierungsbedürftig", "gepflegt", "neuwertig"]),
+        ("condition", [1, 2, 3, 4, 5]),
+    ],
+)
+def test_grades_are_read_in_their_order(header, worst_first, sales, read):
+    homes = read(sales.with_columns(pl.Series(header, worst_first * (150 // len(worst_first)))))
+    assert list(homes.tagged(Tag.GRADE)) == [header]
+    assert (np.diff(homes.columns[header].values[: len(worst_first)]) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"), [("class", ["A", "B", "C"]), ("State of Building", ["Good", "Poor", "Listed"])]
+)
+def test_cells_that_fit_no_scale_are_a_category(header, cells, sales, fit):
+    assert fit(sales.with_columns(pl.Series(header, cells * 50))).roles[header] == "category"
+
+
+def test_only_the_homes_year_of_building_is_tagged(sales, read):
+    others = {"Garage Yr Blt": pl.col("year_built") + 1, "eff_year_built": pl.col("year_built") + 5}
+    assert list(read(sales.with_columns(**others)).tagged(Tag.BUILT)) == ["year_built"]

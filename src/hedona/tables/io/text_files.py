@@ -91,7 +91,7 @@ def _detect_encoding(path: Path) -> str:
     guesses = chardet.detect_all(
         words,
         ignore_threshold=True,
-        include_encodings=[name for name in _ENCODINGS if name != _CYRILLIC or not _are_mostly_ascii(words)],
+        include_encodings=[name for name in _ENCODINGS if name != _CYRILLIC or not _are_in_latin(words)],
         no_match_encoding=None,
         empty_input_encoding=_WESTERN,
     )
@@ -110,9 +110,9 @@ def _detect_encoding(path: Path) -> str:
     return likely[0]
 
 
-def _are_mostly_ascii(words: bytes) -> bool:
-    """Such words are in Latin letters, since Cyrillic ones have no byte of ASCII."""
-    return len(re.findall(rb"[A-Za-z]", words)) > len(re.findall(rb"[\x80-\xff]", words))
+def _are_in_latin(words: bytes) -> bool:
+    """Whether over a third of the letters are ASCII, which no letter of a Cyrillic word is."""
+    return 2 * len(re.findall(rb"[A-Za-z]", words)) > len(re.findall(rb"[\x80-\xff]", words))
 
 
 def _is_western(encoding: str | None) -> bool:

@@ -31,7 +31,6 @@ _CHINESE = re.compile(r"(?P<street>\D+?[路街道巷])(?P<house>\d+(?:弄\d+)?)[
 _POSTCODE = re.compile(
     r"\b(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}(?= \w)|\d{4,6}(?:-\d{3,4})?)\b"
 )
-_POSTCODE_AND_TOWN = re.compile(r"(?<=\w) (?=\d{4,5} \D+$)")
 _DOOR = re.compile(r"\d{1,2}\W?\w{0,2}\W{0,2}\w{0,4}")  # such as "3º B"
 
 
@@ -113,10 +112,19 @@ def split_address(text: str) -> Address:
     return Address(street_key(street), number_key(house), number_key(flat), "".join(towns[:1]), "".join(postcodes[:1]))
 
 
+def _comma_before_postcode(plain: str) -> str:
+    """A line without commas ends its street at a postcode that follows both the street and the house number."""
+    for found in _POSTCODE.finditer(plain):
+        before = plain[: found.start()]
+        if re.search(r"\d", before) and names_a_street(before):
+            return f"{before},{plain[found.start() :]}"
+    return plain
+
+
 def _parts(plain: str) -> list[str]:
     """The parts between commas. A house number that stands alone joins its street."""
-    if "," not in plain and not plain[:1].isdigit():
-        plain = _POSTCODE_AND_TOWN.sub(",", plain)
+    if "," not in plain:
+        plain = _comma_before_postcode(plain)
     parts = [part.strip() for part in plain.split(",") if part.strip()]
     is_lone_number = [re.fullmatch(_HOUSE, part) is not None for part in parts[:2]]
     has_no_other_number = len(parts) > 1 and not parts[0][0].isdigit() and not parts[0][-1].isdigit()
