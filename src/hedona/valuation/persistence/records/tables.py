@@ -12,7 +12,7 @@ RECORDS = (
     ),
     Record("ladder", "tables.schema:Ladder", "rungs town street_towns identifies_homes"),
     Record("postcode_format", "tables.places.postcodes:PostcodeFormat", "style width prefixes"),
-    Record("grade_scale", "tables.parsing.grades:GradeScale", "levels ranks"),
+    Record("quality_scale", "tables.parsing.grades:GradeScale", "levels ranks"),
     Record("certificate_scheme", "text.certificates:Scheme", "name levels called spellings filler"),
     Record(
         "number_format",
