@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from hedona.core.errors import HedonaError
+from hedona.encoders.jobs import EncoderJob
 from hedona.encoders.weights import Weights
 from hedona.encoders.worker.client import WORKER
 from hedona.pictures.encoder import Encoder
@@ -102,6 +103,34 @@ def test_weights_may_move_but_not_change(tiny, tmp_path):
         file.write(b" ")
     with pytest.raises(HedonaError, match="differs"):
         weights.found_at(str(tmp_path / "moved"))
+
+
+@pytest.fixture
+def bare_bert(tiny, tmp_path, monkeypatch):
+    """What `AutoModel.from_pretrained` leaves in the hub's cache: no tokenizer."""
+    monkeypatch.setenv("HEDONA_CACHE", str(tmp_path / "cache"))
+    return shutil.copytree(tiny / "bert", tmp_path / "commit", ignore=shutil.ignore_patterns("tok*", "vocab*"))
+
+
+def embed_texts(source):
+    return EncoderJob("embed_texts", Weights.pin(source), settings={"length": 8}).embed_texts(
+        ["lake view", "dark flat"]
+    )
+
+
+def test_a_partly_cached_text_encoder_is_completed(bare_bert, tiny, monkeypatch):
+    def download(name, local_files_only, **options):
+        if not local_files_only:
+            shutil.copytree(tiny / "bert", bare_bert, dirs_exist_ok=True)
+        return bare_bert
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    np.testing.assert_array_equal(embed_texts("owner/partly-cached"), embed_texts(tiny / "bert"))
+
+
+def test_a_text_encoder_without_its_tokenizer_is_refused(bare_bert):
+    with pytest.raises(HedonaError, match="lacks its tokenizer"):
+        embed_texts(bare_bert)
 
 
 def test_unfit_encoders_are_refused(tiny, tmp_path):

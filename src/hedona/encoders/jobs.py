@@ -27,6 +27,8 @@ from hedona.files.atomic import checksum
 logger = logging.getLogger(__name__)
 
 _DECODED_AHEAD = 256
+# Part of a text's key, so that no embedding that a cache got from an encoder without its tokenizer is used.
+_TOKENIZER = "by its own tokenizer"
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class EncoderJob:
 
     @cached_property
     def recipe(self) -> str:
-        words = json.dumps([self.task, self.weights.revision, self.preprocessing, self.settings]).encode()
+        preprocessing = self.preprocessing if self.crops else f"{self.preprocessing}, {_TOKENIZER}"
+        words = json.dumps([self.task, self.weights.revision, preprocessing, self.settings]).encode()
         return hashlib.sha256(words + b"".join(array.tobytes() for array in self.arrays.values())).hexdigest()[:24]
 
     def recall(self, digests: Iterable[str]) -> dict[str, Record]:
@@ -54,7 +57,8 @@ class EncoderJob:
 
     def _ask(self, settings: Mapping[str, Any], arrays: Mapping[str, Array], sizes: Mapping[str, int]) -> None:
         """Run a batch, and give each digest its `sizes` rows of the answer."""
-        settings = {"folder": str(self.weights.folder()), **self.settings, **settings}
+        folder = self.weights.picture_folder() if self.crops else self.weights.text_folder()
+        settings = {"folder": str(folder), **self.settings, **settings}
         answer = WORKER.call(self.task, settings, {**self.arrays, **arrays})
         ends = zip(sizes.items(), np.cumsum(list(sizes.values())), strict=True)
         records = {

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,8 @@ logger = logging.getLogger(__name__)
 
 _FILES = ("*.json", "*.safetensors", "*.txt", "*.model")
 _BY_CONTENT = "sha256:"
+# A tokenizer keeps its vocabulary in one of these.
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 
 
 @cache
@@ -32,16 +35,33 @@ def _is_model(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
 
 
+def _has_vocabulary(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
+
+
+def _is_text_model(folder: Path) -> bool:
+    """Without its tokenizer's settings, a model that knows capitals would be given lower case."""
+    return _is_model(folder) and _has_vocabulary(folder) and (folder / "tokenizer_config.json").is_file()
+
+
+def _is_picture_model(folder: Path) -> bool:
+    return _is_model(folder) and (folder / "preprocessor_config.json").is_file()
+
+
 @cache
-def _snapshot(name: str, revision: str | None) -> Path:
-    """The network is asked only for what is not here yet."""
+def _snapshot(name: str, revision: str | None, is_whole: Callable[[Path], bool] = _is_model) -> Path:
+    """The network is asked only for what is not here yet.
+
+    Other programs share the hub's cache and may have left part of a model there, which the hub's client does not see.
+    """
     from huggingface_hub import snapshot_download
 
     def fetch(offline: bool) -> Path:
         return Path(snapshot_download(name, revision=revision, allow_patterns=list(_FILES), local_files_only=offline))
 
     try:
-        if _is_model(folder := fetch(offline=True)):
+        folder = fetch(offline=True)
+        if is_whole(folder):
             return folder
     except (OSError, ValueError):
         logger.info("Downloading %s from the Hugging Face hub. This happens once.", name)
@@ -74,9 +94,26 @@ class Weights:
 
     def folder(self) -> Path:
         """Where exactly these weights are, downloading them if need be."""
+        return self._folder(_is_model)
+
+    def picture_folder(self) -> Path:
+        """The folder, with the model's own preparation of pixels if it publishes one."""
+        return self._folder(_is_picture_model)
+
+    def text_folder(self) -> Path:
+        """The folder, with the tokenizer. Without its files, Transformers makes one that knows no word."""
+        folder = self._folder(_is_text_model)
+        if not _has_vocabulary(folder):
+            raise HedonaError(
+                f"{self.name} lacks its tokenizer (such as tokenizer.json or vocab.txt), so it cannot read text."
+                " Add the tokenizer's files to its folder, or connect so that they can be downloaded."
+            )
+        return folder
+
+    def _folder(self, is_whole: Callable[[Path], bool]) -> Path:
         require_extra("deep", "A pretrained encoder", "torch", "transformers")
         if not self.revision.startswith(_BY_CONTENT):
-            return _snapshot(self.name, self.revision)
+            return _snapshot(self.name, self.revision, is_whole)
         if _revision_of(Path(self.name)) != self.revision:
             raise HedonaError(
                 f"The encoder in {self.name} has moved or changed since the model was fitted."

@@ -60,7 +60,7 @@ def _halves(weights: Weights, family: str, tuned: int) -> _Halves:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    folder = weights.folder()
+    folder = weights.text_folder() if family == "BERT" else weights.picture_folder()
     config = json.loads((folder / "config.json").read_bytes())
     if config.get("model_type") not in _FAMILIES[family]:
         raise HedonaError(f"{weights.name} is a '{config.get('model_type')}' model. Name a {family} model.")
