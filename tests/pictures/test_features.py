@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from saving import saved_and_loaded
 
 from hedona.core.errors import HedonaError
@@ -68,6 +68,14 @@ def test_names_order_copies_and_broken_files_change_nothing(learned, homes, draw
     for name in ("@photos_embedding", "photo_luxury"):
         np.testing.assert_array_equal(again.columns[name].values[0], learned[1].columns[name].values[0])
     assert {"unreadable photo", "blank photo"} <= flags_of(again, 0)
+
+
+def test_a_home_whose_photo_is_dropped_is_told_why(learned, homes, tmp_path):
+    logo = Image.new("RGBA", (300, 200))
+    ImageDraw.Draw(logo).text((20, 70), "ACME Realty", "navy", ImageFont.load_default(44))
+    logo.save(tmp_path / "G00001.png")
+    measured = learned[0].add(homes, Inputs(photos=tmp_path))
+    assert flags_of(measured, 0) - flags_of(measured, 1) == {"logo left out"}
 
 
 def test_paths_in_a_column_work_and_a_photo_can_be_left_out(learned, homes):

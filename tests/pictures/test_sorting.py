@@ -1,10 +1,14 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from PIL import Image, ImageDraw, ImageFont
 
+from hedona.core.flags import Flag, FlagCode
+from hedona.extractors.picture_columns import PictureColumns
+from hedona.pictures.library import Picture
 from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.pictures.prompts import ROOMS
 from hedona.pictures.sorting import DEFAULT_RULES, Sorted, Sorter
@@ -29,10 +33,33 @@ def test_a_missing_room_takes_the_next_best_indoor_photo():
     assert found({"exterior": 1}, {"exterior": 0.9}).montage_rows() == [None, None, None, 0]
 
 
-def test_each_stage_drops_its_own():
-    result = Sorter(np.eye(3), ("kitchen", "logo", "landscape"), np.eye(3), DEFAULT_RULES).sort(np.eye(3))
-    assert result.dropped_at.tolist() == [0, 1, 2]
-    assert result.labels == ["kitchen", "logo", "landscape"]
+def sorter_of(*labels, rules=DEFAULT_RULES):
+    """A photo whose embedding is the nth unit vector gets the nth label. Only the first label has high scores."""
+    directions = np.tile(np.eye(len(labels))[0], (len(rules.scores), 1))
+    return Sorter(np.eye(len(labels)), labels, directions, rules)
+
+
+def filled(sorter, *homes):
+    columns = PictureColumns("photos", len(homes), len(sorter.labels), sorter, None)
+    embeddings = dict(zip(sorter.labels, sorter.prompts, strict=True))
+    columns.fill([Picture(label, {"embedding": embeddings[label][None]}) for label in home] for home in homes)
+    return columns
+
+
+def test_grounds_and_views_are_kept_but_stay_out_of_the_montage():
+    found = filled(sorter_of("kitchen", "pool", "view", "logo"), ["kitchen", "pool", "logo"], ["view"])
+    assert found.columns["@photos"].values.tolist() == [("kitchen", "pool"), ("view",)]
+    assert found.columns["@rooms"].values.tolist() == [("", "", "kitchen", ""), None]
+    np.testing.assert_allclose(found.columns["photo_condition"].values, [1, 0.5])
+
+
+def test_every_dropped_photo_has_its_reason():
+    rules = replace(DEFAULT_RULES, grounds=(), no_building=("landscape",))
+    sorter = sorter_of("kitchen", "landscape", *rules.not_the_property, rules=rules)
+    assert sorter.sort(sorter.prompts).dropped_at.tolist() == [0, 2, *[1] * len(rules.not_the_property)]
+    dropped = filled(sorter, sorter.labels).dropped
+    assert dropped.pop("landscape") == FlagCode.PICTURE_NO_BUILDING
+    assert [label for label, code in dropped.items() if label in Flag(code).phrase] == list(rules.not_the_property)
 
 
 def test_the_command_sorts_picks_and_draws(cli, drawn, tmp_path):

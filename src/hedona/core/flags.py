@@ -42,6 +42,13 @@ class FlagCode(StrEnum):
     PICTURE_BLURRED = "picture_blurred"
     PICTURE_TINY = "picture_tiny"
     PICTURE_PLACEHOLDER = "picture_placeholder"
+    PICTURE_LOGO = "picture_logo"
+    PICTURE_PLAN = "picture_plan"
+    PICTURE_MAP = "picture_map"
+    PICTURE_DOCUMENT = "picture_document"
+    PICTURE_PET = "picture_pet"
+    PICTURE_PERSON = "picture_person"
+    PICTURE_NO_BUILDING = "picture_no_building"
 
     OUTSIDE_RASTER = "outside_raster"
     NO_CLEAR_VIEW = "no_clear_view"
@@ -106,6 +113,15 @@ WORDINGS = {
     FlagCode.PICTURE_BLURRED: Wording("blurred {picture}", "One {picture} was left out as blurred."),
     FlagCode.PICTURE_TINY: Wording("tiny {picture}", "One {picture} was left out as too small."),
     FlagCode.PICTURE_PLACEHOLDER: Wording("placeholder {picture}", "One {picture} was left out as a placeholder."),
+    FlagCode.PICTURE_LOGO: Wording("logo left out", "A picture was left out as a logo."),
+    FlagCode.PICTURE_PLAN: Wording("plan left out", "A picture was left out as a plan."),
+    FlagCode.PICTURE_MAP: Wording("map left out", "A picture was left out as a map."),
+    FlagCode.PICTURE_DOCUMENT: Wording("document left out", "A picture was left out as a document."),
+    FlagCode.PICTURE_PET: Wording("photo of a pet left out", "A photo was left out as showing a pet."),
+    FlagCode.PICTURE_PERSON: Wording("photo of a person left out", "A photo was left out as showing a person."),
+    FlagCode.PICTURE_NO_BUILDING: Wording(
+        "photo without the building left out", "A photo was left out as not showing the building."
+    ),
     FlagCode.OUTSIDE_RASTER: Wording(
         "outside the raster", "The satellite scenes do not reach this home, so its greenery and heat are unknown."
     ),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from hedona.core.flags import FlagCode
 from hedona.core.homes import Column, Kind, Tag
 from hedona.core.picture_kinds import PictureKind
 from hedona.pictures.green_view import GreenView
@@ -17,12 +18,14 @@ _GREEN_VIEW_INDEX = "gvi"
 class PictureColumns:
     """The columns of one kind of picture, missing for each of `size` homes until they are filled.
 
-    Photos are sorted and scored, and with a `green_view` pictures get their Green View Index.
+    Photos are sorted and scored, and with a `green_view` pictures get their Green View Index. `dropped` gives
+    the reason for each path that sorting drops.
     """
 
     def __init__(self, kind: str, size: int, width: int, sorter: Sorter | None, green_view: GreenView | None) -> None:
         self._sorter = sorter if kind == PictureKind.PHOTOS else None
         self._green_view = green_view
+        self.dropped: dict[str, FlagCode] = {}
         self._paths = np.full(size, None)
         self._embeddings = np.full((size, width), np.nan, np.float32)
         self.columns = {
@@ -52,10 +55,15 @@ class PictureColumns:
     def _sort(self, row: int, photos: list[Picture], sorter: Sorter) -> list[Picture]:
         """Note a home's montage and scores, and give the photos that are kept."""
         found = sorter.sort(embeddings_of(photos))
+        for at in np.flatnonzero(found.dropped_at != KEPT):
+            reason = "no_building" if found.labels[at] in sorter.rules.no_building else found.labels[at]
+            self.dropped[photos[at].path] = FlagCode(f"picture_{reason}")
         kept = np.flatnonzero(found.dropped_at == KEPT)
         if len(kept) == 0:
             return []
-        self.columns[_MONTAGE].values[row] = tuple("" if at is None else photos[at].path for at in found.montage_rows())
-        for score, value in zip(sorter.rules.scores, found.scores[kept].mean(axis=0), strict=True):
+        montage = tuple("" if at is None else photos[at].path for at in found.montage_rows())
+        self.columns[_MONTAGE].values[row] = montage if any(montage) else None
+        scores = found.scores[found.scored_rows()].mean(axis=0)
+        for score, value in zip(sorter.rules.scores, scores, strict=True):
             self.columns[f"photo_{score}"].values[row] = value
         return [photos[at] for at in kept]

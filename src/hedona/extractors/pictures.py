@@ -1,7 +1,7 @@
 """Photos, aerial pictures and street pictures as embeddings, readable scores and the Green View Index."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -49,6 +49,16 @@ def _with_faults_flagged(homes: Homes, kind: str, groups: Sequence[Sequence[str]
         logger.warning("Left out %s %s %s(s), such as %s.", f"{len(paths):,}", fault, PICTURE_NOUNS[kind], min(paths))
         affected = np.array([not paths.isdisjoint(group) for group in groups])
         homes = homes.flagged(Flag(FlagCode(f"picture_{fault}"), kind), affected)
+    return homes
+
+
+def _with_dropped_flagged(homes: Homes, groups: Sequence[Sequence[str]], dropped: Mapping[str, FlagCode]) -> Homes:
+    """Listings often hold plans and logos, so unlike a fault this is no warning."""
+    for code in sorted(set(dropped.values())):
+        paths = {path for path, reason in dropped.items() if reason == code}
+        flag = Flag(code, PictureKind.PHOTOS.value)
+        logger.info("Sorting: %s × %s, such as %s.", f"{len(paths):,}", flag.phrase, min(paths))
+        homes = homes.flagged(flag, np.array([not paths.isdisjoint(group) for group in groups]))
     return homes
 
 
@@ -107,7 +117,7 @@ class PictureFeatures(Extractor):
 
     def photo_columns(self, groups: Sequence[Sequence[str]]) -> dict[str, Column]:
         """The photo columns with a row for each group of files, such as one home's photos less each in turn."""
-        return self._measure(PictureKind.PHOTOS.value, groups, Library(chain(*groups)))
+        return self._measure(PictureKind.PHOTOS.value, groups, Library(chain(*groups))).columns
 
     def _relocated(self, inputs: Inputs) -> Self:
         """The same features, with the weights where `inputs` says that they are now."""
@@ -126,7 +136,7 @@ class PictureFeatures(Extractor):
 
     def _measure(
         self, kind: str, groups: Sequence[Sequence[str]], library: Library, masks: Path | None = None
-    ) -> dict[str, Column]:
+    ) -> PictureColumns:
         green_view = self._green_view_of(kind)
         found = PictureColumns(kind, len(groups), self.encoder.width, self.sorter, green_view)
         library.reject(dict.fromkeys(self.placeholders, PLACEHOLDER))
@@ -136,12 +146,13 @@ class PictureFeatures(Extractor):
             if masks and green_view:
                 measured = _with_masks(measured, green_view, library, masks)
             found.fill(measured)
-        return found.columns
+        return found
 
     def _add_kind(
         self, homes: Homes, kind: str, groups: Sequence[Sequence[str]], library: Library, masks: Path | None
     ) -> Homes:
-        columns = self._measure(kind, groups, library, masks)
+        found = self._measure(kind, groups, library, masks)
+        columns = found.columns
         for name in columns.keys() & homes.columns.keys():
             if homes.columns[name].modality != kind:
                 raise HedonaError(
@@ -150,6 +161,7 @@ class PictureFeatures(Extractor):
         listed = [name for name, column in homes.of_kind(Kind.PICTURES).items() if column.modality == kind]
         homes = homes.without(listed).with_columns(columns)
         homes = _with_faults_flagged(homes, kind, groups, library)
+        homes = _with_dropped_flagged(homes, groups, found.dropped)
         code = FlagCode.NO_PHOTOS if kind == PictureKind.PHOTOS else FlagCode.NO_PICTURE
         return homes.flagged(Flag(code, kind), columns[f"@{kind}"].missing)
 

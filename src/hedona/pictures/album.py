@@ -40,11 +40,10 @@ def _sorted_rows(photos: list[Picture], sorter: Sorter) -> Iterator[dict[str, An
         if not row["kept"]:
             yield row | {"dropped_at_stage": int(found.dropped_at[at])}
             continue
-        yield (
-            row
-            | {"probability": found.rooms[at].max().round(3), "best": at in best, "montage_place": places.get(at)}
-            | dict(zip(SCORES, found.scores[at].round(3), strict=True))
-        )
+        if found.labels[at] in sorter.rules.rooms:
+            row["probability"] = found.rooms[at].max().round(3)
+        scores = dict(zip(SCORES, found.scores[at].round(3), strict=True))
+        yield row | {"best": at in best, "montage_place": places.get(at)} | scores
 
 
 def sort_photos(groups: Mapping[str, list[str]], encoder: Encoder) -> pl.DataFrame:
@@ -66,7 +65,7 @@ def montage_files(home: str) -> tuple[str, str]:
 
 
 def write_montages(photos: pl.DataFrame, folder: Path, seed: int) -> int:
-    """An organised and a shuffled montage for each home that has a kept photo. Returns how many homes."""
+    """An organised and a shuffled montage for each home that has a photo of a room or the exterior. Returns how many homes."""
     homes = photos.filter(pl.col("montage_place").is_not_null()).group_by("id").agg("montage_place", "file")
     for home, places, files in track(homes.iter_rows(), "Making montages", len(homes)):
         paths = [files[places.index(room)] if room in places else "" for room in MONTAGE_ROOMS]

@@ -14,11 +14,15 @@ NOT_THE_PROPERTY = {
     "pet": _photos("a pet", "a dog", "a cat"),
     "person": _photos("a person", "a portrait of a smiling estate agent", "a group of people"),
 }
-# Stage 2
-NO_BUILDING = {
-    "landscape": _photos("a landscape", "a forest", "mountains", "the sea or a lake", "a waterfall", "a field"),
-    "garden": _photos("a garden with only plants and lawn", "a park or playground"),
-    "view": _photos("a distant view over a town", "an empty road"),
+# Stage 2. The paper drops these. They are kept, since a pool or a view is part of what is sold.
+GROUNDS = {
+    "garden": _photos("a garden with only plants and lawn", "a backyard or patio", "a park or playground"),
+    "pool": _photos("a swimming pool", "a backyard with a pool"),
+    "view": (
+        *_photos("a landscape", "a forest", "mountains", "the sea or a lake", "a waterfall", "a field"),
+        *_photos("a distant view over a town", "an empty road"),
+    ),
+    "from above": _photos("a house seen from a drone", "a neighborhood seen from the air"),
 }
 # Stage 3
 ROOMS = {

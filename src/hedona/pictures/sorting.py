@@ -10,7 +10,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.pictures.encoder import Encoder
 from hedona.pictures.montage import MONTAGE_ROOMS
-from hedona.pictures.prompts import NO_BUILDING, NOT_THE_PROPERTY, ROOMS, SCORES
+from hedona.pictures.prompts import GROUNDS, NOT_THE_PROPERTY, ROOMS, SCORES
 
 KEPT = 0
 _NOT_THE_PROPERTY_STAGE = 1
@@ -24,6 +24,9 @@ class SortingRules:
     A photo is dropped at stage 1 if its chance of not showing the property is above `max_chance_not_property`.
     Similarities are multiplied by `class_scale` or `score_scale` to give logits. Probabilities of a room that are
     within `tie` of each other count as equal. Of the rooms, only `exterior` is not indoors.
+
+    An outdoor photo without the building is kept if it shows one of `grounds`, and dropped at stage 2 if it shows one
+    of `no_building`.
     """
 
     rooms: tuple[str, ...]
@@ -36,11 +39,18 @@ class SortingRules:
     class_scale: float
     score_scale: float
     tie: float
+    grounds: tuple[str, ...] = ()
+
+    @property
+    def outdoors(self) -> tuple[str, ...]:
+        """The classes of stage 2."""
+        return (*self.grounds, *self.no_building)
 
 
 DEFAULT_RULES = SortingRules(
     rooms=tuple(ROOMS),
-    no_building=tuple(NO_BUILDING),
+    grounds=tuple(GROUNDS),
+    no_building=(),
     not_the_property=tuple(NOT_THE_PROPERTY),
     scores=tuple(SCORES),
     montage_rooms=MONTAGE_ROOMS,
@@ -58,10 +68,15 @@ class Sorted:
     """What was found in some photos, a row each."""
 
     dropped_at: Ints  # KEPT, or the stage: 1 is not the property, 2 is outdoors without the building
-    labels: list[str]  # the room, or what a dropped picture shows
+    labels: list[str]  # the room, or what else the photo shows
     rooms: Floats  # the probability of each of the rules' rooms, if it is one
     scores: Floats  # each of the rules' scores, from 0 to 1
     rules: SortingRules
+
+    def scored_rows(self) -> Ints:
+        """The photos that a home's scores come from: a garden says little of a condition that a room shows."""
+        of_building = np.flatnonzero([label in self.rules.rooms for label in self.labels])
+        return of_building if len(of_building) else np.flatnonzero(self.dropped_at == KEPT)
 
     def best_of_each_room(self) -> dict[str, int]:
         """The likeliest photo of each room; in a tie, the one whose likeliest alternative is least likely."""
@@ -112,7 +127,7 @@ class Sorter:
     @classmethod
     def of(cls, encoder: Encoder) -> Self:
         """What a new model gets."""
-        classes = ROOMS | NO_BUILDING | NOT_THE_PROPERTY
+        classes = ROOMS | GROUNDS | NOT_THE_PROPERTY
         prompts = encoder.embed_prompts([prompt for prompts in classes.values() for prompt in prompts])
         labels = tuple(label for label, prompts in classes.items() for _ in prompts)
         high_ends = _mean_embeddings(encoder, [high for high, _ in SCORES.values()])
@@ -122,7 +137,7 @@ class Sorter:
     @cached_property
     def _prompt_weights(self) -> Floats:
         """Each prompt's weight in each class, such that a class gains nothing from having many prompts."""
-        classes = [*self.rules.rooms, *self.rules.no_building, *self.rules.not_the_property]
+        classes = [*self.rules.rooms, *self.rules.outdoors, *self.rules.not_the_property]
         belongs = np.array([[label == name for name in classes] for label in self.labels])
         weights: Floats = belongs / belongs.sum(axis=0).clip(1)
         return weights
@@ -133,22 +148,20 @@ class Sorter:
         embeddings = embeddings.astype(np.float64)
         chances = _softmax(rules.class_scale * embeddings @ self.prompts.T) @ self._prompt_weights
         chances /= chances.sum(axis=1, keepdims=True)
-        ends = np.cumsum([len(rules.rooms), len(rules.no_building)])
-        room, no_building, not_property = np.split(chances, ends, axis=1)
+        ends = np.cumsum([len(rules.rooms), len(rules.outdoors)])
+        room, outdoors, not_property = np.split(chances, ends, axis=1)
 
-        is_not_property = not_property.sum(axis=1) > rules.max_chance_not_property
-        lacks_building = no_building.sum(axis=1) > room.sum(axis=1)
-        dropped_at = np.select([is_not_property, lacks_building], [_NOT_THE_PROPERTY_STAGE, _NO_BUILDING_STAGE], KEPT)
-
-        classes_of_stage = {
-            KEPT: (rules.rooms, room),
-            _NOT_THE_PROPERTY_STAGE: (rules.not_the_property, not_property),
-            _NO_BUILDING_STAGE: (rules.no_building, no_building),
-        }
         labels = []
-        for row, stage in enumerate(dropped_at):
-            names, stage_chances = classes_of_stage[stage]
-            labels.append(names[stage_chances[row].argmax()])
+        for row in range(len(embeddings)):
+            if not_property[row].sum() > rules.max_chance_not_property:
+                labels.append(rules.not_the_property[not_property[row].argmax()])
+            elif outdoors[row].sum() > room[row].sum():
+                labels.append(rules.outdoors[outdoors[row].argmax()])
+            else:
+                labels.append(rules.rooms[room[row].argmax()])
+        stages = dict.fromkeys(rules.not_the_property, _NOT_THE_PROPERTY_STAGE)
+        stages |= dict.fromkeys(rules.no_building, _NO_BUILDING_STAGE)
+        dropped_at = np.array([stages.get(label, KEPT) for label in labels], int)
 
         scores = 1 / (1 + np.exp(-rules.score_scale * embeddings @ self.directions.T))
         return Sorted(dropped_at, labels, room / room.sum(axis=1, keepdims=True), scores, rules)

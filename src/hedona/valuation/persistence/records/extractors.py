@@ -18,7 +18,7 @@ RECORDS = (
         "sorting_rules",
         "pictures.sorting:SortingRules",
         "rooms no_building not_the_property scores montage_rooms exterior max_chance_not_property class_scale"
-        " score_scale tie",
+        " score_scale tie grounds",
     ),
     Record(
         "green_view",
