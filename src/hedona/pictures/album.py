@@ -65,7 +65,7 @@ def montage_files(home: str) -> tuple[str, str]:
 
 
 def write_montages(photos: pl.DataFrame, folder: Path, seed: int) -> int:
-    """An organised and a shuffled montage for each home that has a photo of a room or the exterior. Returns how many homes."""
+    """An organised and a shuffled montage for each home that has a photo for one. Returns how many homes."""
     homes = photos.filter(pl.col("montage_place").is_not_null()).group_by("id").agg("montage_place", "file")
     for home, places, files in track(homes.iter_rows(), "Making montages", len(homes)):
         paths = [files[places.index(room)] if room in places else "" for room in MONTAGE_ROOMS]

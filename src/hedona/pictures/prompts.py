@@ -8,7 +8,8 @@ def _photos(*subjects: str) -> tuple[str, ...]:
 # Stage 1
 NOT_THE_PROPERTY = {
     "logo": _photos("a logo", "a company logo with text"),
-    "plan": _photos("a floor plan", "an architectural site plan"),
+    # Builders call a model of house a "floor plan", so those words alone also fit a photo of a new one.
+    "plan": _photos("a 2d line drawing of a floor plan with room labels", "a blueprint", "a site plan diagram"),
     "map": _photos("a map", "a street map"),
     "document": _photos("a document with text", "an energy rating chart", "a sign saying no image available"),
     "pet": _photos("a pet", "a dog", "a cat"),
@@ -22,7 +23,7 @@ GROUNDS = {
         *_photos("a landscape", "a forest", "mountains", "the sea or a lake", "a waterfall", "a field"),
         *_photos("a distant view over a town", "an empty road"),
     ),
-    "from above": _photos("a house seen from a drone", "a neighborhood seen from the air"),
+    "from above": _photos("rooftops seen from high in the air", "a plot of land seen from the air"),
 }
 # Stage 3
 ROOMS = {
@@ -32,7 +33,10 @@ ROOMS = {
     "living room": _photos("a living room", "a living room with a sofa"),
     "dining room": _photos("a dining room", "a dining room with a table and chairs"),
     "other interior": _photos("a hallway", "a staircase", "an empty room", "a laundry room or cellar", "a home office"),
-    "exterior": _photos("the outside of a house", "an apartment building", "a house with a garden", "a balcony"),
+    "exterior": (
+        *_photos("the outside of a house", "an apartment building", "a house with a garden", "a balcony"),
+        *_photos("the front of a newly built house", "a rendering of a house", "a house at dusk"),
+    ),
 }
 
 # The high end, then the low end.
