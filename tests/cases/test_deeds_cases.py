@@ -95,6 +95,11 @@ def test_labelled_rents_are_learned_as_rents(sales, homes, header):
     assert np.median(np.abs(errors[1::2])) < 0.15
 
 
+def test_rents_that_a_yes_or_no_labels_stay(sales):
+    records = with_rents(sales, ROW % 9 == 0, "offer").with_columns(offer=pl.col("offer") == "Rent")
+    assert left_out(records.rename({"offer": "to_let"})) == {}
+
+
 def test_a_slip_among_the_rents_is_still_found(sales):
     records = repriced(with_rents(sales, ROW % 5 == 0, "offer"), ROW == 10, pl.col("price") * 100)
     assert left_out(records) == {10: "a price about 100 times too high"}

@@ -7,7 +7,7 @@ from hedona.core.options import Inputs
 from hedona.extractors.pipeline import InputPipeline
 from hedona.valuation.screening.exclusion import reasons_to_exclude
 
-# The headers of a deed's id, the date, the price, the kind, the floor area and the plot; then a house, a garage, a shop.
+# The headers of the deed, date, price, kind, floor area and plot. Then the words for a house, a garage and a shop.
 LANGUAGES = {
     "en": ("deed_no sale_date price property_type living_area lot_size", "House Garage Shop"),
     "fr": ("id_mutation date_mutation valeur_fonciere type_local surface surface_terrain", "Maison Dépendance Bureau"),

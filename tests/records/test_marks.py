@@ -24,6 +24,9 @@ def marked(town, header, usual, mark, is_marked=IS_MARKED):
         ("ArmsLength", "Y", "N"),
         ("qualified", "Q", "U"),
         ("sale_validity", "Valid", "Not valid"),
+        ("Non Use Code", "", "07 - Change in property"),
+        ("num_parcels_sale", "1", "3"),
+        ("is_multisale", "false", "true"),
         ("deed_type", "Warranty deed", "Quit Claim Deed"),
         ("nature_mutation", "Vente", "Échange"),
         ("Vertragsart", "Kauf", "Zwangsversteigerung"),
@@ -52,6 +55,12 @@ def test_an_ordinary_sale_is_never_of_a_marked_kind(town):
     kinds = np.array(["Gift", "Gift", "Gift", "Warranty", "Warranty", "Trustee"])[np.arange(200) % 6]
     pipeline, _, _ = read(town.sales[:200].with_columns(deed_type=kinds))
     assert pipeline.read(town.sales[200:201], Inputs()).columns["deed_type"].values.tolist() == ["Warranty"]
+
+
+def test_where_most_deeds_have_no_code_a_home_has_none(town):
+    pipeline, sales, _ = read(marked(town, "sale_warning", "", "15"))
+    home = pipeline.read(town.sales[200:201], Inputs())
+    assert home.columns["sale_warning"].values[0] == sales.columns["sale_warning"].values[1] != "15"
 
 
 @pytest.mark.parametrize("option", ["ignore", "category"])

@@ -50,6 +50,11 @@ def test_a_block_price_is_excluded(areas, town):
     assert found == dict.fromkeys(range(1200, 1200 + len(areas)), BLOCK)
 
 
+def test_three_unlike_neighbours_at_one_price_are_one_deal(town):
+    found = excluded(pl.concat([town.sales, building(town.sales, [0.7, 1.0, 1.3], 1.1)]))
+    assert found == dict.fromkeys(range(1200, 1203), BLOCK)
+
+
 @pytest.mark.parametrize("absent", [(), ("id",)])
 def test_like_units_at_one_price_are_real_sales(absent, town):
     assert excluded(pl.concat([town.sales, building(town.sales, [1.0] * 12, 1.5)]).drop(absent)) == {}

@@ -11,6 +11,7 @@ from hedona.records import reasons
 from hedona.records.grouping import first_alike, same_price_day_and_place
 from hedona.records.layout import RecordLayout
 from hedona.records.parts import Part, parts_of
+from hedona.records.vocabulary import header_says
 from hedona.tables.parsing.numbers import read_numbers
 
 MAX_DAYS_OF_ONE_ID = 30  # an id on more days than this stands for "not recorded"
@@ -133,7 +134,7 @@ def _same_things(table: pl.DataFrame, records: Homes, layout: RecordLayout, numb
     keys: list[Array | pl.Series] = [numbers, parts]
     keys += [table[header].cast(pl.String) for header in (*layout.units, layout.kind) if header]
     keys += [values for values in (records.property_ids, _floor_areas(records)) if values is not None]
-    if records.property_ids is None and not layout.units:
+    if records.property_ids is None and not any(header_says(header, "parcel") for header in layout.units):
         # Nothing names the home, so all that describes it must agree.
         described = records.without([layout.land or ""]).of_modality("attributes", "location").values()
         keys += [values for column in described for values in np.atleast_2d(column.values.T)]

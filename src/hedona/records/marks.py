@@ -14,12 +14,13 @@ from hedona.text.words import fold
 
 SAMPLE_SIZE = 20_000
 MAX_LEVELS = 200  # lists of validity codes run to about a hundred
+_TOPICS = ("valid", "invalid", "why invalid", "count of parcels", "kind of deed")
 _ANSWERS = YES_NO | {"0": 0.0, "1": 1.0}
 
 
 def is_mark_column(cells: pl.Series) -> bool:
     """Whether a column says if a sale is valid, or what kind of deed it is."""
-    if not any(header_says(cells.name, topic) for topic in ("valid", "invalid", "kind of deed")):
+    if not any(header_says(cells.name, topic) for topic in _TOPICS):
         return False
     return 0 < len(count_texts(sample_cells(cells, SAMPLE_SIZE))) <= MAX_LEVELS
 
@@ -33,6 +34,10 @@ def marked_cells(cells: pl.Series) -> tuple[str, ...]:
 
 
 def _is_marked(header: str, text: str, is_coded: bool) -> bool:
+    if header_says(header, "count of parcels"):
+        return text.isdigit() and int(text) > 1
+    if header_says(header, "why invalid"):
+        return not cell_says(text, "no reason") and _ANSWERS.get(fold(text)) != 0
     answer = None if is_coded else _ANSWERS.get(fold(text))
     if header_says(header, "invalid") and answer is not None:
         return answer == 1

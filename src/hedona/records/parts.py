@@ -26,12 +26,12 @@ class Part(IntEnum):
     UNKNOWN = 5
 
 
-# The first that matches counts: "vacant residential lot" is land, and "house with garage" a dwelling.
+# The first that matches counts: "vacant residential lot" is land, and "condo parking" an outbuilding.
 _TOPICS = {
     "bare land": Part.LAND,
-    "dwelling": Part.DWELLING,
     "outbuilding": Part.OUTBUILDING,
     "premises": Part.PREMISES,
+    "dwelling": Part.DWELLING,
     "land": Part.LAND,
 }
 
@@ -39,12 +39,14 @@ _TOPICS = {
 def part_named(cell: Any) -> Part:
     """The kind of property that a cell names.
 
-    >>> part_named("Maison").name, part_named("Tiefgarage").name, part_named("Vacant residential lot").name
-    ('DWELLING', 'OUTBUILDING', 'LAND')
+    >>> [part_named(cell).name for cell in ("Maison avec garage", "Detached garage", "Vacant residential lot")]
+    ['DWELLING', 'OUTBUILDING', 'LAND']
     """
     text = filled(cell)
     if text is None:
         return Part.UNNAMED
+    if cell_says(text, "dwelling") and cell_says(text, "together with") and not cell_says(text, "bare land"):
+        return Part.DWELLING
     return next((part for topic, part in _TOPICS.items() if cell_says(text, topic)), Part.UNKNOWN)
 
 

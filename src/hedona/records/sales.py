@@ -34,6 +34,8 @@ logger = logging.getLogger(__name__)
 OUTBUILDINGS = "outbuildings"
 OTHER_LAND = "other_land"
 FROM_THE_DEED = "from the deed's other rows"
+# Where most deeds have no code, having none is the level of an ordinary sale.
+NO_CODE = "(no code)"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def read_register(opened: OpenedTable, inputs: Inputs, source: Any) -> Register:
 
     records = to_homes(table, schema, inputs, priced=True, source=source)
     layout = replace(layout, rows_per_part=has_rows_per_part(table, records, layout))
-    records, deeds = _with_reasons(opened, records, layout)
+    records, deeds = _with_reasons(opened, _with_no_code(records, schema), layout)
     if layout.rows_per_part:
         is_sale = np.equal(records.left_out, np.array(None))
         derived = {
@@ -85,7 +87,7 @@ def find_sales(opened: OpenedTable, records: Homes, schema: Schema, layout: Reco
     new = RecordLayout.find(opened.table, [header for header in opened.table.columns if header_key(header) in known])
     layout = replace(layout, deed=layout.deed or new.deed, marks=(*layout.marks, *new.marks))
     opened = replace(opened, table=_layout_columns(opened.table, layout))
-    records, deeds = _with_reasons(opened, records, layout)
+    records, deeds = _with_reasons(opened, _with_no_code(records, schema), layout)
     names = [field.header for field in schema.fields if field.rule == FROM_THE_DEED]
     # A later table may have a row for each sale, and state these itself.
     stated = {name: records.columns[name] for name in names}
@@ -131,12 +133,24 @@ def _or_else(first: Array, second: Array) -> Array:
 def _mark_field(cells: pl.Series) -> Field:
     """A column of marks stays as a fact of the deal if it also tells market sales apart."""
     marked = marked_cells(cells)
-    unmarked = {text: count for text, count in count_texts(cells).items() if text not in marked}
+    counts = count_texts(cells)
+    unmarked = {text: count for text, count in counts.items() if text not in marked}
+    blanks = len(cells) - sum(counts.values())
+    if blanks > max(unmarked.values(), default=blanks):
+        unmarked[NO_CODE] = blanks
     rule = "names the kind of deed" if header_says(cells.name, "kind of deed") else "marks valid sales"
     if len(unmarked) > 1:
         # The first level is that of an ordinary sale, so it must not be a marked one.
-        return Field(cells.name, Role.DEAL, levels=infer_levels(unmarked | dict.fromkeys(marked, 0)), rule=rule)
+        commonest_first = dict(sorted(unmarked.items(), key=lambda pair: -pair[1]))
+        levels = infer_levels(commonest_first | dict.fromkeys(marked, 0))
+        return Field(cells.name, Role.DEAL, levels=levels, rule=rule)
     return Field(cells.name, Role.IGNORE, "it only tells market sales from others", rule=rule)
+
+
+def _with_no_code(records: Homes, schema: Schema) -> Homes:
+    coded = {field.header: records.columns[field.header] for field in schema.fields if NO_CODE in field.levels}
+    filled = {name: column.holding(np.where(column.missing, NO_CODE, column.values)) for name, column in coded.items()}
+    return records.with_columns(filled)
 
 
 def _later_estimates(headers: tuple[str, ...]) -> dict[str, Field]:

@@ -37,6 +37,7 @@ HEADERS = {
     "invalid": r"^(?:(?:is|sv|sale|flag) )*(?:outlier|invalid|excluded?|disqualified|unqualified|distressed|foreclosure"
     r"|foreclosed|reo|non ?market|non ?usable|(?:non|not) ?arms? ?(?:s )?length|related part(?:y|ies)|ausreisser"
     r"|ungultig|ungeeignet|aberrante?|atypique|anomal[oa]|atipic[oa])(?: (?:sale|flag|indicator|ind|yn))*$"
+    r"|^(?:is )?(?:multi(?:ple)? ?(?:sale|parcels?|property)|portfolio|bulk)(?: (?:sale|flag|indicator|ind|yn))*$"
     r"|not full market|ungewohnliche|是否异常|异常交易",
     # No means that the sale is not a market sale.
     "valid": r"^(?:(?:is|sale|flag|vente|vendita|venta|venda) )*(?:valid[aeo]?|validity|qualified|qualification|qual"
@@ -45,6 +46,11 @@ HEADERS = {
     r"|^(?:(?:is|sale|flag|vente|vendita|venta|venda) )*(?:valid[aeo]?|validity|qualified|qualification|usable"
     r"|market sale|open market|arms? ?(?:s )?length|gultig|geeignet|marktublich|geldig|fritt salg|fri handel)$"
     r"|是否有效|有效交易",
+    # Any entry means so.
+    "why invalid": r"^(?:(?:sale|sv) )?(?:non ?use|nu|exclusion|exclude|disqualification|outlier|reject|rejection)"
+    r" (?:code|reason) ?\d?$|ausschlussgrund|motif d exclusion|motivo (?:di esclusione|de exclusion)",
+    "count of parcels": r"^(?:(?:num|number|no|n|count)(?: of)? (?:parcels|pins|properties)(?: (?:in )?(?:sale|deed))?"
+    r"|parcel count)$",
     "kind of deed": rf"^(?:{_SALE} ?{_KIND}(?: (?:type|code|desc|description))?|{_KIND}{_OF} ?{_SALE}"
     r"|deed|instrument)$|(?:交易|成交|转移|登记)(?:类型|方式|性质)",
     "kind of property": r"type\b|\b(?:typ|kind|use|usage|class|category|nature|tipo|tipologia|categoria|uso"
@@ -72,7 +78,10 @@ HEADERS = {
 }
 
 CELLS = {
-    "bare land": r"\b(?:vacant|unimproved|unbebaut\w*|a batir|non bati|edificabile|bouwgrond)\b|空地",
+    "bare land": r"\b(?:vacant|unimproved|unbebaut\w*|a batir|non bati|edificabile|bouwgrond)\b|空地"
+    r"|\b(?:residential|building|house) (?:lot|land|plot|site)\b",
+    "together with": r"\b(?:with|w|and|incl|avec|et|mit|und|con|e|y|com|met|med|no|without|sans|ohne|senza|sin)\b"
+    r"|带|含",
     "dwelling": r"\b(?:house|home|dwelling|residence|residential|flat|apartment|condo|condominium|town ?house|bungalow"
     r"|detached|terraced|duplex|(?:single|one|two|1|2) family|sfr|villa|maison|appartement|logement|appartamento"
     r"|abitazione|abitazioni|residenziale|casa|piso|vivienda|chalet|apartamento|residencial|moradia|lejlighed"
@@ -93,7 +102,9 @@ CELLS = {
     r"|correct(?:ion|ive)|eminent domain|compulsory|adjudication|echange|expropriation|donation|succession|licitation"
     r"|viager|schenkung|tausch|erbschaft|enteignung|donazione|permuta|successione|giudiziaria|esproprio|nuda proprieta"
     r"|donacion|herencia|subasta|expropiacion|dacion|doacao|heranca|arrematacao|schenking|executie\w*|ruil|gave|gava"
-    r"|arv|familie(?:handel|overdragelse|salg))\b|zwangs|verwandt|tvangs|赠与|继承|法拍|司法拍卖|亲属",
+    r"|arv|familie(?:handel|overdragelse|salg))\b|zwangs|verwandt|tvangs|赠与|继承|法拍|司法拍卖|亲属|亲友",
+    # Under a header that asks why the sale is not valid.
+    "no reason": r"^(?:0+|none|valid|ok|keine?r?|aucun|nessuno|ninguno)$",
     # Under a header that asks whether the sale is valid.
     "not valid": r"^(?:u|i|nq|nee|nej|nei|nao)$",
 }

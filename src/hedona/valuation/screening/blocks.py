@@ -19,6 +19,11 @@ SUM_TOLERANCE = 0.25
 SUM_TOLERANCE_IN_SPREADS = 1.5
 MIN_SHARE_OF_WAY_TO_SUM = 0.6  # in logs, from one home's worth to that of all
 
+# So many homes of clearly different sizes do not fetch one price on one day by chance, whatever that price is...
+MIN_UNLIKE_HOMES = 3
+CLEARLY_UNLIKE_RATIO = 1.25
+MAX_SHARE_IN_SUCH_DEALS = 0.1  # ...unless dates and prices are so coarse that it happens all the time
+
 
 def block_prices(sales: Homes, deals: Ints, counted: Bools, errors: Errors) -> Bools:
     """The `counted` sales of the deals whose one price is far above each home's worth, and nearer to their sum."""
@@ -40,4 +45,18 @@ def block_prices(sales: Homes, deals: Ints, counted: Bools, errors: Errors) -> B
     is_too_dear = excess > np.maximum(needed_excess, MIN_SHARE_OF_WAY_TO_SUM * np.log(sizes))
     is_too_dear_for_each = smallest_excess[deals] > needed_excess / 2
     found: Bools = counted & is_credible & is_too_dear & is_too_dear_for_each
-    return found
+    return found | _in_bundles(sales, deals, counted)
+
+
+def _in_bundles(sales: Homes, deals: Ints, counted: Bools) -> Bools:
+    """The sales of several unlike neighbours at one price on one day. Lots sell so for about one house's worth."""
+    if sales.days is None or sales.position is None:
+        return np.zeros(len(sales), bool)
+    areas = floor_areas(sales)
+    is_known = counted & (areas > 0) & ~np.isnan(sales.days)
+    smallest = np.full(len(sales), np.inf)
+    np.minimum.at(smallest, deals[is_known], areas[is_known])
+    is_larger = is_known & (areas > CLEARLY_UNLIKE_RATIO * smallest[deals])
+    are_many = np.bincount(deals, is_known)[deals] >= MIN_UNLIKE_HOMES
+    found: Bools = counted & are_many & (np.bincount(deals, is_larger)[deals] > 0)
+    return found if found.mean() <= MAX_SHARE_IN_SUCH_DEALS else np.zeros(len(sales), bool)

@@ -34,9 +34,10 @@ def price_scales(sales: Homes) -> Ints:
     """A number for each sale, which differs where a category puts it on another scale of prices, as rents are."""
     log_prices = sales.log_prices
     scales = [np.zeros(len(sales), int)]
-    for column in _kind_columns(sales).values():
-        levels = common_levels(column.values, MAX_LEVELS, MIN_SALES_OF_KIND)
-        codes = category_codes(column.values, levels)
+    for name in _kind_columns(sales):
+        labels = _labels(sales.columns[name])
+        levels = common_levels(labels, MAX_LEVELS, MIN_SALES_OF_KIND)
+        codes = category_codes(labels, levels)
         medians = {code: _median_unless_tokens(log_prices[codes == code]) for code in range(len(levels))}
         known = {code: median for code, median in medians.items() if median is not None}
         if len(known) > 1:
@@ -58,25 +59,37 @@ def kinds_too_rare(sales: Homes, is_off_scale: Bools) -> Array:
     reasons = np.full(len(sales), None, object)
     if is_off_scale.sum() < MIN_ROWS_OF_KIND:
         return reasons
-    for name, column in _kind_columns(sales).items():
-        for level in common_levels(column.values[is_off_scale], MAX_LEVELS, MIN_ROWS_OF_KIND):
-            has_level = column.values == level
+    for name in _kind_columns(sales):
+        labels = _labels(sales.columns[name])
+        for level in common_levels(labels[is_off_scale], MAX_LEVELS, MIN_ROWS_OF_KIND):
+            has_level = labels == level
             are_varied = len(np.unique(sales.log_prices[has_level])) > MIN_VARIETY * has_level.sum()
             if level is not None and are_varied and is_off_scale[has_level].mean() >= MIN_SHARE_OFF_SCALE:
                 reasons[has_level] = f"{OTHER_KIND} ({name}: {level})"
     return reasons
 
 
-def _kind_columns(sales: Homes) -> dict[str, Column]:
-    return {name: column for name, column in sales.of_kind(Kind.CATEGORY).items() if column.modality != "location"}
+def _kind_columns(sales: Homes) -> list[str]:
+    """The categories, and the answers of yes or no, that could name a kind of row. A cheap district is no kind."""
+    names = [name for name, column in sales.of_kind(Kind.CATEGORY).items() if column.modality != "location"]
+    for name, column in sales.of_kind(Kind.NUMBER).items():
+        if (column.missing | (column.values == 0) | (column.values == 1)).all():
+            names.append(name)
+    return names
+
+
+def _labels(column: Column) -> Array:
+    if column.kind is Kind.CATEGORY:
+        return column.values
+    return np.array(["no", "yes", None], object)[np.where(column.missing, 2, column.values != 0)]
 
 
 def kinds_left_out(sales: Homes, excluded: Homes, reasons: Array) -> dict[str, set[str]]:
     """By column, the levels that were left out as a kind, such as shops or a few rents, and that no sale has."""
     as_a_kind = np.array([reason == NO_HOME or reason.startswith(OTHER_KIND) for reason in reasons], bool)
     kinds = {}
-    for name, column in _kind_columns(sales).items():
-        levels = set(excluded.columns[name].values[as_a_kind]) - set(column.values) - {None}
+    for name in _kind_columns(sales):
+        levels = set(_labels(excluded.columns[name])[as_a_kind]) - set(_labels(sales.columns[name])) - {None}
         if levels:
             kinds[name] = levels
     return kinds
@@ -86,7 +99,7 @@ def is_of_kind(homes: Homes, kinds: Mapping[str, Collection[str]]) -> Bools:
     """The homes that have one of the levels of `kinds_left_out`. The sales say nothing of their worth."""
     found = np.zeros(len(homes), bool)
     for name, levels in kinds.items():
-        found |= category_codes(homes.columns[name].values, list(levels)) != UNSEEN
+        found |= category_codes(_labels(homes.columns[name]), list(levels)) != UNSEEN
     return found
 
 
