@@ -66,7 +66,7 @@ def read_register(opened: OpenedTable, inputs: Inputs, source: Any) -> Register:
     layout = replace(layout, rows_per_part=has_rows_per_part(table, records, layout))
     records, deeds = _with_reasons(opened, _with_no_code(records, schema), layout)
     if layout.rows_per_part:
-        is_sale = np.equal(records.left_out, np.array(None))
+        is_sale = np.equal(np.asarray(records.left_out), np.array(None))
         derived = {
             name: values
             for name, values in _derived(deeds).items()

@@ -65,7 +65,7 @@ def floor_areas(sales: Homes) -> Floats:
 
 def _terms(sales: Homes, training: Ints) -> list[Floats]:
     """Numbers enter by rank, so that a typing slip has no pull. Area also enters as a log, which reaches mansions."""
-    terms = [np.ones(len(sales))]
+    terms: list[Floats] = [np.ones(len(sales))]
     for column in (sales.of_kind(Kind.NUMBER) | sales.of_kind(Kind.DATE)).values():
         terms += _rank_terms(column.values, training)
     for column in sales.tagged(Tag.AREA).values():
