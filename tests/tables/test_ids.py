@@ -26,6 +26,7 @@ def assert_names_the_homes(property_ids):
         {"sale_id": [f"2013..{row}" for row in ROWS], "key_x": [f"..{1695900025 + home * 7}" for home in HOMES]},
         {"block": HOMES // 10, "lot": HOMES % 10 + 1},
         {"borough": HOMES % 2 + 1, "block": HOMES // 20, "lot": HOMES // 2 % 10 + 1},
+        {"foglio": HOMES // 20, "particella": HOMES // 4 % 5 + 1, "subalterno": HOMES % 4 + 1},
         {"id_parcelle": [f"AB{home // 4:04}" for home in HOMES], "lot1_numero": HOMES % 4 + 1},
         {
             "unique_id": [f"E527-{row:04}" for row in ROWS],
@@ -39,7 +40,7 @@ def assert_names_the_homes(property_ids):
 def test_the_property_is_found_by_itself(columns, resales, read):
     homes = read(resales.hstack(pl.DataFrame(columns)))
     assert_names_the_homes(homes.property_ids)
-    assert not (columns.keys() - {"block", "borough", "postcode"}) & homes.columns.keys()
+    assert not (columns.keys() - {"block", "foglio", "borough", "postcode"}) & homes.columns.keys()
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ def places(homes, row=0):
         ([f"6060{row % 3}-{1000 + row % 50}" for row in ROWS], "60601", [None, "60601"]),
         (8000 + ROWS % 20, "CH-8001 Zürich", ["8001", "800"]),
         ([f"101{row % 3} A{'ABCDE'[row % 5]}" for row in ROWS], "1012ab", ["1012AB", "1012"]),
+        ([f"D0{row % 3}X{row % 50:03}" for row in ROWS], "D02", [None, "D02"]),
         ([f"K1{'AB'[row % 2]} {row % 5}B1" for row in ROWS], "K1A", [None, "K1A"]),
     ],
 )

@@ -43,9 +43,10 @@ def read_property_ids(
     header = schema.property_key[0]
     own_header = matches[header]
     ids = read_ids(cells[header])
-    if own_header != header and names_a_record(own_header):
+    is_a_deeds = own_header != header and names_a_record(own_header)
+    if schema.doubts_ids and (is_a_deeds or (not names_a_property(own_header) and _are_row_numbers(ids, first_row))):
         return None
-    return None if not names_a_property(own_header) and _are_row_numbers(ids, first_row) else ids
+    return ids
 
 
 def read_key(fields: list[Field], cells: Mapping[str, Cells]) -> Array:

@@ -105,7 +105,8 @@ class Ladder:
 class Schema:
     """A table's fields, the order of its dates, and the region within `reach_m` of `centre` where its homes lie.
 
-    `property_key` has the headers that together say which home a row is about.
+    `property_key` has the headers that together say which home a row is about. If the schema `doubts_ids`, a
+    later table's id counts only if it does not number that table's rows or deeds.
     """
 
     fields: tuple[Field, ...]
@@ -113,6 +114,7 @@ class Schema:
     centre: tuple[float, ...] = ()
     reach_m: float = 0.0
     property_key: tuple[str, ...] = ()
+    doubts_ids: bool = False
     ladder: Ladder = dataclasses.field(default_factory=Ladder)
 
     def field(self, header: str) -> Field:

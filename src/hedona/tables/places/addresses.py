@@ -64,6 +64,7 @@ def street_key(text: str) -> str:
     return " ".join(_WORD_SPELT.get(word, word) for word in _words(parted))
 
 
+@lru_cache(maxsize=1 << 14)
 def number_key(text: str) -> str:
     """What the spellings of one house, flat or lot number share.
 

@@ -75,7 +75,8 @@ class Addresses:
 
     @cached_property
     def houses(self) -> Array:
-        return self._part("house", self.schema.headers_of(Role.HOUSE), number_key, "")
+        with_suffixes = self._part("house", self.schema.headers_of(Role.HOUSE), number_key, " ")
+        return map_texts(list(with_suffixes), number_key)
 
     @cached_property
     def flats(self) -> Array:

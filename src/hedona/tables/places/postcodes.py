@@ -18,6 +18,8 @@ _WITH_DECIMALS = re.compile(r"(?<=\d{3})[.,]00?$")
 _THOUSANDS_MARK = re.compile(r"(?<=\d)[,.'’](?=\d{3}(?!\d))")
 _DIGIT_GROUPS = re.compile(r"(?:[A-Z]{1,3}[- ])?(\d+(?:[- ]\d+)?)(?:\D.*)?")  # such as "CH-8001 ZURICH"
 _ONLY_DIGITS = re.compile(r"(?:[A-Z]{1,3}[- ])?\d+(?:[- ]\d+)?(?: \D{3,})?")
+# What stands before a space or hyphen, or would in a Dutch, Irish or Canadian code.
+_FIRST_PART = re.compile(r"\w{3,5}(?=[- ]\w+$)|\d{4}(?=[A-Z]{2}$)|[A-Z]\d\w(?=\w{3,4}$)")
 # Shapes that nothing else in a table of homes has: British, Canadian and Dutch.
 _UNMISTAKABLE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|[1-9]\d{3} (?!SF)[A-Z]{2}")
 
@@ -163,7 +165,7 @@ def _short_form_length(full: PostcodeFormat, codes: Counter[str]) -> int:
         return _BRITISH_OUTWARD
     if full.style is Style.DIGITS and full.width == _ZIP_PLUS_4:
         return _ZIP
-    first_parts = Counter(len(re.split(r"[- ]", code)[0]) for code in codes if re.fullmatch(r"\w{3,5}[- ]\w+", code))
+    first_parts = Counter(len(found[0]) for found in map(_FIRST_PART.match, codes) if found)
     if first_parts:
         return first_parts.most_common(1)[0][0]
     return 0

@@ -70,7 +70,8 @@ def _numbers_the_rows(column: ColumnProfile) -> bool:
 
 
 def _is_another_id(column: ColumnProfile) -> bool:
-    return column.variety > MOST and (column.meaning.concept == "id" or column.hints("id"))
+    is_numbering = column.hints("numbering") and column.has_codes
+    return column.variety > MOST and (column.meaning.concept == "id" or column.hints("id") or is_numbering)
 
 
 def _is_named_as_clerical(column: ColumnProfile) -> bool:
@@ -169,7 +170,7 @@ def _is_district(column: ColumnProfile) -> bool:
         return False
     if not column.is_numeric:
         return True
-    is_named_as_code = column.hints("code") or " " not in words_of(column.header)
+    is_named_as_code = column.hints("code") or column.hints("numbered district") or " " not in words_of(column.header)
     return is_named_as_code and column.share(str.isdigit) > NEARLY_ALL
 
 
@@ -218,7 +219,7 @@ RULES: tuple[Rule, ...] = (
     Rule("mentions a grade", Role.GRADE, 107, _is_numbered_grade),
     Rule("mentions a postcode", Role.POSTCODE, 106, places.is_postcode),
     Rule("holds postcodes", Role.POSTCODE, 105, places.holds_postcodes),
-    Rule("holds addresses", Role.ADDRESS, 104, places.holds_addresses),
+    Rule("holds addresses", Role.ADDRESS, 104, places.holds_addresses, when=places.has_the_house_numbers),
     Rule("mentions a street", Role.STREET, 103, places.holds_street_names),
     Rule("adds to the street's name", Role.STREET, 102, _always, when=places.is_part_of_street_name),
     Rule("dates as years", Role.NUMBER, 100, lambda column: column.is_spelt_date),

@@ -92,6 +92,11 @@ def is_house_number(column: ColumnProfile, table: TableProfile) -> bool:
     return is_varied and (is_building or (column.hints("bare number") and _has_addresses(table)))
 
 
+def has_the_house_numbers(column: ColumnProfile, table: TableProfile) -> bool:
+    """Where another column numbers the houses, a street's own number, as in "Avenue 3", is part of its name."""
+    return not column.hints("street") or not any(is_house_number(other, table) for other in table.free)
+
+
 def is_house_suffix(column: ColumnProfile, table: TableProfile) -> bool:
     return column.hints("house suffix") and any(is_house_number(other, table) for other in table.free)
 

@@ -31,6 +31,7 @@ _MAX_NUMBERING_DISTRICTS = 200
 
 def with_property_key(schema: Schema, table: pl.DataFrame, named: Sequence[str]) -> Schema:
     """The schema with the columns that the user `named` as a key of several, or else with the best that it has."""
+    schema = replace(schema, doubts_ids=True)
     if len(named) > 1:
         return _with_named_key(schema, table, named)
     for key in (*_parcel_keys(schema, table), *_block_and_lot(schema, table)):
@@ -76,6 +77,10 @@ def _is_lot(field: Field) -> bool:
     return hints(field.header, "lot number") or hints(field.header, "bare lot")
 
 
+def _blocks(schema: Schema) -> list[str]:
+    return [header for header in schema.headers_of(Role.DISTRICT) if hints(header, "block")]
+
+
 def _is_parcel(field: Field) -> bool:
     return names_a_property(field.header) or field.rule == RECURRING_CODES
 
@@ -87,10 +92,13 @@ def _parcel_keys(schema: Schema, table: pl.DataFrame) -> list[tuple[str, ...]]:
     chosen = tuple(field.header for field in parts if field.rule == NAMED_BY_USER)
     if len(chosen) > 1:
         return [chosen]
-    flats = (*schema.headers_of(Role.FLAT), *(field.header for field in parts if _is_lot(field)))
+    # Without blocks to be numbered in, a "particella" is the whole of the parcel's number.
+    has_blocks = bool(_blocks(schema))
+    lots = [field.header for field in parts if _is_lot(field) and (has_blocks or not _is_parcel(field))]
+    flats = (*schema.headers_of(Role.FLAT), *lots)
     keys = []
     for field in fields:
-        if not _is_lot(field) and (field.role is Role.PROPERTY_ID or _is_parcel(field)):
+        if field.header not in lots and (field.role is Role.PROPERTY_ID or _is_parcel(field)):
             alone = (field.header,)
             keys.append((*alone, *flats) if flats and _splits(alone, flats, schema, table) else alone)
     return keys
@@ -105,7 +113,7 @@ def _splits(key: tuple[str, ...], others: Sequence[str], schema: Schema, table: 
 
 def _block_and_lot(schema: Schema, table: pl.DataFrame) -> list[tuple[str, ...]]:
     """Block and lot, after the borough or section if blocks are numbered anew in each."""
-    blocks = [header for header in schema.headers_of(Role.DISTRICT) if hints(header, "block")]
+    blocks = _blocks(schema)
     lots = [header for header in schema.headers_of(Role.PROPERTY_ID) if _is_lot(schema.field(header))]
     if not blocks or not lots:
         return []

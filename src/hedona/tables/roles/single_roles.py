@@ -13,7 +13,7 @@ from hedona.core.errors import HedonaError
 from hedona.core.spelling import spell
 from hedona.tables.earlier_sales import earlier_sale_headers
 from hedona.tables.io.layout import is_unnamed
-from hedona.tables.parsing.dates import read_days, read_month
+from hedona.tables.parsing.dates import may_be_date, read_days, read_month
 from hedona.tables.parsing.positions import read_angle, read_pair
 from hedona.tables.parsing.units import SQUARE_FEET, SQUARE_METRES
 from hedona.tables.roles.column_profile import MOST, NEARLY_ALL, ColumnProfile
@@ -61,6 +61,10 @@ def _may_be_property_ids(column: ColumnProfile) -> bool:
 
 def _is_varied(column: ColumnProfile) -> bool:
     return column.variety > MOST
+
+
+def _mentions_parcel(column: ColumnProfile) -> bool:
+    return column.hints("property id") and not column.hints("bare lot") and _is_varied(column)
 
 
 def _is_digit_code(text: str) -> bool:
@@ -227,7 +231,7 @@ RULES: tuple[Rule, ...] = (
     *_by_name("day", Role.DAY, 100),
     *_by_name("id", Role.ID, 100),
     *_by_name("property id", Role.ID, 95, _may_be_property_ids, if_misspelt=_is_varied),
-    Rule("mentions a parcel", Role.ID, 92, lambda column: column.hints("property id") and _is_varied(column)),
+    Rule("mentions a parcel", Role.ID, 92, _mentions_parcel),
     Rule(RECURRING_CODES, Role.ID, 91, _may_hold_parcels, when=recurs_at_other_dates),
     *_by_name("record id", Role.ID, 90, _is_varied),
     *_by_name("deed id", Role.ID, 90, _is_varied),
@@ -295,8 +299,8 @@ def _assign_earlier_sale(table: TableProfile) -> None:
     """An earlier price with its date needs a later price beside it. Alone, a "purchase price" is the price."""
     if table.headers_of(Role.PRIOR_PRICE) or table.headers_of(Role.PRIOR_DATE):
         return
-    pair = earlier_sale_headers([column.header for column in table.free if column.is_numeric or column.is_dated])
-    if pair is None or not table.columns[pair[1]].is_dated:
+    pair = earlier_sale_headers([column.header for column in table.free if column.is_numeric or _has_dates(column)])
+    if pair is None or not _has_dates(table.columns[pair[1]]):
         return
     price, date = pair
     choices = {price: Choice(Role.PRIOR_PRICE, "an earlier price"), date: Choice(Role.PRIOR_DATE, "an earlier date")}
@@ -305,6 +309,11 @@ def _assign_earlier_sale(table: TableProfile) -> None:
     has_later_price = rest.headers_of(Role.PRICE) or any(claim.rule.score >= _MENTIONED for claim in paid)
     if has_later_price and not _is_latest_date(table.columns[date], rest):
         table.choices.update(choices)
+
+
+def _has_dates(column: ColumnProfile) -> bool:
+    """A home that never sold before often has 0 for the date."""
+    return column.share(may_be_date) > MOST * column.share(lambda text: text != "0")
 
 
 def _is_latest_date(column: ColumnProfile, table: TableProfile) -> bool:

@@ -147,11 +147,11 @@ NAMES: dict[str, dict[str, str]] = {
 
 # Patterns for part of a name, whose words are separated by single spaces.
 HINTS: dict[str, str] = {
-    "price": r"price|preis|\bprix|prezzo|precio|\brent\b|miete|loyer|affitto|alquiler|价|租金",
+    "price": r"price|preis|\bprix|prezzo|precio|\brent\b|miete|loyer|affitto|alquiler|[价價]|租金",
     "unit price": r"(?:price|preis|prix|prezzo|precio|rent|miete|loyer|[$€£]|chf|eur|usd).*"
     r"(?:/|\b(?:per|pro|par|por|al|au)\b) ?(?:m ?2|sq|qm|mq|ft|sf|square|met)|\bpp(?:sf|sm|m2|sqft)\b|\bpsf\b"
     r"|unit price|(?:quadratmeter|qm|m2) ?(?:preis|price|miete)"
-    r"|^(?:price|preis|prix|prezzo|precio) (?:m ?2|sq|qm|mq)|单价",
+    r"|^(?:price|preis|prix|prezzo|precio) (?:m ?2|sq|qm|mq)|单价|單價",
     "typical": r"\b(?:avg|average|mean|median|index|typical|moyen|medio)\b|durchschnitt|均",
     "estimate": r"\bask|\blist(?:ing|ed)? ?(?:price|prc|rent)|\boffer|\bguide|assess|apprais|estimat|valuation|\bavm\b"
     r"|(?:tax|taxable|market|land|cadastral) val|\b(?:previous|prev|prior|last|original)\b.*(?:price|sale)|angebot"
@@ -170,13 +170,16 @@ HINTS: dict[str, str] = {
     "clerical": r"\b(?:book|bk|page|pg|bookpage|liber|reel|recording|disposition|batch|clerk|notary|notar"
     r"|notaire|notaio|notario|grantor|grantee|seite|pagina|repertorio|protocolo|tomo|libro)\b|\brecord status"
     r"|\b(?:numero|no) volume|\bvolume (?:no|number)|\b(?:entered|created|updated|modified) by"
-    r"|aktenzeichen|grundbuchblatt|页码|登记号",
+    r"|\b(?:buyer|seller|owner|purchaser|vendor)s? names?\b|aktenzeichen|grundbuchblatt|页码|登记号",
+    "numbering": r"\w (?:no|nr|nbr|number)$",
+    "numbered district": r"^(?!.*\b(?:to|from|in|of|dist|distance)\b).*\b(?:tract|ward|block group)$",
     "any code": r"\b(?:code|id)\b",
     "area": r"\b(?:area|size|sf|sq ?ft|sq ?m|m ?2|square f[eo]{2}t(?:age)?|surface|superficie)\b"
-    r"|flache|flaeche|面积",
+    r"|flache|flaeche|面[积積]",
     "bare area": r"^(?:area|area (?:code|no|number|id|name)|(?:market|mls|assessment) area)$",
     "lived in": r"\b(?:liv|living|finished|heated|livable|habitable|util)\b",
-    "whole building": r"\b(?:tot|total|totale|gross|building|bldg|bati|batie|built|construida|coperta|commerciale)\b",
+    "whole building": r"\b(?:tot|total|totale|gross|building|bldg|bati|batie|built|construida|coperta|commerciale)\b"
+    r"|建物",
     "part of a home": r"bsmt|porch|deck|pool|attic|\b(?:1st|2nd|first|second|room|kitchen|avg|average|mean|median)\b",
     "earlier": r"\b(?:previous|prev|prior|last|earlier|former|original|orig|origination|purchase|purchased|acquisition"
     r"|acquired|bought|precedente?|dernier|derniere|achat|acquisto|ultim[oa]|anterior|compra|adquisicion|letzter?s?"
@@ -184,28 +187,30 @@ HINTS: dict[str, str] = {
     "amount": r"\b(?:amount|amt|prc|value|consideration|betrag|montant|importo|importe)\b|金额",
     "not paid": r"\bask|\blist|offer|assess|tax|loan|balance|mortgage|\brent|updat|modif|edit|renov|remod|review|scrap"
     r"|inspect|visit|seen|built|construct|payment",
-    "address": r"\baddr(?:ess)?\b|adresse|anschrift|indirizzo|direccion|domicilio|\bsitus\b|地址",
+    "address": r"\baddr(?:ess)?\b|adresse|anschrift|indirizzo|direccion|domicilio|\bsitus\b|地址|門牌",
     "street": r"^(?:(?:property|prop|site|situs|address|addr|adresse|nom|nome|nombre|code|de|la) )*"
     r"(?:street|st|road|strasse|str|strassenname|rue|voie|via|strada|calle|thoroughfare)(?: name| code| id| address)?$"
     r"|^streetname$|路名|街名|道路名",
-    "street part": r"\b(?:street|st) (?:type|suffix|sfx|prefix|dir|direction|(?:pre|post) ?dir\w*)$|^type de voie$",
+    "street part": r"\b(?:street|st) (?:type|suffix|sfx|prefix|dir|direction|(?:pre|post) ?dir\w*)$|^type de voie$"
+    r"|^street designation$|^tipo (?:de )?via$",
     "house number": r"\b(?:house|street|st|building|bldg|address|addr|civic) ?(?:no|nr|nbr|num|number|#)$|^paon$"
-    r"|haus ?n(?:umme)?r|^adresse numero$|^(?:no|numero|num) (?:de )?(?:voie|rue|calle|portal)$|civico|门牌",
+    r"|haus ?n(?:umme)?r|^adresse numero$|^(?:no|numero|num) (?:de )?(?:voie|rue|calle|portal)$|civico|门牌"
+    r"|^huisnummer$",
     "bare number": r"^(?:house|number|no|nr|num|nummer|numero|haus|portal)$",
     "house suffix": r"\b(?:house|number|adresse|address) (?:suffixe?|letter|addition)$|(?:nummer|nr|adress) ?zusatz"
-    r"|^b / t / q$|^esponente$",
+    r"|^b / t / q$|^esponente$|toevoeging$|^huisletter$",
     "flat number": r"^(?:(?:property|site|address|addr) )?(?:flat|apartment|apt|unit|suite|door|wohnung|whg|appartement"
     r"|interno|puerta)(?: ?(?:no|nr|nbr|num|number|#))?$|^saon$|wohnungs ?n(?:umme)?r"
     r"|^(?:no|numero) (?:d )?appartement$|^subalterno$|室号|房号",
     "block": r"^(?:tax )?(?:block|blk|foglio|flur|manzana)(?: (?:no|nr|num|number|#|id))?$",
     "lot number": r"\blot ?\d? (?:no|nr|nbr|num|number|numero|#|id)$|^(?:no|numero) (?:de )?lot$|^\d(?:er|eme) lot$",
-    "bare lot": r"^(?:tax )?(?:lot|lote|mappale)$",
+    "bare lot": r"^(?:tax )?(?:lot|lote|mappale|particella|flurstuck|flurstueck)$",
     "town": r"\b(?:city|town|municipality|ort|stadt|ville|commune|citta|comune|ciudad|municipio|localidad)\b"
     r"|gemeinde|城市",
     "grade": r"\b(?:grade|quality|qual|qu|qc|condition|cond|cdu|etat|stato|estado|condizion[ei]"
     r"|qualite|qualita|calidad)\b|zustand|qualitat|ausstattung|\bstate of\b|状况|品质|装修",
     "not a grade": r"\b(?:sf|sq ?ft|area|school|air|water|above|below|sale|sales)\b",
-    "built": r"\b(?:year|yr) (?:built|blt)\b|\b(?:built|build|construction) (?:year|yr|in)\b|baujahr",
+    "built": r"\b(?:year|yr) ?(?:built|blt)\b|\b(?:built|build|construction) (?:year|yr|in)\b|baujahr",
     "later works": r"\beff|renov|remod|\badd",
     "index": r"^(?:unnamed 0|index|row|rowid|row (?:id|no|number)|order|column 1|fid|#|)$",
     "date": r"\b(?:date|dt|data|fecha|time|timestamp|period|quarter|month|sold)\b|datum|日期|时间",
@@ -220,7 +225,7 @@ HINTS: dict[str, str] = {
     "district": r"district|neighbou?rhood|\b(?:nbhd|city|town|township|suburb|borough|county|ward|tract|region|state"
     r"|province|municipality|locality|location|subdivision|community|ort|stadt|kreis|kanton|canton|lage|ville|commune"
     r"|quartier|arrondissement|departement|citta|comune|quartiere|zona|provincia|ciudad|barrio|distrito|municipio)\b"
-    r"|stadtteil|ortsteil|gemeinde|bezirk|区域|商圈|城市|城区|区县|行政区|板块|街道|^小区(?:名称?)?$",
+    r"|stadtteil|ortsteil|gemeinde|bezirk|区域|市區|商圈|城市|城区|区县|行政区|板块|街道|^小区(?:名称?)?$",
     "code": r"\b(?:code|type|sub ?class|zoning|zone|category|typ|tipo|id)$|类型|代码",
     "text": r"descri|remark|comment|\b(?:title|headline|summary|notes?|amenities|features|text|titel|titre|titolo"
     r"|titulo)\b|beschreib|bemerk|ausstattung|描述|标题|简介|备注",

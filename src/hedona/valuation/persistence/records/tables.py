@@ -3,7 +3,7 @@
 from hedona.valuation.persistence.records.record import Record
 
 RECORDS = (
-    Record("schema", "tables.schema:Schema", "fields date_order centre reach_m property_key ladder"),
+    Record("schema", "tables.schema:Schema", "fields date_order centre reach_m property_key doubts_ids ladder"),
     Record(
         "field",
         "tables.schema:Field",
