@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from hedona.extractors.enrich import enrich
     from hedona.report.documents import write_home_report, write_model_report
     from hedona.service.app import create_app
+    from hedona.studies.audit import audit
     from hedona.studies.evaluation.api import evaluate
     from hedona.studies.explanation import explain
     from hedona.studies.green import green_premiums
+    from hedona.studies.local_index import price_index
     from hedona.valuation.inspection import inspect
     from hedona.valuation.regressor import HedonaRegressor
     from hedona.valuation.valuer import Valuer, load
@@ -22,6 +24,7 @@ __all__ = [
     "HedonaRegressor",
     "Valuer",
     "__version__",
+    "audit",
     "create_app",
     "enrich",
     "evaluate",
@@ -29,6 +32,7 @@ __all__ = [
     "green_premiums",
     "inspect",
     "load",
+    "price_index",
     "write_home_report",
     "write_model_report",
 ]
@@ -37,6 +41,7 @@ __all__ = [
 _MODULES = {
     "HedonaRegressor": "valuation.regressor",
     "Valuer": "valuation.valuer",
+    "audit": "studies.audit",
     "create_app": "service.app",
     "enrich": "extractors.enrich",
     "evaluate": "studies.evaluation.api",
@@ -44,6 +49,7 @@ _MODULES = {
     "green_premiums": "studies.green",
     "inspect": "valuation.inspection",
     "load": "valuation.valuer",
+    "price_index": "studies.local_index",
     "write_home_report": "report.documents",
     "write_model_report": "report.documents",
 }

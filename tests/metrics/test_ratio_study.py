@@ -58,3 +58,15 @@ def test_a_handful_of_sales_gets_no_mark():
     study = ratio_study(*sample(3))
     assert study["cod"] > 0
     assert (study["cod_low"], study["cod_pass"]) == (None, None)
+
+
+def test_fair_values_in_small_groups_seldom_fail_though_their_figure_is_often_outside():
+    studies = [ratio_study(*sample(30, seed)) for seed in range(100)]
+    assert sum(abs(study["prb"]) > 0.05 for study in studies) >= 5
+    assert sum(not study["prb_pass"] for study in studies) <= 2
+
+
+def test_the_vei_compares_the_dearest_group_with_the_cheapest():
+    prices = np.arange(100.0, 1300, 100)
+    ratios = np.repeat([1.1, 0.9], 6)
+    assert ratio_statistics(prices, prices * ratios)["vei"] == pytest.approx(-20)

@@ -125,14 +125,18 @@ def calibration(axes: Axes, levels: Sequence[float], held: Mapping[str, Sequence
         axis.set_major_formatter(PercentFormatter(1, 0))
 
 
-@drawing
-def over_time(axes: Axes, dates: Array, levels: Floats, title: str) -> None:
-    axes.plot(dates, levels, color=NAVY, linewidth=1.6)
+def _along_dates(axes: Axes, title: str) -> None:
     locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
     axes.set_ylabel(title)
     axes.grid(axis="y")
+
+
+@drawing
+def over_time(axes: Axes, dates: Array, levels: Floats, title: str) -> None:
+    axes.plot(dates, levels, color=NAVY, linewidth=1.6)
+    _along_dates(axes, title)
 
 
 @drawing
@@ -170,3 +174,48 @@ def price_spread(axes: Axes, prices: Floats, money: Money) -> None:
     axes.set(xlabel="Price, without the dearest 1%", ylabel="Sales")
     axes.locator_params(axis="x", nbins=5)
     axes.xaxis.set_major_formatter(money.short)
+
+
+@drawing
+def ratios_by_group(axes: Axes, names: list[str], figures: Floats, accepted: tuple[float, float], title: str) -> None:
+    """A row a name: the figure, then the two ends of its interval. The accepted range is shaded."""
+    name_rows(axes, names, 0.22)
+    axes.axvspan(*accepted, color=PALE, alpha=0.3, linewidth=0)
+    rows = np.arange(len(names))
+    is_outside = (figures[:, 1] > accepted[1]) | (figures[:, 2] < accepted[0])
+    colours = [DOWN if outside else NAVY for outside in is_outside]
+    axes.hlines(rows, figures[:, 1], figures[:, 2], colours, linewidth=1.6)
+    axes.scatter(figures[:, 0], rows, 20, colours, zorder=3)
+    axes.set_xlabel(title)
+
+
+@drawing
+def ratios_over_time(axes: Axes, dates: Array, ratios: Floats, marked: Array | None) -> None:
+    """A dot for each sale, and a line at the marked date. The most extreme ratios are off the chart."""
+    some = thinned(len(ratios))
+    axes.scatter(dates[some], ratios[some], c=BLUE, alpha=0.5, **dot_style(len(ratios)))
+    if marked is not None:
+        axes.axvline(marked, color=DOWN, linewidth=1.2)  # type: ignore[arg-type]
+    axes.set_ylim(*np.quantile(ratios, [0.02, 0.98]) * [0.95, 1.05])
+    _along_dates(axes, "Value over price")
+
+
+@drawing
+def indexes(axes: Axes, dates: Array, figures: Floats, others: Mapping[str, Floats]) -> None:
+    """One index, with the two ends of its interval in the next columns, and other named indexes beside it."""
+    axes.fill_between(dates, figures[:, 1], figures[:, 2], color=PALE, alpha=0.5, linewidth=0)
+    axes.plot(dates, figures[:, 0], color=NAVY, linewidth=1.6, zorder=3)
+    for name, levels in others.items():
+        axes.plot(dates, levels, color=GREY, linewidth=1, linestyle="--", label=name)
+    if others:
+        axes.legend()
+    _along_dates(axes, "Index")
+
+
+@drawing
+def shares_over_time(axes: Axes, dates: Array, shares: Mapping[str, Floats]) -> None:
+    for (name, figures), colour in zip(shares.items(), (NAVY, UP, DOWN), strict=False):
+        axes.plot(dates, figures, "o-", color=colour, markersize=3, linewidth=1.1, label=name)
+    axes.figure.legend(loc="outside upper right", ncols=3)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    _along_dates(axes, "")

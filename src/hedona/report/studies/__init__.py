@@ -1,4 +1,4 @@
-"""Reports on the results of `evaluate`, `explain` and `green`."""
+"""Reports on the results of the studies, a chapter each."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,18 +8,24 @@ from hedona.core.errors import HedonaError
 from hedona.core.options.keywords import PathLike
 from hedona.files.output_folder import OutputFolder
 from hedona.report.page import Chapter, write_page
+from hedona.report.studies.audit import audit_chapter
 from hedona.report.studies.evaluation import evaluation_chapter
 from hedona.report.studies.explanation import explanation_chapter
+from hedona.report.studies.local_index import index_chapter
 from hedona.report.studies.premiums import premiums_chapter
+from hedona.studies.audit import Audit
 from hedona.studies.evaluation import Evaluation
 from hedona.studies.explanation import Explanation
 from hedona.studies.green import GreenStudy
+from hedona.studies.local_index import PriceIndex
 from hedona.studies.result import StudyResult
 
 _CHAPTERS: dict[type[StudyResult], Callable[[Any, str], Chapter]] = {
     Evaluation: evaluation_chapter,
     Explanation: explanation_chapter,
     GreenStudy: premiums_chapter,
+    Audit: audit_chapter,
+    PriceIndex: index_chapter,
 }
 
 

@@ -9,7 +9,6 @@ from typing import Any, Unpack
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import DATE, Column, Homes, Kind
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import FitOptions, PathLike, Table
 from hedona.core.spelling import spell
@@ -18,11 +17,11 @@ from hedona.learners import learner_class
 from hedona.metrics.splits import Split
 from hedona.studies.evaluation.plan import Candidate, EvaluationPlan, Search
 from hedona.studies.evaluation.results import Evaluation
+from hedona.studies.evaluation.segments import column_named
 from hedona.studies.evaluation.study import check_candidates, evaluate_homes
 from hedona.tables.parsing.dates import parse_day
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.roles.matching import find_column
-from hedona.tables.schema import Role, Schema
 
 DEFAULT_MODELS = "default,hedonic"
 JOURNAL_FOLDER = ".unfinished"
@@ -55,19 +54,6 @@ def _ratios(given: str | Sequence[float]) -> tuple[float, ...]:
         raise HedonaError(f"{spell('ratios')} takes numbers such as 8:2 or 8:1:1, not '{given}'.") from error
 
 
-def _column(name: str, table: pl.DataFrame, schema: Schema, homes: Homes) -> Column:
-    """As the model read it if it did, and otherwise as the table has it. Measured columns count too."""
-    own = {key: column for key, column in homes.columns.items() if column.kind in (Kind.NUMBER, Kind.CATEGORY)}
-    header = find_column(name, list(dict.fromkeys([*table.columns, *own])))
-    if header in own:
-        return own[header]
-    if header == schema.header_of(Role.DATE):
-        return homes.columns[DATE]
-    if table[header].dtype.is_numeric():
-        return Column(Kind.NUMBER, read_numbers(table[header]))
-    return Column(Kind.CATEGORY, table[header].cast(pl.String).str.strip_chars().replace("", None).to_numpy())
-
-
 def evaluate(
     sales: Table,
     output: PathLike | None = None,
@@ -87,6 +73,7 @@ def evaluate(
     screen_test: bool = False,
     estimate: str | Iterable[str] = (),
     by: str | Iterable[str] = (),
+    market: str | None = None,
     ablate: bool = False,
     importance: bool = False,
     tune: bool = False,
@@ -120,6 +107,8 @@ def evaluate(
         Columns of present estimates, each scored as a model.
     by
         More columns to break the results down by.
+    market
+        "uniform", "mixed" or "rural", which sets the accepted COD. Unless given, it is judged from the homes.
     ablate, importance
         Whether to measure what each modality adds to the first model, and each column's permutation importance.
     tune, trials, trial_repeats
@@ -150,6 +139,7 @@ def evaluate(
         screen=screen,
         screen_test=screen_test,
         by=tuple(_listed(by)),
+        market=market,
         ablate=ablate,
         importance=importance,
         tune=Search(trials, trial_repeats) if tune else None,
@@ -173,7 +163,7 @@ def evaluate(
         plan,
         journal=None if output is None else Path(output, JOURNAL_FOLDER),
         estimates={header: read_numbers(table[header]) for header in headers},
-        columns={name: _column(name, table, pipeline.schema, homes) for name in names},
+        columns={name: column_named(name, table, pipeline.schema, homes) for name in names},
     )
     evaluation.facts["price_unit"] = pipeline.schema.price_unit
     if output is not None:

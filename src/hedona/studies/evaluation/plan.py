@@ -8,6 +8,7 @@ from hedona.core.errors import HedonaError, require_extra
 from hedona.core.homes import Homes
 from hedona.core.spelling import spell
 from hedona.metrics.splits import Split
+from hedona.studies.market_kind import check_market
 from hedona.valuation.intervals.conformal import check_level
 
 Change = Callable[[Homes], Homes]
@@ -44,6 +45,7 @@ class EvaluationPlan:
     """The design of an evaluation: its split, its seeds and its further studies.
 
     Each seed deals the folds anew and seeds the learners. `by` names more columns to break results down by.
+    `market` sets the accepted COD, and is judged from the homes unless given.
     """
 
     split: Split = field(default_factory=Split)
@@ -53,11 +55,13 @@ class EvaluationPlan:
     screen: bool = True
     screen_test: bool = False
     by: tuple[str, ...] = ()
+    market: str | None = None
     ablate: bool = False
     importance: bool = False
     tune: Search | None = None
 
     def __post_init__(self) -> None:
         check_level(self.level)
+        check_market(self.market)
         if not self.seeds:
             raise HedonaError(f"{spell('repeats')} needs at least 1.")

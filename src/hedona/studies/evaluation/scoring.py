@@ -14,6 +14,7 @@ from hedona.metrics.splits import spatial_blocks
 from hedona.studies.evaluation.fitting import Run
 from hedona.studies.evaluation.importance import columns_by_source
 from hedona.studies.evaluation.segments import Segments
+from hedona.studies.market_kind import market_kind
 
 Row = dict[str, Any]
 POWERS = {"log_mae": 1, "log_mse": 2}
@@ -33,10 +34,11 @@ def _mean_figures(runs: Sequence[Run]) -> Row:
 class Scorer:
     """Scores runs on `homes`. Methods that take `runs` take one model's, and pool its folds and seeds."""
 
-    def __init__(self, homes: Homes, seed: int) -> None:
+    def __init__(self, homes: Homes, seed: int, market: str | None = None) -> None:
         assert homes.prices is not None
         self._homes = homes
         self._seed = seed
+        self._market = market or market_kind(homes)
         self._prices = homes.prices
         self._log_prices = homes.log_prices
         self._blocks = spatial_blocks(homes)
@@ -48,7 +50,7 @@ class Scorer:
 
     def _measures(self, sales: Ints, logs: Floats) -> Row:
         count = len(np.unique(sales))
-        study = ratio_study(self._prices[sales], np.exp(logs[0]), self._seed, count)
+        study = ratio_study(self._prices[sales], np.exp(logs[0]), self._seed, count, self._market)
         return {"n": count} | self._accuracy(sales, logs) | study
 
     def mean_by_sale(self, pairs: Iterable[tuple[Ints, Floats]]) -> Floats:

@@ -5,13 +5,17 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.coordinates import centre_of
-from hedona.core.homes import Column, Homes, Kind, Tag
+from hedona.core.homes import DATE, Column, Homes, Kind, Tag
 from hedona.metrics.splits import coarsest_cells
 from hedona.studies.phases import PHASES, market_phases
 from hedona.studies.tiers import TIERS, tier_edges
+from hedona.tables.parsing.numbers import read_numbers
+from hedona.tables.roles.matching import find_column
+from hedona.tables.schema import Role, Schema
 from hedona.valuation.market_index.index import MarketIndex
 
 MISSING = "(missing)"
@@ -41,6 +45,19 @@ class Segments:
     @classmethod
     def cut(cls, numbers: Floats, edges: Floats, names: list[str]) -> Self:
         return cls([*names, MISSING], np.where(np.isnan(numbers), len(names), np.searchsorted(edges, numbers, "right")))
+
+
+def column_named(name: str, table: pl.DataFrame, schema: Schema, homes: Homes) -> Column:
+    """As the model read it if it did, and otherwise as the table has it. Measured columns count too."""
+    own = {key: column for key, column in homes.columns.items() if column.kind in (Kind.NUMBER, Kind.CATEGORY)}
+    header = find_column(name, list(dict.fromkeys([*table.columns, *own])))
+    if header in own:
+        return own[header]
+    if header == schema.header_of(Role.DATE):
+        return homes.columns[DATE]
+    if table[header].dtype.is_numeric():
+        return Column(Kind.NUMBER, read_numbers(table[header]))
+    return Column(Kind.CATEGORY, table[header].cast(pl.String).str.strip_chars().replace("", None).to_numpy())
 
 
 def _number_name(number: float, column: Column) -> str:

@@ -120,7 +120,7 @@ def _estimate_runs(label: str, estimates: Floats, rounds: Rounds) -> list[Run]:
 def _tabulate(
     sales: Homes, outcome: _Outcome, plan: EvaluationPlan, by: Mapping[str, Column], modalities: list[str], facts: Row
 ) -> Evaluation:
-    scorer = Scorer(sales, plan.seeds[0])
+    scorer = Scorer(sales, plan.seeds[0], plan.market)
     reference = next(iter(outcome.runs.values()))
     segments = usual_segments(sales, scorer.mean_by_sale((run.test, run.log_value) for run in reference))
     segments |= {f"column {name}" if name in segments else name: by_column(column) for name, column in by.items()}

@@ -1,0 +1,17 @@
+import polars as pl
+import pytest
+from markets.city import generate_city
+
+from hedona.core.options import Inputs
+from hedona.extractors.pipeline import InputPipeline
+from hedona.studies.market_kind import market_kind
+
+NEW_AND_ALIKE = [2005 + pl.col("year_built") % 10, 90 + pl.col("floor_area_m2") % 30]
+SPREAD_OUT = [52.5 + 40 * (pl.col("latitude") - 52.5), -2 + 40 * (pl.col("longitude") + 2)]
+
+
+@pytest.mark.parametrize(("changes", "kind"), [([], "mixed"), (NEW_AND_ALIKE, "uniform"), (SPREAD_OUT, "rural")])
+def test_the_kind_follows_the_homes(changes, kind):
+    sales = generate_city(500, flat_share=0, resale_share=0).sales
+    sales = sales.with_columns(change.alias(change.meta.root_names()[0]) for change in changes)
+    assert market_kind(InputPipeline.infer(sales, None, Inputs(), priced=True)[1]) == kind
