@@ -142,3 +142,5 @@ def test_spellings_of_one_level_count_once(sales):
     levels = sorted(sales["type"].unique())
     table = with_first(sales, "type", [levels[0].upper(), f"{levels[1]}."])
     assert count_distinct(read(table)[0].field("type"), table["type"]) == len(levels)
+    streets = sales.with_columns(street=pl.Series(["High St", "HIGH\xa0STREET", "Mill Road", "Mill Rd."] * 100))
+    assert count_distinct(read(streets)[0].field("street"), streets["street"]) == 2

@@ -70,11 +70,12 @@ def flag_absent(
 ) -> dict[Flag, Bools]:
     """For each fact, the rows that do not give it. Of `records`, these are the ones that omit its key."""
     flags = {}
+    null_counts = {} if records is None or not table.width else table.null_count().row(0, named=True)
     for header in _facts(schema):
         own_header = matches.get(header)
         if not own_header:
             flags[Flag(FlagCode.NOT_GIVEN, header)] = np.ones(table.height, bool)
-        elif records is not None and table[own_header].has_nulls():
+        elif records is not None and null_counts[own_header]:
             flags[Flag(FlagCode.NOT_GIVEN, header)] = _omitting(records, table[own_header])
     return flags
 

@@ -8,11 +8,13 @@ from hedona.core.flags import FlagCode
 from hedona.core.homes import Homes
 from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.cells import count_texts
-from hedona.tables.schema import Field, Schema
+from hedona.tables.places.addresses import number_key, street_key
+from hedona.tables.schema import Field, Role, Schema
 
 logger = logging.getLogger(__name__)
 
 UNREADABLE_DATES = "unreadable dates"
+_ADDRESS_KEYS = {Role.STREET: street_key, Role.HOUSE: number_key, Role.FLAT: number_key}
 _UNUSED_CELLS = frozenset(
     {
         FlagCode.UNREADABLE,
@@ -27,6 +29,8 @@ _UNUSED_CELLS = frozenset(
 def count_distinct(field: Field, cells: pl.Series) -> int:
     """A column's distinct values as the model sees them, so that the spellings of one level count once."""
     texts = count_texts(cells)
+    if field.role in _ADDRESS_KEYS:
+        return len(set(map(_ADDRESS_KEYS[field.role], texts)))
     if field.postcode and field.levels:
         return len(set(map(field.postcode.full_code, texts)) - {None})
     if field.scale:
