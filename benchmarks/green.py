@@ -17,7 +17,7 @@ from hedona.extractors.pipeline import InputPipeline
 from hedona.studies.green.nuisance import expect
 from hedona.studies.green.study import choose_attributes, compare
 from hedona.studies.green.tables import adjusted_p_values
-from hedona.valuation.price_model import reasons_to_exclude
+from hedona.valuation.screening.exclusion import reasons_to_exclude
 
 STEP = np.log(1.02)
 # The estimator's settings were chosen on seeds below these.

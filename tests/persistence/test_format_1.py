@@ -21,6 +21,8 @@ RELATIVE_TOLERANCE = 1e-4
 FSD_TOLERANCE = 2e-4
 PERCENT_TOLERANCE = 0.02
 
+NO_FACTS = ["no text", "no photos", "no aerial picture", "no street picture", "no surroundings"]
+
 # An encoder's precision is chosen once a process, so each fixture is valued in a process of its own.
 VALUE_HOMES = """
 import json, sys
@@ -47,12 +49,15 @@ def model_folder(fixture: Path, scratch: Path) -> Path:
 
 
 def keywords_of(fixture: Path) -> dict[str, object]:
-    """The keywords that gave `values.csv`. Its header tells how many comparables and drivers were asked for."""
+    """The keywords that gave `values.csv`. Its header tells how many comparables and drivers were asked for.
+
+    Format 1 left a home's own sales out, as `blind` does now.
+    """
     header = pl.read_csv(fixture / "values.csv").columns
     comparables = [name for name in header if re.fullmatch(r"comparable_\d+_id", name)]
     drivers = [name for name in header if re.fullmatch(r"driver_\d+", name)]
     inputs = json.loads((fixture / "inputs.json").read_bytes())
-    return inputs | {"comparables": len(comparables), "drivers": len(drivers)}
+    return inputs | {"comparables": len(comparables), "drivers": len(drivers), "blind": True}
 
 
 def absolute_tolerance(column: str, expected: pl.DataFrame) -> float:
@@ -76,8 +81,20 @@ def test_a_format_1_model_gives_the_values_that_it_gave(name, environment, tmp_p
 
     values = pl.read_parquet(output)
     expected = pl.read_csv(fixture / "values.csv", schema_overrides=values.schema)
-    for column in expected.columns:
-        tolerance = absolute_tolerance(column, expected)
+    # A home that lacks facts now has them inferred, and what a home lacks is no longer a driver.
+    lacks = values["flags"].str.split("; ").list.eval(pl.element().filter(pl.element().str.starts_with("no ")))
+    has_all_facts = lacks.list.set_difference(NO_FACTS).list.len() == 0
+    cells = pl.read_csv(fixture / "homes.csv", infer_schema=False)
+    is_complete = (lacks.list.len() == 0) & (cells.select(pl.sum_horizontal(pl.all().is_null())).to_series() == 0)
+    assert values["value"].null_count() == expected["value"].null_count()
+    assert has_all_facts.mean() >= 0.75
+    assert is_complete.mean() >= 0.4
+    # The bands of confidence have changed. They follow from the fsd and the flags, which have not.
+    for column in expected.drop("confidence").columns:
+        rows = is_complete if "driver" in column or column == "typical_value" else has_all_facts
         assert_frame_equal(
-            values.select(column), expected.select(column), rel_tol=RELATIVE_TOLERANCE, abs_tol=tolerance
+            values.filter(rows).select(column),
+            expected.filter(rows).select(column),
+            rel_tol=RELATIVE_TOLERANCE,
+            abs_tol=absolute_tolerance(column, expected),
         )

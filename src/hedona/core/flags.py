@@ -31,6 +31,12 @@ class FlagCode(StrEnum):
     OUTSIDE_SALES = "outside_sales"
     FAR_FROM_SALES = "far_from_sales"
     DATE_OUTSIDE_SALES = "date_outside_sales"
+    FACTS_INFERRED = "facts_inferred"
+    COARSE_GEOCODE = "coarse_geocode"
+    IMPOSSIBLE_ENTRY = "impossible_entry"
+    BUILT_AFTER_DATE = "built_after_date"
+    POSTCODE_CONTRADICTS_PIN = "postcode_contradicts_pin"
+    UNUSABLE_EARLIER_PRICE = "unusable_earlier_price"
 
     NO_PHOTOS = "no_photos"
     NO_PICTURE = "no_picture"
@@ -55,6 +61,10 @@ class FlagCode(StrEnum):
     OUTSIDE_MAP = "outside_map"
     BEFORE_SERIES = "before_series"
     STALE_SERIES = "stale_series"
+
+
+# These tell of a slip that was put right, so a value with no other flag can still have high confidence.
+HARMLESS = frozenset({FlagCode.SWAPPED_COORDINATES})
 
 
 class Wording(NamedTuple):
@@ -102,6 +112,23 @@ WORDINGS = {
     FlagCode.DATE_OUTSIDE_SALES: Wording(
         "date far outside the sales",
         "The valuation date is over a year from the sales, and the market may have moved.",
+    ),
+    FlagCode.FACTS_INFERRED: Wording(
+        "many facts inferred", "Many facts were not given, and were inferred from like sales. " + _WIDER
+    ),
+    FlagCode.COARSE_GEOCODE: Wording(
+        "coarse geocode", "The position marks an area, and not this home's own address. " + _WIDER
+    ),
+    FlagCode.IMPOSSIBLE_ENTRY: Wording("impossible {column}", "{label}: the entry cannot be true, and was left out."),
+    FlagCode.BUILT_AFTER_DATE: Wording(
+        "{column} is after the date", "{label}: this is after the valuation date. Check the entry and the date."
+    ),
+    FlagCode.POSTCODE_CONTRADICTS_PIN: Wording(
+        "{column} contradicts the position", "{label}: the sales with this code lie far from the position. Check both."
+    ),
+    FlagCode.UNUSABLE_EARLIER_PRICE: Wording(
+        "earlier price not used",
+        "The earlier price was not used: its date is missing, is long before the sales, or is not before this date.",
     ),
     FlagCode.NO_PHOTOS: Wording("no photos", "The home was valued with no photos. " + _WIDER),
     FlagCode.NO_PICTURE: Wording("no {picture}", "The home was valued with no {picture}. " + _WIDER),

@@ -45,6 +45,10 @@ class Tag(StrEnum):
     BUILDING = "building"  # a category that names one building, such as a street and a house number
 
 
+# More of an attribute with one of these tags, or a better one, never lowers a value.
+RISING_TAGS = frozenset({Tag.AREA, Tag.CERTIFICATE, Tag.GRADE})
+
+
 @dataclass(frozen=True)
 class Column:
     """One fact about every home.

@@ -20,10 +20,15 @@ NO_FOLD = -1
 
 @dataclass(frozen=True)
 class Prediction:
-    """Log prices, and any features for the error model: a column each, higher where the learner knows less."""
+    """Log prices, and any features for the error model: a column each, higher where the learner knows less.
+
+    A learner that can tell what the other homes of a sale's fold would add to its held-out prediction gives that as
+    `fold_corrections`. With them, the sale is predicted from all the sales but those of its own home.
+    """
 
     log_prices: Floats
     uncertainty_features: Floats
+    fold_corrections: Floats | None = None
 
 
 class Configurable:
@@ -81,6 +86,7 @@ class Learner(ABC):
 
     fold_count: int
     probe_count: int
+    gives_fold_corrections: bool = False
 
     @abstractmethod
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:

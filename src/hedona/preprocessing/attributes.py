@@ -1,7 +1,9 @@
 """Numbers and categories as a matrix, in the forms that learners ask for."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import Self
 
@@ -13,10 +15,23 @@ from hedona.core.homes import Homes, Kind
 UNSEEN = -1
 
 
+class Levels:
+    """A category's levels, numbered in order."""
+
+    def __init__(self, levels: Iterable[str | None]) -> None:
+        self._places = {level: place for place, level in enumerate(levels)}
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def codes(self, values: Array) -> Ints:
+        """Each value's number, or `UNSEEN`."""
+        return np.fromiter(map(self._places.get, values, repeat(UNSEEN)), np.int32, len(values))
+
+
 def category_codes(values: Array, levels: list[str | None]) -> Ints:
     """Each value's place among `levels`, or `UNSEEN`."""
-    places = {level: place for place, level in enumerate(levels)}
-    return np.fromiter(map(places.get, values, repeat(UNSEEN)), np.int32, len(values))
+    return Levels(levels).codes(values)
 
 
 def common_levels(values: Array, most: int | None = None, least_count: int = 1) -> list[str | None]:
@@ -48,9 +63,13 @@ class Attributes:
     def code_matrix(self, homes: Homes) -> Ints:
         """A column a category."""
         matrix = np.empty((len(homes), len(self.levels)), np.int32)
-        for place, (name, levels) in enumerate(self.levels.items()):
-            matrix[:, place] = category_codes(homes.columns[name].values, levels)
+        for place, (name, levels) in enumerate(self._numbered_levels.items()):
+            matrix[:, place] = levels.codes(homes.columns[name].values)
         return matrix
+
+    @cached_property
+    def _numbered_levels(self) -> dict[str, Levels]:
+        return {name: Levels(levels) for name, levels in self.levels.items()}
 
     def one_hot(self, codes: Ints) -> Floats:
         """A column a level. An unseen or rare level has none."""

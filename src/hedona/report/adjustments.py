@@ -7,7 +7,7 @@ from hedona.core.homes import Homes
 from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, entry_under, percent, source_label
 from hedona.report.page import Table
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.shapley.drivers import mixed_homes
+from hedona.valuation.shapley.drivers import mixed_homes, not_given
 from hedona.valuation.valuations import Valuation
 
 MAX_ROWS = 9
@@ -25,11 +25,27 @@ def _steps(model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]
     return np.where(np.abs(np.diff(log_values)) < 2e-5, 0, np.diff(prices))
 
 
+def _with_facts_of(subject: Homes, sales: Homes, sale: int, names: list[str]) -> Homes:
+    return subject.with_columns({name: sales.columns[name].take(slice(sale, sale + 1)) for name in names})
+
+
 def adjustments(model: PriceModel, valuation: Valuation) -> dict[str, Floats]:
     """By source, an amount for each comparable. The date comes first and the location second, as valuers order them."""
     groups = model.sales.by_source(dict.fromkeys(model.sales.of_modality("photos"), "photos"))
     sources = sorted(groups, key=lambda source: _ORDER.get(model.sales.columns[groups[source][0]].modality, 2))
-    steps = [_steps(model, valuation.home, sale, [groups[source] for source in sources]) for sale in valuation.sales]
+    # What is not given of the home gets no adjustment.
+    subjects = model.subjects(valuation.home)
+    is_silent = not_given(model, subjects, [groups[source] for source in sources])[0]
+    silent = [name for source, lacks in zip(sources, is_silent, strict=True) if lacks for name in groups[source]]
+    steps = [
+        _steps(
+            model,
+            _with_facts_of(subjects.homes, model.sales, sale, silent),
+            sale,
+            [groups[source] for source in sources],
+        )
+        for sale in valuation.sales
+    ]
     return dict(zip(sources, np.transpose(steps), strict=True))
 
 

@@ -134,6 +134,7 @@ def write_home_report(
     as_of: AsOf = None,
     level: float = 0.9,
     comparables: int = 5,
+    blind: bool = False,
     studies: PathLike | Iterable[PathLike] = (),
     title: str = "",
     notice: str = "",
@@ -145,7 +146,7 @@ def write_home_report(
     ----------
     valuer
         A fitted model.
-    homes, as_of, level, **options
+    homes, as_of, level, blind, **options
         As for `Valuer.value`.
     path
         The file to write, which ends in `.html`.
@@ -172,7 +173,7 @@ def write_home_report(
     >>> hedona.write_home_report(valuer, town[100:], "home.html", title="12 Mill Lane").name
     'home.html'
     """
-    terms = Terms(as_of=as_of, level=level, comparables=comparables)
+    terms = Terms(as_of=as_of, level=level, comparables=comparables, blind=blind)
     inputs = Inputs.of(**options)
     return report_homes(
         valuer, homes, path, inputs, terms, ids=ids, pages=pages, studies=studies, title=title, notice=notice

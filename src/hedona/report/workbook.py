@@ -20,6 +20,7 @@ _GUIDE = (
     ("fsd", "The price falls within this share of the value about 68% of the time."),
     ("confidence", "High, medium or low, by the fsd and by how well the sales cover the home."),
     ("flags", "What is missing or unusual about the home."),
+    ("ask_for", "The missing facts that would narrow the range most."),
     (REVIEW, "Sort by this to bring the doubtful homes to the top."),
     ("", "1: no value, or low confidence. 2: flagged. 3: medium confidence. 4: high confidence."),
 )

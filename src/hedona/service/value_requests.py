@@ -23,6 +23,7 @@ OPTIONS = {
     "level": Annotated[float, Field(gt=0, lt=1, description="The share of prices that ranges hold: 0.9 unless given.")],
     "comparables": Annotated[int, Field(ge=0, le=MAX_COMPARABLES, description="How many comparables to add.")],
     "drivers": Annotated[int, Field(ge=0, le=MAX_DRIVERS, description="How many drivers to add, in /v1/value.")],
+    "blind": Annotated[bool, Field(description="Leave each home's own earlier prices out.")],
 }
 
 

@@ -8,7 +8,6 @@ from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.text.sentence_splitting import without_green_sentences
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.shapley.drivers import delivering_folds
 from hedona.valuation.shapley.typical import made_typical
 
 TIERS = ("low", "middle", "high")
@@ -23,5 +22,5 @@ def tiers_without_green(model: PriceModel, homes: Homes, also_green: Iterable[st
     """Each home's third, by its value with the typical home's green attributes and no green claims."""
     texts = {name: c.holding(without_green_sentences(c.values)) for name, c in homes.of_kind(Kind.TEXT).items()}
     green = {*homes.tagged(Tag.GREEN), *homes.tagged(Tag.CERTIFICATE), *also_green}
-    values = model.predict(made_typical(model, homes.with_columns(texts), green), delivering_folds(model, homes))
+    values = model.predict(made_typical(model, homes.with_columns(texts), green), model.own_folds(homes))
     return np.array(TIERS, object)[np.searchsorted(tier_edges(values), values)]

@@ -90,12 +90,13 @@ class ComparableSearch:
         return nearest.rows, nearest.metres
 
     def _best(self, homes: Homes, log_values: Floats, own_sale: Ints, count: int) -> Ints:
-        """The best candidates, one a property and never the home's own."""
+        """The best candidates, one a property and never the home's own, nor a sale that is under review."""
         candidates, gaps = self._candidates(homes, log_values)
         learned = self._model.learner.dissimilarity(homes, candidates)
         if learned is not None:
             gaps = np.hypot(learned, gaps / 2)
 
+        gaps[self._model.calibrated.under_review[candidates]] = np.inf
         properties = self._model.fitted.properties
         candidate_properties = properties[candidates]
         was_sold = own_sale[:, None] != UNKNOWN
@@ -111,10 +112,15 @@ class ComparableSearch:
         return best
 
     def find(self, homes: Homes, appraisal: Appraisal, count: int) -> Comparables:
-        """Each home's comparables. A price is adjusted by the ratio of the home's value to the sale's held-out one."""
+        """Each home's comparables. A price is adjusted by the ratio of the home's value to the sale's held-out one.
+
+        A home is matched with its inferred facts, so one without a pin gets sales of its own street or district.
+        """
         best = np.empty((len(homes), count), int)
         for some in slices(len(homes), ROWS_AT_ONCE):
-            best[some] = self._best(homes.take(some), appraisal.log_value[some], appraisal.sale[some], count)
+            best[some] = self._best(
+                appraisal.completed.take(some), appraisal.log_value[some], appraisal.sale[some], count
+            )
 
         sold_at = self._model.sales.position
         metres = np.full(best.shape, np.nan)

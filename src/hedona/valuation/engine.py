@@ -22,7 +22,7 @@ from hedona.valuation.persistence.document import Document
 from hedona.valuation.persistence.saved_model import from_document, load_model, to_document
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import SaleRecords, text_column
-from hedona.valuation.shapley.drivers import explain_homes
+from hedona.valuation.shapley.drivers import explain_appraisal
 from hedona.valuation.terms import Terms
 from hedona.valuation.valuations import Valuations
 
@@ -113,9 +113,9 @@ class Engine:
     def value(self, batch: Batch, terms: Terms) -> Valuations:
         """Value the homes, and find what else the terms ask for."""
         homes = batch.homes
-        appraisal = self.model.appraise(homes, terms.level)
+        appraisal = self.model.appraise(homes, terms.level, blind=terms.blind)
         comparables = self._comparable_search.find(homes, appraisal, terms.comparables) if terms.comparables else None
-        drivers = explain_homes(self.model, homes) if terms.drivers else None
+        drivers = explain_appraisal(self.model, appraisal) if terms.drivers else None
         return Valuations(homes, batch.ids, terms, appraisal, comparables, drivers, self._records)
 
     def value_in_parts(self, batch: Batch, terms: Terms) -> list[Valuations]:

@@ -98,3 +98,20 @@ def excluded_sales(model: PriceModel) -> pl.DataFrame:
             "reason": text_column(model.fitted.reasons),
         }
     )
+
+
+def sales_to_review(model: PriceModel) -> pl.DataFrame:
+    """The sales that lie far from their held-out values, with their rows from 1, the furthest first."""
+    rows = np.flatnonzero(model.calibrated.under_review)
+    rows = rows[np.argsort(-np.abs(model.errors[rows]), kind="stable")]
+    sales = model.sales.take(rows)
+    assert sales.prices is not None
+    return pl.DataFrame(
+        {
+            "row": pl.Series(sales.rows + 1),
+            "id": text_column(names_of(sales)),
+            "price": number_column(sales.prices),
+            "date": dates_of(days_or_nan(sales)),
+            "held_out_value": number_column(money(np.exp(model.calibrated.held_out[rows]))),
+        }
+    )

@@ -16,12 +16,16 @@ ALL_DRIVERS = sys.maxsize
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """The terms of a valuation: its date, the level of its ranges, and how much evidence comes with each value."""
+    """The terms of a valuation: its date, the level of its ranges, and how much evidence comes with each value.
+
+    If `blind`, no price of a home counts towards its own value.
+    """
 
     as_of: AsOf = None
     level: float = 0.9
     comparables: int = 0
     drivers: int = 0
+    blind: bool = False
 
     def __post_init__(self) -> None:
         check_level(self.level)

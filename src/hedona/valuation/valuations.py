@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array, Bools, Floats
-from hedona.core.flags import Flag, joined_phrases
+from hedona.core.flags import HARMLESS, Flag, joined_phrases
 from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
 from hedona.extractors.pipeline import EMPTY_ROW
@@ -27,8 +27,8 @@ from hedona.valuation.shapley.drivers import Drivers, driver_columns
 from hedona.valuation.terms import Terms
 
 CONFIDENCES = ("high", "medium", "low")
-HIGH_CONFIDENCE_FSD = 0.15
-LOW_CONFIDENCE_FSD = 0.30
+HIGH_CONFIDENCE_FSD = 0.13
+LOW_CONFIDENCE_FSD = 0.20
 # An FSD of sinh(3), or about 1,000%, already says that nothing is known.
 MAX_LOG_DEVIATION = 3
 
@@ -82,6 +82,12 @@ class Valuations:
         flags = {flag: applies & ~empty for flag, applies in self.appraisal.flags.items()}
         return flags | {EMPTY_ROW: empty}
 
+    @property
+    def _is_doubted(self) -> Bools:
+        """The homes with a flag that touches their value."""
+        touching = [applies for flag, applies in self.flags.items() if flag.code not in HARMLESS]
+        return np.asarray(np.any(touching, axis=0))
+
     @cached_property
     def figures(self) -> dict[str, pl.Series]:
         """The columns that every valuation has. A line here adds one to every view."""
@@ -94,11 +100,12 @@ class Valuations:
             "low": number_column(money(np.exp(appraisal.log_low)), empty),
             "high": number_column(money(np.exp(appraisal.log_high)), empty),
             "fsd": number_column(fsd, empty),
-            "confidence": text_column(_confidence(fsd, appraisal.uncovered, empty)),
+            "confidence": text_column(_confidence(fsd, self._is_doubted, appraisal.uncovered, empty)),
             "as_of": dates_of(np.where(empty, np.nan, days_or_nan(self.homes))),
             "flags": text_column(joined_phrases(self.flags, len(self.homes))),
             "last_sale_price": self.records.prices(last_sales),
             "last_sale_date": self.records.dates(last_sales),
+            "ask_for": text_column(appraisal.ask_for),
         }
 
     @cached_property
@@ -183,9 +190,9 @@ def _forecast_standard_deviation(log_deviation: Floats) -> Floats:
     return np.round(np.sinh(np.minimum(log_deviation, MAX_LOG_DEVIATION)), 4)
 
 
-def _confidence(fsd: Floats, uncovered: Bools, empty: Bools) -> Array:
+def _confidence(fsd: Floats, is_doubted: Bools, uncovered: Bools, empty: Bools) -> Array:
     grades = np.full(len(fsd), "high", object)
-    grades[fsd >= HIGH_CONFIDENCE_FSD] = "medium"
+    grades[is_doubted | (fsd > HIGH_CONFIDENCE_FSD)] = "medium"
     grades[uncovered | (fsd > LOW_CONFIDENCE_FSD)] = "low"
     grades[empty] = None
     return grades

@@ -12,14 +12,14 @@ from hedona.core.homes import Homes
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import FitOptions, Ids, PathLike, PlainTable, Table, ValueOptions, id_texts
 from hedona.extractors.pipeline import InputPipeline
-from hedona.metrics.accuracy import log_errors, percentage_errors, range_quality
+from hedona.metrics.accuracy import log_errors, percentage_errors
 from hedona.tables.io.frames import in_kind
 from hedona.valuation.comparables import MAX_COMPARABLES
 from hedona.valuation.engine import Engine
 from hedona.valuation.persistence.saved_model import save_model
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.refit import refit
-from hedona.valuation.results import dates_of, excluded_sales
+from hedona.valuation.results import dates_of, excluded_sales, sales_to_review
 from hedona.valuation.terms import AsOf as AsOf
 from hedona.valuation.terms import Terms
 
@@ -145,6 +145,7 @@ class Valuer:
         level: float = 0.9,
         comparables: int = 0,
         drivers: int = 0,
+        blind: bool = False,
         **options: Unpack[ValueOptions],
     ) -> pl.DataFrame: ...
 
@@ -157,6 +158,7 @@ class Valuer:
         level: float = 0.9,
         comparables: int = 0,
         drivers: int = 0,
+        blind: bool = False,
         **options: Unpack[ValueOptions],
     ) -> "pd.DataFrame": ...
 
@@ -168,6 +170,7 @@ class Valuer:
         level: float = 0.9,
         comparables: int = 0,
         drivers: int = 0,
+        blind: bool = False,
         **options: Unpack[ValueOptions],
     ) -> "pl.DataFrame | pd.DataFrame":
         """Give each home a value, a range and flags.
@@ -175,7 +178,7 @@ class Valuer:
         Parameters
         ----------
         homes
-            A table with the columns of the sales. It needs no price.
+            A table with some or all of the columns of the sales. It needs no price.
         as_of
             The date to value every home at. Unless given, a home's own date, or else that of the latest sale.
         level
@@ -184,6 +187,8 @@ class Valuer:
             How many comparable sales to add to each row, up to 20.
         drivers
             How many of the largest drivers of the value to add to each row.
+        blind
+            Leave each home's own earlier prices out, so that sold and unsold homes are treated alike.
         **options
             The input flags of `hedona value`, such as `photos="photos/"`.
 
@@ -192,7 +197,7 @@ class Valuer:
         DataFrame
             A row for each home, in order: pandas on the same index if pandas came in, and Polars otherwise.
         """
-        terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers)
+        terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind)
         parts = engine_of(self).value_table(homes, Inputs.of(**options), terms)
         return in_kind(pl.concat(part.frame() for part in parts), homes)
 
@@ -234,6 +239,11 @@ class Valuer:
         return excluded_sales(self.model)
 
     @property
+    def review(self) -> pl.DataFrame:
+        """The sales that were kept, but lie far from their held-out values. None of them is given as a comparable."""
+        return sales_to_review(self.model)
+
+    @property
     def market_index(self) -> pl.DataFrame | None:
         """The price of a like home over time, 100 at the latest sale. None if the dates show no trend."""
         index = self.model.index
@@ -245,15 +255,17 @@ class Valuer:
 
     @property
     def accuracy(self) -> dict[str, float]:
-        """How well each sale was valued by a fit that never saw its property."""
+        """How well each sale was valued by a fit that never saw its property.
+
+        `coverage` is that of the 90% ranges on the latest third of the sales, when they are calibrated on the rest.
+        """
         log_prices = self.model.sales.log_prices
         log_values = log_prices - self.model.errors
         prices = np.exp(log_prices)
         values = np.exp(log_values)
-        low, high = np.exp(self.model.held_out_ranges(0.9))
         figures = log_errors(log_prices, log_values)
         figures |= percentage_errors(prices, values)
-        figures |= range_quality(prices, values, low, high)
+        figures["coverage"] = self.model.checked_coverage(0.9)
         reported = ("log_mae", "log_rmse", "mdape", "ppe10", "coverage")
         return {"sales": len(prices)} | {name: figures[name] for name in reported}
 
@@ -271,6 +283,7 @@ class Valuer:
             self.model,
             accuracy=self.accuracy,
             excluded=self.excluded,
+            review=self.review,
             market_index=self.market_index,
         )
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hedona.cli.options import Level, with_inputs
+from hedona.cli.options import Blind, Level, with_inputs
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.files.atomic import check_writable
@@ -27,6 +27,7 @@ def report(
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Value every home at this date.")] = None,
     level: Level = 0.9,
     comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Comparables a home.")] = 5,
+    blind: Blind = False,
     title: Annotated[str, typer.Option(help="The heading, such as an address or a market.")] = "",
 ) -> None:
     """Write an HTML report on some homes, or on the model."""
@@ -36,11 +37,11 @@ def report(
 
     check_writable(output, homes)
     if homes is None:
-        if home or pages or as_of or inputs != Inputs():
+        if home or pages or as_of or blind or inputs != Inputs():
             raise HedonaError("Those flags apply to homes. Name a table of homes after the model, or leave them out.")
         write_model_report(load(model), output, studies=study or (), title=title or model.resolve().name)
     else:
-        terms = Terms(as_of=as_of, level=level, comparables=comparables)
+        terms = Terms(as_of=as_of, level=level, comparables=comparables, blind=blind)
         report_homes(
             load(model), homes, output, inputs, terms, ids=home or (), pages=pages, studies=study or (), title=title
         )

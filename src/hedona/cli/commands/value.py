@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hedona.cli.options import Level, Ray, with_inputs
+from hedona.cli.options import Blind, Level, Ray, with_inputs
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.files.atomic import check_writable, local_stand_in
@@ -55,6 +55,7 @@ def value(
     level: Level = 0.9,
     comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Add each home's best comparables.")] = 0,
     drivers: Annotated[int, typer.Option(min=0, metavar="N", help="Add what moved each value most.")] = 0,
+    blind: Blind = False,
     ray: Ray = None,
 ) -> None:
     """Give each home a value and a range."""
@@ -63,7 +64,7 @@ def value(
     from hedona.valuation.terms import Terms
 
     check_writable(output, homes, inputs.roles)
-    terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers)
+    terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind)
     is_map = is_geo_file(Path(output))
     tally = Counter[str]()
     positions = []

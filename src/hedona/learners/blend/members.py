@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -39,16 +40,16 @@ class RobustProcess(Member):
 class BoostedTrees(Member):
     """Trees on the features that `inputs` names, fitted without each fold and last to all the sales.
 
-    If `on_residuals`, they add to the plain prediction of the Gaussian process.
+    They add to `process_share` times the plain prediction of the Gaussian process.
     """
 
     inputs: list[str]
-    on_residuals: bool
+    process_share: float
     fits: list[Trees]
 
     def predict(self, features: Mapping[str, Floats], process: Floats, fold: int) -> Floats:
         prediction = self.fits[fold].predict(_matrix(features, self.inputs))
-        return process[:, PLAIN].astype(np.float32) + prediction if self.on_residuals else prediction
+        return self.process_share * process[:, PLAIN] + prediction
 
 
 @dataclass(frozen=True)
@@ -56,26 +57,38 @@ class TreeRecipe:
     """How the trees of one member are grown.
 
     Attributes:
-        on_residuals: Whether they see the Gaussian process's prediction, and learn its residuals.
+        process_share: The share of the Gaussian process's prediction that they add to. If it is above 0, they see that
+            prediction too. Below 1, it leaves them room to flatten the process although they can only rise with it.
         tree_share: The number of trees, as a multiple of the setting.
         rate_share: The learning rate, as a multiple of the setting.
         huber_deviations: Where the loss turns linear, in median absolute deviations of the targets.
         random_splits_below: With fewer sales than this, thresholds are drawn at random, which tames noise.
     """
 
-    on_residuals: bool
+    process_share: float
     tree_share: float
     rate_share: float
     huber_deviations: float
     random_splits_below: float
 
     def inputs(self, names: list[str]) -> list[str]:
-        return [name for name in names if self.on_residuals or name != "process"]
+        return [name for name in names if self.process_share or name != "process"]
 
-    def grow(self, features: Mapping[str, Floats], log_prices: Floats, settings: Mapping[str, Any], seed: int) -> Trees:
-        matrix = _matrix(features, self.inputs(list(features)))
-        targets = log_prices - features["process"][:, 0] if self.on_residuals else log_prices
-        deviation = float(np.median(np.abs(targets - float(np.median(targets)))))
+    def grow(
+        self,
+        features: Mapping[str, Floats],
+        directions: Mapping[str, list[int]],
+        log_prices: Floats,
+        settings: Mapping[str, Any],
+        seed: int,
+    ) -> Trees:
+        """`directions` has, for some features, 1 for each column that may only raise a value, -1 or else 0."""
+        names = self.inputs(list(features))
+        matrix = _matrix(features, names)
+        targets = log_prices - self.process_share * features["process"][:, 0].astype(float)
+        errors = log_prices - features["process"][:, 0] if self.process_share else targets
+        deviation = float(np.median(np.abs(errors - np.median(errors))))
+        constraints = [directions.get(name, [0] * features[name].shape[1]) for name in names]
         lightgbm_settings = {
             "objective": "huber",
             "alpha": max(self.huber_deviations * deviation, 1e-3),
@@ -85,6 +98,7 @@ class TreeRecipe:
             "num_leaves": settings["leaves"],
             "min_data_in_leaf": min(settings["min_leaf_size"], len(targets) // MIN_POSSIBLE_LEAVES + 1),
             "feature_fraction": min(MAX_COLUMN_SHARE, COLUMNS_A_SPLIT / matrix.shape[1] ** 0.5),
+            "monotone_constraints": list(chain.from_iterable(constraints)),
             "max_bin": MAX_BINS,
             "seed": seed,
         }

@@ -1,6 +1,6 @@
 """A weighted blend of a Gaussian process, boosted trees, and boosted trees on the process's residuals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -8,23 +8,26 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Homes
 from hedona.core.parallel import slices, thread_map
-from hedona.core.properties import property_keys
+from hedona.core.properties import stable_hashes, strict_properties
 from hedona.learners.base import NO_FOLD, Configurable, Learner, LearnerState, Prediction
-from hedona.learners.blend.gaussian_process.fitting import Sales, fit_process
-from hedona.learners.blend.gaussian_process.model import GaussianProcess, GaussianProcessState
+from hedona.learners.blend.directions import rising_columns, tree_directions
+from hedona.learners.blend.gaussian_process.fitting import WITH_OWN_FOLD, Sales, fit_process
+from hedona.learners.blend.gaussian_process.marginal_likelihood import KernelForm
+from hedona.learners.blend.gaussian_process.model import PLAIN, GaussianProcess, GaussianProcessState
 from hedona.learners.blend.members import BoostedTrees, Member, RobustProcess, TreeRecipe
 from hedona.learners.blend.neighbourhoods import Neighbourhoods, NeighbourSearch
 from hedona.learners.blend.tree_features import FeatureInputs, TreeFeature, fit_tree_features
 from hedona.learners.boosting import Trees
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
+from hedona.preprocessing.neighbours import Nearest
 
 HOMES_A_TASK = 4096
 # The rest still reach the trees, as neighbours and through the process.
 MAX_SALES_FOR_TREES = 200_000
 NEIGHBOUR_SEARCH = NeighbourSearch(count=40, area_elasticity=0.7)
 TREE_RECIPES = (
-    TreeRecipe(on_residuals=False, tree_share=1.0, rate_share=1.0, huber_deviations=0.5, random_splits_below=10_000),
-    TreeRecipe(on_residuals=True, tree_share=0.4, rate_share=0.6, huber_deviations=0.7, random_splits_below=np.inf),
+    TreeRecipe(process_share=0, tree_share=1.0, rate_share=1.0, huber_deviations=0.5, random_splits_below=10_000),
+    TreeRecipe(process_share=0.85, tree_share=0.4, rate_share=0.6, huber_deviations=0.7, random_splits_below=np.inf),
 )
 # The members' weights start from these, as strongly as this many sales would hold them.
 PRIOR_WEIGHTS = np.array([0.35, 0.25, 0.4])
@@ -62,47 +65,58 @@ class Blend(Configurable, Learner):
 
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
         encoder, design = DesignEncoder.fit(homes)
-        properties = property_keys(homes)
-        sales = Sales(design, log_prices, folds, properties)
-        process, by_process = fit_process(sales, encoder, self.settings["kernel_steps"], self.seed)
+        properties = strict_properties(homes)
+        rising = rising_columns(homes, encoder, design, log_prices)
+        form = KernelForm.suited_to(homes, encoder, design, rising)
+        sales = Sales(design, log_prices, folds, properties, stable_hashes(homes, self.seed))
+        process, by_process = fit_process(sales, form, self.settings["kernel_steps"])
         features = fit_tree_features(encoder, design)
+        directions = tree_directions(design, rising)
         neighbourhoods = Neighbourhoods(NEIGHBOUR_SEARCH, homes, design.plane, log_prices, folds, properties)
         nearest = neighbourhoods.around_sales()
         fold_count = int(folds.max()) + 1
 
-        def features_of(rows: Ints, fold: int) -> dict[str, Floats]:
-            seen_nearest = neighbourhoods.without_fold(nearest.take(rows), fold)
-            inputs = FeatureInputs(design.take(rows), seen_nearest, neighbourhoods, by_process[fold, rows])
+        def features_of(rows: Ints, neighbours: Nearest, predictions: Floats) -> dict[str, Floats]:
+            inputs = FeatureInputs(design.take(rows), neighbours, neighbourhoods, predictions)
             return {feature.name: feature.transform(inputs) for feature in features}
 
         def grow_without(fold: int) -> list[Trees]:
-            shuffled = np.random.default_rng(self.seed).permutation(np.flatnonzero(folds != fold))
-            rows = np.sort(shuffled[:MAX_SALES_FOR_TREES])
-            known = features_of(rows, fold)
-            return [recipe.grow(known, log_prices[rows], self.settings, self.seed) for recipe in TREE_RECIPES]
+            rows = sales.sample(MAX_SALES_FOR_TREES, among=folds != fold)
+            known = features_of(rows, neighbourhoods.without_fold(nearest.take(rows), fold), by_process[fold, rows])
+            return [
+                recipe.grow(known, directions, log_prices[rows], self.settings, self.seed) for recipe in TREE_RECIPES
+            ]
 
         grown = thread_map(grow_without, range(fold_count + 1))
         members: list[Member] = [RobustProcess()]
         for place, recipe in enumerate(TREE_RECIPES):
             inputs = recipe.inputs([feature.name for feature in features])
-            members.append(BoostedTrees(inputs, recipe.on_residuals, [trees[place] for trees in grown]))
+            members.append(BoostedTrees(inputs, recipe.process_share, [trees[place] for trees in grown]))
 
-        held_out = np.empty((len(homes), len(members)))
+        without_fold = np.empty((len(homes), len(members)))
+        without_property = np.empty((len(homes), len(members)))
         noise = np.empty(len(homes))
         fitted_process = GaussianProcess(process)
 
         def predict_fold(fold: int) -> None:
+            """The trees that never saw the fold value it twice: from the sales outside it, and from all other homes."""
             rows = np.flatnonzero(folds == fold)
-            held_out[rows] = _predict_members(members, features_of(rows, fold), by_process[fold, rows], fold)
+            neighbours = nearest.take(rows)
+            from_outside = by_process[fold, rows, :WITH_OWN_FOLD]
+            known = features_of(rows, neighbourhoods.without_fold(neighbours, fold), from_outside)
+            without_fold[rows] = _predict_members(members, known, from_outside, fold)
+            from_all = from_outside + by_process[fold, rows, WITH_OWN_FOLD, None] - from_outside[:, [PLAIN]]
+            without_property[rows] = _predict_members(members, features_of(rows, neighbours, from_all), from_all, fold)
             noise[rows] = fitted_process.noise(design.take(rows), fold)
 
         thread_map(predict_fold, range(fold_count))
-        weights = _blend_weights(held_out, log_prices)
+        weights = _blend_weights(without_property, log_prices)
         state = BlendState(
             encoder, log_prices, folds, properties, process, NEIGHBOUR_SEARCH, features, members, weights
         )
         self.adopt(state, homes)
-        return self._blended(held_out, noise)
+        held_out = self._blended(without_fold, noise)
+        return replace(held_out, fold_corrections=np.vecdot(without_property - without_fold, weights))
 
     def adopt(self, state: BlendState, sales: Homes) -> None:
         """Predict by `state` from now on."""

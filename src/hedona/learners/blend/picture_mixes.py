@@ -41,6 +41,7 @@ class PictureMixes(Configurable, Learner):
 
     defaults = Blend.defaults
     search_space = Blend.search_space
+    gives_fold_corrections = True
 
     def _mixes(self, sales: Homes) -> list[Mix]:
         """Richest first: every kind, the common mixes, the first kind alone, and none."""
@@ -65,15 +66,17 @@ class PictureMixes(Configurable, Learner):
 
     def fit(self, homes: Homes, log_prices: Floats, folds: Ints) -> Prediction:
         self._blends = {mix: Blend(self.seed, self.settings) for mix in self._mixes(homes)}
-        held_out = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.UNCERTAINTY_FEATURES)))
+        held_out = np.empty(len(homes))
+        features = np.empty((len(homes), Blend.UNCERTAINTY_FEATURES))
+        corrections = np.empty(len(homes))
         for mix, rows in self._shares(homes).items():
             unused = homes.of_modality(*set(PICTURE_MODALITIES) - set(mix))
             part = self._blends[mix].fit(homes.without(unused), log_prices, folds)
-            held_out.log_prices[rows], held_out.uncertainty_features[rows] = (
-                part.log_prices[rows],
-                part.uncertainty_features[rows],
-            )
-        return held_out
+            assert part.fold_corrections is not None
+            held_out[rows] = part.log_prices[rows]
+            features[rows] = part.uncertainty_features[rows]
+            corrections[rows] = part.fold_corrections[rows]
+        return Prediction(held_out, features, corrections)
 
     def predict(self, homes: Homes, without: Ints) -> Prediction:
         whole = Prediction(np.empty(len(homes)), np.empty((len(homes), Blend.UNCERTAINTY_FEATURES)))

@@ -9,7 +9,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.core.properties import property_keys
+from hedona.core.properties import property_keys, strict_properties
 from hedona.metrics.accuracy import log_errors
 from hedona.metrics.splits import Fold
 from hedona.studies.evaluation.importance import rises_in_error
@@ -41,19 +41,32 @@ def _named(record: Record, prefix: str) -> Record:
     return {key.removeprefix(prefix): value for key, value in record.items() if key.startswith(prefix)}
 
 
+def _has_history(train: Homes, test: Homes) -> bool:
+    """Whether some test home comes with an earlier price, or is among the training sales."""
+    if test.days is None:
+        return False
+    properties = strict_properties(train.followed_by(test))
+    return test.prior_prices is not None or bool(np.isin(properties[len(train) :], properties[: len(train)]).any())
+
+
 def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: EvaluationPlan) -> Record:
     train, validation, test = sides
     started = perf_counter()
+    # Earlier sales count through held-out errors, which only a fit with ranges has.
+    ranges = plan.ranges or _has_history(train, test)
     model = PriceModel.fit(
-        train, candidate.learner, seed=seed, settings=candidate.settings, screen=plan.screen, ranges=plan.ranges
+        train, candidate.learner, seed=seed, settings=candidate.settings, screen=plan.screen, ranges=ranges
     )
 
     def value(homes: Homes) -> Floats:
         """The prices are taken away, so that no learner can look at them."""
         unpriced = replace(homes, prices=None)
-        if not plan.ranges:
-            return np.stack([model.predict(unpriced), *np.full((2, len(homes)), np.nan)])
+        no_range = np.full((2, len(homes)), np.nan)
+        if not isinstance(model, PriceModel):
+            return np.stack([model.predict(unpriced), *no_range])
         appraisal = model.appraise(unpriced, plan.level)
+        if not plan.ranges:
+            return np.stack([appraisal.log_value, *no_range])
         return np.stack([appraisal.log_value, appraisal.log_low, appraisal.log_high])
 
     record: Record = {"values": value(test), "figure:seconds": perf_counter() - started}
@@ -63,7 +76,7 @@ def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: Evaluatio
         scored["validation"] = log_errors(validation.log_prices, value(validation)[0])
     record |= {f"figure:{side}_{name}": figure for side, errors in scored.items() for name, figure in errors.items()}
     if plan.importance:
-        without = model.own_folds(test) if plan.ranges else None
+        without = model.own_folds(test)
         record |= {f"rise:{source}": rise for source, rise in rises_in_error(model, test, without, seed).items()}
     return record
 

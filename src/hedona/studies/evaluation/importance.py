@@ -8,7 +8,7 @@ import numpy as np
 
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Homes
-from hedona.valuation.price_model import PriceModel
+from hedona.valuation.point_model import PointModel
 
 MAX_HOMES = 2000
 
@@ -26,7 +26,7 @@ def columns_by_source(homes: Homes) -> dict[str, list[str]]:
     return sources
 
 
-def rises_in_error(model: PriceModel, test: Homes, without: Ints | None, seed: int) -> dict[str, Floats]:
+def rises_in_error(model: PointModel, test: Homes, without: Ints | None, seed: int) -> dict[str, Floats]:
     """For each source, the rise in each home's absolute log error. NaN for the homes outside a sample."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(test))[:MAX_HOMES]

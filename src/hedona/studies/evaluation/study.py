@@ -25,7 +25,8 @@ from hedona.studies.evaluation.results import Evaluation, prediction_table, tabl
 from hedona.studies.evaluation.scoring import Row, Scorer
 from hedona.studies.evaluation.segments import by_column, labels_of, usual_segments
 from hedona.studies.evaluation.tuning import search_space, tune
-from hedona.valuation.price_model import MIN_SALES, reasons_to_exclude
+from hedona.valuation.point_model import MIN_SALES
+from hedona.valuation.screening.exclusion import reasons_to_exclude
 
 Rounds = list[tuple[int, Fold]]
 

@@ -16,7 +16,6 @@ from hedona.text.cleaning import clean_text
 from hedona.text.sentence_splitting import phrases_of
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import money
-from hedona.valuation.shapley.drivers import delivering_folds
 
 HOMES_AT_ONCE = 50
 MAX_PHRASES = 100
@@ -25,7 +24,7 @@ _READERS_OF_TEXT = ("text_embeddings", "green_text")
 
 def _effects(model: PriceModel, homes: Homes, rows: list[int], lacking: Homes, **labels: list[str]) -> pl.DataFrame:
     """`lacking` holds, for each of `rows`, that home without one thing."""
-    folds = delivering_folds(model, homes)
+    folds = model.own_folds(homes)
     whole = model.predict(homes, folds)[rows]
     less = model.predict(lacking, folds[rows])
     figures = {"pct": (100 * np.expm1(whole - less)).round(2), "amount": money(np.exp(whole) - np.exp(less))}

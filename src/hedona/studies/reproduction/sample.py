@@ -11,7 +11,7 @@ from hedona.core.homes import Homes
 from hedona.core.options import Inputs
 from hedona.extractors.pipeline import InputPipeline
 from hedona.metrics.splits import Fold
-from hedona.valuation.price_model import MIN_SALES
+from hedona.valuation.point_model import MIN_SALES
 
 
 def _stacked(first: Homes, second: Homes) -> Homes:

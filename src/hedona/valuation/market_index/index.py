@@ -8,18 +8,110 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import DATE, Homes, Kind
 from hedona.preprocessing.design_matrix import DesignEncoder
+from hedona.preprocessing.linear import solve_ridge
 from hedona.preprocessing.neighbours import NeighbourIndex
 from hedona.valuation.market_index.trend import smooth
 
 YEAR = 365.25
-SHORTEST_SPAN_DAYS = 90
+MAX_SALES_USED = 100_000
+# There is no index unless the middle 90% of the dates span this many days, with sales enough for three periods.
+MIN_SPAN_DAYS = 90
+MIN_PERIODS = 3
 MAX_PERIODS = 100
 MIN_SALES_A_PERIOD = 6
-MAX_SALES_USED = 100_000
+
+# The index is kept at this many quantiles of the dates, at this many evenly spaced days, and at these years ahead.
+QUANTILE_DAYS = 120
+EVEN_DAYS = 40
 HORIZON_YEARS = np.concatenate([np.arange(1, 24) / 12, np.arange(2, 11)])
-# However calm its past, a market can turn: the least uncertainty a year ahead, in log price.
+# However calm its past, a market can turn: the least uncertainty a year ahead, in log price. It grows with time faster
+# than that of a random walk, and slower than that of a trend.
 MIN_YEARLY_DRIFT = 0.04
 YEARLY_DRIFT_WITHOUT_INDEX = 0.08
+DRIFT_EXPONENT = 0.75
+
+# The hedonic regression has a piecewise linear trend, with a knot for so many sales.
+SALES_A_KNOT = 60
+MAX_KNOTS = 24
+TREND_PENALTY = 1e-3
+ATTRIBUTE_PENALTY = 2.0
+# The effect of place is this share of the mean residual of the nearest sales. It is refitted in turn with the rest.
+NEIGHBOURS = 12
+NEIGHBOUR_SOFTENING_M = 50
+NEIGHBOUR_SHARE = 0.9
+BACKFITTING_ROUNDS = 2
+# A residual counts for at most this many median sizes. That shrinks the mean of the residuals, which the gain undoes.
+MAX_RESIDUAL_MEDIANS = 2.5
+CLIPPING_GAIN = 1.1
+
+
+@dataclass(frozen=True)
+class MarketIndex:
+    """A constant-quality index in log price, which is 0 at the latest sale.
+
+    Attributes:
+        exists: Whether the dates can show a trend. If not, every level is 0.
+        first_day: The day of the first sale.
+        last_day: The day of the last.
+        middle_day: The day that a sale without a date is put at.
+        days: Days from the first sale to ten years past the last.
+        levels: The index on those days.
+        errors: The standard error of each level that is a forecast, and 0 for the others.
+    """
+
+    exists: bool
+    first_day: float
+    last_day: float
+    middle_day: float
+    days: Floats
+    levels: Floats
+    errors: Floats
+
+    @classmethod
+    def fit(cls, sales: Homes) -> Self | None:
+        """None if no sale has a date."""
+        if sales.days is None or np.isnan(sales.days).all():
+            return None
+        dated = np.flatnonzero(~np.isnan(sales.days))
+        first = float(sales.days[dated].min())
+        last = float(sales.days[dated].max())
+        sample = sales.take(dated[:: len(dated) // MAX_SALES_USED + 1])
+        days = sample.columns[DATE].values
+        past = np.unique([*np.quantile(days, np.linspace(0, 1, QUANTILE_DAYS)), *np.linspace(first, last, EVEN_DAYS)])
+        middle = float(np.median(past))
+        wanted = np.concatenate([past, last + YEAR * HORIZON_YEARS])
+        years_ahead = np.maximum(wanted - last, 0) / YEAR
+        drift = years_ahead**DRIFT_EXPONENT
+        if np.ptp(np.quantile(days, [0.05, 0.95])) < MIN_SPAN_DAYS or len(days) < MIN_PERIODS * MIN_SALES_A_PERIOD:
+            return cls(False, first, last, middle, wanted, np.zeros(len(wanted)), YEARLY_DRIFT_WITHOUT_INDEX * drift)
+
+        periods = _periods(days)
+        like_for_like = _like_for_like(sample)
+        counts = np.bincount(periods)
+        means = np.bincount(periods, like_for_like) / counts
+        years = np.bincount(periods, days - first) / counts / YEAR
+        noise = np.square(like_for_like - means[periods]).sum() / (len(days) - len(counts)) + 1e-6
+        latest = len(past) - 1
+        trend = smooth(years, means - means.mean(), noise / counts, (wanted - first) / YEAR, latest)
+        errors = np.where(years_ahead > 0, np.hypot(trend.errors, MIN_YEARLY_DRIFT * drift), 0)
+        return cls(True, first, last, middle, wanted, trend.levels - trend.levels[latest], errors)
+
+    def at(self, days: Floats) -> Floats:
+        return np.asarray(np.interp(np.where(np.isnan(days), self.middle_day, days), self.days, self.levels))
+
+    def yearly_growth(self, days: Floats) -> Floats:
+        """Over the year around each day, as far as the sales reach. NaN without a date."""
+        span = min(YEAR, self.last_day - self.first_day)
+        start = np.clip(days - span / 2, self.first_day, self.last_day - span)
+        log_growth = self.at(start + span) - self.at(start)
+        return np.where(np.isnan(days), np.nan, np.expm1(log_growth * YEAR / span))
+
+    def days_outside(self, days: Floats) -> Floats:
+        return np.asarray(np.fmax(np.fmax(days - self.last_day, self.first_day - days), 0))
+
+    def error_at(self, days: Floats) -> Floats:
+        """The standard error that valuing outside the sales' dates adds."""
+        return np.asarray(np.interp(self.last_day + self.days_outside(days), self.days, self.errors))
 
 
 def _periods(days: Floats) -> Ints:
@@ -31,74 +123,24 @@ def _periods(days: Floats) -> Ints:
 
 def _like_for_like(sales: Homes) -> Floats:
     """Log prices less what the attributes and the neighbours explain, so that a change in what sells is no trend."""
-    days, log_prices = sales.columns[DATE].values, sales.log_prices - sales.log_prices.mean()
+    days = sales.columns[DATE].values
+    log_prices = sales.log_prices - sales.log_prices.mean()
     # Interest rates and the like move with the date, and would take the trend away from it.
     timeless = sales.without([*sales.of_modality("time"), *sales.of_kind(Kind.TEXT), *sales.of_kind(Kind.EMBEDDING)])
     _, design = DesignEncoder.fit(timeless)
-    knots = np.unique(np.quantile(days, np.linspace(0, 1, int(np.clip(len(sales) / 60, 2, 24)))))
-    time = np.column_stack([np.interp(days, knots, row) for row in np.eye(len(knots))])
-    matrix = np.hstack([time, design.dense])
-    penalty = np.diag([1e-3] * time.shape[1] + [2.0] * design.dense.shape[1])
-    nearest = NeighbourIndex(design.plane).nearest(design.plane, 13)
-    nearest = nearest.without(nearest.rows == np.arange(len(sales))[:, None])
-    local: Floats = np.zeros(len(sales))
-    for _ in range(2):
-        slopes = np.linalg.solve(matrix.T @ matrix + penalty, matrix.T @ (log_prices - local))
+    knot_count = int(np.clip(len(sales) / SALES_A_KNOT, 2, MAX_KNOTS))
+    knots = np.unique(np.quantile(days, np.linspace(0, 1, knot_count)))
+    trend_basis = np.column_stack([np.interp(days, knots, hat) for hat in np.eye(len(knots))])
+    matrix = np.hstack([trend_basis, design.dense])
+    penalties = np.array([TREND_PENALTY] * len(knots) + [ATTRIBUTE_PENALTY] * design.dense.shape[1])
+    nearest = NeighbourIndex(design.plane).nearest(design.plane, NEIGHBOURS + 1)
+    others = nearest.without(nearest.rows == np.arange(len(sales))[:, None])
+    place_effects: Floats = np.zeros(len(sales))
+    for _ in range(BACKFITTING_ROUNDS):
+        slopes = solve_ridge(matrix, log_prices - place_effects, penalties)
         residuals = log_prices - matrix @ slopes
-        local = 0.9 * np.nan_to_num(nearest.averages([residuals], [12], 50)[:, 0])
-    surprise = residuals - local
-    limit = 2.5 * np.median(np.abs(surprise))
-    return np.asarray(time @ slopes[: len(knots)] + 1.1 * np.clip(surprise, -limit, limit))
-
-
-@dataclass(frozen=True)
-class MarketIndex:
-    """Log price levels, 0 at the latest sale, on days that run ten years past it.
-
-    Without a trend to see, `exists` is false and every level is 0.
-    """
-
-    exists: bool
-    first_day: float
-    last_day: float
-    days: Floats
-    levels: Floats
-    errors: Floats
-
-    @classmethod
-    def fit(cls, sales: Homes) -> Self | None:
-        if sales.days is None or not len(dated := np.flatnonzero(~np.isnan(sales.days))):
-            return None
-        first, last = float(sales.days[dated].min()), float(sales.days[dated].max())
-        sample = sales.take(dated[:: len(dated) // MAX_SALES_USED + 1])
-        days = sample.columns[DATE].values
-        past = np.unique([first, last, *np.quantile(days, np.linspace(0, 1, 120)), *np.linspace(first, last, 40)])
-        wanted = np.concatenate([past, last + YEAR * HORIZON_YEARS])
-        ahead = np.maximum(wanted - last, 0) / YEAR
-        if np.ptp(np.quantile(days, [0.05, 0.95])) < SHORTEST_SPAN_DAYS or len(days) < 3 * MIN_SALES_A_PERIOD:
-            return cls(False, first, last, wanted, np.zeros(len(wanted)), YEARLY_DRIFT_WITHOUT_INDEX * ahead**0.75)
-        periods, signal = _periods(days), _like_for_like(sample)
-        counts = np.bincount(periods)
-        levels, years = np.bincount(periods, signal) / counts, np.bincount(periods, days - first) / counts / YEAR
-        noise = np.square(signal - levels[periods]).sum() / (len(signal) - len(counts)) + 1e-6
-        trend = smooth(years, levels - levels.mean(), noise / counts, (wanted - first) / YEAR, len(past) - 1)
-        errors = np.where(ahead > 0, np.hypot(trend.errors, MIN_YEARLY_DRIFT * ahead**0.75), 0)
-        return cls(True, first, last, wanted, trend.levels - trend.levels[len(past) - 1], errors)
-
-    def at(self, days: Floats) -> Floats:
-        """A sale without a date is put in the middle of the others."""
-        middle = np.median(self.days[: -len(HORIZON_YEARS)]) if np.isnan(days).any() else 0
-        return np.asarray(np.interp(np.where(np.isnan(days), middle, days), self.days, self.levels))
-
-    def yearly_growth(self, days: Floats) -> Floats:
-        """Over the year around each day, as far as the sales reach. NaN without a date."""
-        span = min(YEAR, self.last_day - self.first_day)
-        start = np.clip(days - span / 2, self.first_day, self.last_day - span)
-        return np.asarray(np.expm1((self.at(start + span) - self.at(start)) * YEAR / span) + 0 * days)
-
-    def days_outside(self, days: Floats) -> Floats:
-        return np.asarray(np.fmax(np.fmax(days - self.last_day, self.first_day - days), 0))
-
-    def error_at(self, days: Floats) -> Floats:
-        """The standard error that valuing outside the sales' dates adds."""
-        return np.asarray(np.interp(self.last_day + self.days_outside(days), self.days, self.errors))
+        neighbour_means = others.averages([residuals], [NEIGHBOURS], NEIGHBOUR_SOFTENING_M)[:, 0]
+        place_effects = NEIGHBOUR_SHARE * np.nan_to_num(neighbour_means)
+    unexplained = residuals - place_effects
+    limit = MAX_RESIDUAL_MEDIANS * np.median(np.abs(unexplained))
+    return np.asarray(trend_basis @ slopes[: len(knots)] + CLIPPING_GAIN * np.clip(unexplained, -limit, limit))

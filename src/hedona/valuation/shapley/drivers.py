@@ -1,7 +1,7 @@
 """Why a home has its value: Shapley values that lead from the typical home to the value delivered."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +9,13 @@ import polars as pl
 
 from hedona.core.arrays import Bools, Floats, Ints
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Column, Homes
+from hedona.core.homes import Column, Homes, Kind
 from hedona.core.parallel import slices
 from hedona.core.progress import track
+from hedona.core.properties import UNKNOWN
 from hedona.learners.base import NO_FOLD
-from hedona.valuation.price_model import PriceModel
+from hedona.valuation.point_model import PointModel, Subjects
+from hedona.valuation.price_model import Appraisal, PriceModel
 from hedona.valuation.results import money, number_column, text_column
 from hedona.valuation.shapley.coalitions import sample_coalitions
 from hedona.valuation.shapley.typical import typical_home
@@ -22,6 +24,7 @@ DEFAULT_EVALUATIONS = 256
 EVALUATIONS_A_PLAYER = 16
 MAX_EVALUATIONS = 2048
 ROWS_AT_ONCE = 16_384
+HISTORY = "earlier sales"
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,6 @@ class Drivers:
         return np.argsort(-np.abs(self.log), axis=1, kind="stable")
 
 
-def delivering_folds(model: PriceModel, homes: Homes) -> Ints:
-    """The fold that each home's value is delivered without."""
-    return np.full(len(homes), NO_FOLD) if model.fitted.held_out is None else model.own_folds(homes)
-
-
 def _differs(own: Column, typical: Column) -> Bools:
     unequal = (own.values != typical.values).reshape(len(own.values), -1).any(axis=1)
     return np.asarray(unequal & ~(own.missing & typical.missing))
@@ -92,23 +90,43 @@ def _default_evaluations(players: int) -> int:
     return min(max(DEFAULT_EVALUATIONS, EVALUATIONS_A_PLAYER * players), MAX_EVALUATIONS)
 
 
+def not_given(model: PointModel, subjects: Subjects, groups: list[list[str]]) -> Bools:
+    """For each home, the groups of columns that say nothing of it. A blank category that means "none" does say so."""
+    homes = subjects.homes
+    is_silent = np.column_stack([homes.lacking(names) for names in groups])
+    for place, names in enumerate(groups):
+        column = homes.columns[names[0]]
+        if column.kind is Kind.CATEGORY and column.modality == "attributes" and names[0] in model.facts:
+            is_silent[:, place] &= subjects.untold[:, model.facts.index(names[0])]
+    return is_silent
+
+
 def _shapley_values(
-    model: PriceModel, homes: Homes, folds: Ints, groups: list[list[str]], evaluations: int | None
+    model: PointModel, subjects: Subjects, groups: list[list[str]], evaluations: int | None
 ) -> tuple[Floats, Floats]:
-    """Each home's log value, and the Shapley value of each group of columns."""
+    """Each home's log value, and the Shapley value of each group of columns.
+
+    What a home does not give is unknown in every coalition, so it is no driver: the facts that are given get the
+    credit for what is inferred from them.
+    """
+    homes = subjects.homes
     typical = typical_home(model)
-    playing = players(homes, typical, groups)
-    # The typical home itself still needs one player, to be valued at all.
-    playing[~playing.any(axis=1), 0] = True
+    playing = players(homes, typical, groups) & ~not_given(model, subjects, groups)
+    # A home with no player still needs one, to be valued at all. It is the same on both sides.
+    is_idle = ~playing.any(axis=1)
+    playing[is_idle, 0] = True
     player_counts = playing.sum(axis=1).tolist()
     samples = [sample_coalitions(count, evaluations or _default_evaluations(count)) for count in player_counts]
 
     # One prediction values every coalition of every home.
     sizes = [len(sample.coalitions) for sample in samples]
     rows = np.repeat(np.arange(len(homes)), sizes)
-    own = playing[rows]
+    own = np.ones((len(rows), len(groups)), bool)
     own[playing[rows]] = np.concatenate([sample.coalitions.ravel() for sample in samples])
-    worth = model.predict(mixed_homes(homes, typical, groups, rows, own), folds[rows])
+    own[is_idle[rows]] = True
+    group_of = {name: place for place, names in enumerate(groups) for name in names}
+    untold = subjects.untold[rows] & own[:, [group_of[name] for name in model.facts]]
+    worth = model.predict(mixed_homes(homes, typical, groups, rows, own), subjects.folds[rows], untold)
     worth_by_home = np.split(worth, np.cumsum(sizes)[:-1])
 
     log_values = np.empty(len(homes))
@@ -119,32 +137,65 @@ def _shapley_values(
     return log_values, log_effects
 
 
+def _explain(
+    model: PointModel, subjects: Subjects, evaluations: int | None, sources: Mapping[str, str] | None
+) -> Drivers:
+    groups = model.sales.by_source(sources)
+    if evaluations is not None and not 0 < evaluations <= MAX_EVALUATIONS:
+        raise HedonaError(f"A home can have from 1 to {MAX_EVALUATIONS:,} evaluations, not {evaluations:,}.")
+    size = len(subjects.homes)
+    log_value = np.empty(size)
+    log = np.empty((size, len(groups)))
+    parts = slices(size, ROWS_AT_ONCE // max(evaluations or 0, _default_evaluations(len(groups))))
+    for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
+        log_value[part], log[part] = _shapley_values(model, subjects.take(part), list(groups.values()), evaluations)
+    modalities = [model.sales.columns[names[0]].modality for names in groups.values()]
+    drivers = Drivers(list(groups), modalities, log_value - log.sum(axis=1), log_value, log)
+    return _with_own_fold(drivers, model.from_own_fold(subjects.sale))
+
+
+def _with_own_fold(drivers: Drivers, from_own_fold: Floats) -> Drivers:
+    """What the other homes of a sold home's fold add is evidence of its place, or of the market if there is none."""
+    log = drivers.log.copy()
+    log_typical = drivers.log_typical
+    if "location" in drivers.modalities:
+        log[:, drivers.modalities.index("location")] += from_own_fold
+    else:
+        log_typical = log_typical + from_own_fold
+    return replace(drivers, log_typical=log_typical, log_value=drivers.log_value + from_own_fold, log=log)
+
+
 def explain_homes(
-    model: PriceModel,
+    model: PointModel,
     homes: Homes,
     evaluations: int | None = None,
     sources: Mapping[str, str] | None = None,
     *,
     delivered: bool = True,
 ) -> Drivers:
-    """The drivers of each home's value.
+    """The drivers of each home's blind value.
 
     They are exact where `evaluations` predictions a home cover every coalition. `sources` regroups some columns.
     Unless `delivered`, a home that is among the sales is explained by the fit that has seen it.
     """
-    groups = model.sales.by_source(sources)
-    if evaluations is not None and not 0 < evaluations <= MAX_EVALUATIONS:
-        raise HedonaError(f"A home can have from 1 to {MAX_EVALUATIONS:,} evaluations, not {evaluations:,}.")
-    log_value = np.empty(len(homes))
-    log = np.empty((len(homes), len(groups)))
-    folds = delivering_folds(model, homes) if delivered else np.full(len(homes), NO_FOLD)
-    parts = slices(len(homes), ROWS_AT_ONCE // max(evaluations or 0, _default_evaluations(len(groups))))
-    for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
-        log_value[part], log[part] = _shapley_values(
-            model, homes.take(part), folds[part], list(groups.values()), evaluations
-        )
-    modalities = [model.sales.columns[names[0]].modality for names in groups.values()]
-    return Drivers(list(groups), modalities, log_value - log.sum(axis=1), log_value, log)
+    subjects = model.subjects(homes)
+    if not delivered:
+        subjects = replace(subjects, sale=np.full(len(homes), UNKNOWN), folds=np.full(len(homes), NO_FOLD))
+    return _explain(model, subjects, evaluations, sources)
+
+
+def explain_appraisal(model: PriceModel, appraisal: Appraisal) -> Drivers:
+    """The drivers of the values that were delivered. A home's earlier sales are one, wherever sales have dates."""
+    drivers = _explain(model, appraisal.subjects, None, None)
+    if model.index is None:
+        return drivers
+    return Drivers(
+        sources=[*drivers.sources, HISTORY],
+        modalities=[*drivers.modalities, "history"],
+        log_typical=drivers.log_typical,
+        log_value=drivers.log_value + appraisal.from_history,
+        log=np.column_stack([drivers.log, appraisal.from_history]),
+    )
 
 
 def driver_columns(drivers: Drivers, count: int, unvalued: Bools) -> dict[str, pl.Series]:

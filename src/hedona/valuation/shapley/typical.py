@@ -8,13 +8,13 @@ import numpy as np
 from hedona.core.arrays import Array
 from hedona.core.homes import Column, Homes, Kind
 from hedona.preprocessing.attributes import common_levels
-from hedona.valuation.price_model import PriceModel
+from hedona.valuation.point_model import PointModel
 
 CANDIDATES = 101
 # The typical home lacks an attribute that most sales lack. It has any other measure that one sale in ten has.
 MAX_SALES_PER_KNOWN_ATTRIBUTE = 2
 MAX_SALES_PER_KNOWN_MEASURE = 10
-_known: WeakKeyDictionary[PriceModel, Homes] = WeakKeyDictionary()
+_known: WeakKeyDictionary[PointModel, Homes] = WeakKeyDictionary()
 
 
 def _middle(column: Column) -> Column:
@@ -35,7 +35,7 @@ def _borrowing(home: Homes, sales: Homes, names: Iterable[str], rows: Array) -> 
     return home.take(np.zeros(len(rows), int)).with_columns({name: sales.columns[name].take(rows) for name in names})
 
 
-def _build(model: PriceModel) -> Homes:
+def _build(model: PointModel) -> Homes:
     sales = model.sales
     home = Homes(np.zeros(1, int), {name: _middle(column) for name, column in sales.columns.items()})
     if sales.days is not None:
@@ -55,14 +55,14 @@ def _build(model: PriceModel) -> Homes:
     return home
 
 
-def typical_home(model: PriceModel) -> Homes:
+def typical_home(model: PointModel) -> Homes:
     """One row: the sales' medians and commonest categories, on the day of the latest sale."""
     if model not in _known:
         _known[model] = _build(model)
     return _known[model]
 
 
-def made_typical(model: PriceModel, homes: Homes, names: Iterable[str]) -> Homes:
+def made_typical(model: PointModel, homes: Homes, names: Iterable[str]) -> Homes:
     """The homes with the typical home's figures in some columns."""
     typical = typical_home(model)
     first = np.zeros(len(homes), int)

@@ -1,15 +1,15 @@
 """Fitting the Gaussian process: the kernel's settings, then each tile's weights without each fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
 
-from hedona.core.arrays import Floats, Ints
+from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.parallel import slices, thread_map
 from hedona.core.progress import track
 from hedona.learners.blend.gaussian_process.kernel import Kernel
-from hedona.learners.blend.gaussian_process.marginal_likelihood import fit_kernel
+from hedona.learners.blend.gaussian_process.marginal_likelihood import KernelForm, fit_kernel
 from hedona.learners.blend.gaussian_process.model import (
     PLAIN,
     ROBUST,
@@ -20,7 +20,10 @@ from hedona.learners.blend.gaussian_process.model import (
 )
 from hedona.learners.blend.gaussian_process.solving import Precision, invert, residuals_without_own, robust_weights
 from hedona.learners.blend.gaussian_process.tiling import cut_into_tiles
-from hedona.preprocessing.design_matrix import Design, DesignEncoder
+from hedona.preprocessing.design_matrix import Design
+
+# Beside `PLAIN` and `ROBUST`: the plain prediction of a sale from all the other properties, those of its fold too.
+WITH_OWN_FOLD = 2
 
 HUBER_DEVIATIONS = 1.0
 LEADING_ATTRIBUTES = 4
@@ -42,15 +45,26 @@ SALES_THAT_ALWAYS_SHARE_KERNEL = 5000
 
 @dataclass(frozen=True)
 class Sales:
-    """What the process is fitted on, with a row for each sale."""
+    """What the process is fitted on, with a row for each sale.
+
+    `lots` are random numbers that stay with their sales, so that a few more sales barely change a sample.
+    """
 
     design: Design
     targets: Floats
     folds: Ints
     properties: Ints
+    lots: Array
 
     def take(self, rows: Ints) -> "Sales":
-        return Sales(self.design.take(rows), self.targets[rows], self.folds[rows], self.properties[rows])
+        return Sales(
+            self.design.take(rows), self.targets[rows], self.folds[rows], self.properties[rows], self.lots[rows]
+        )
+
+    def sample(self, count: int, among: Bools | None = None) -> Ints:
+        """The rows of at most `count` sales, in order."""
+        rows = np.arange(len(self.lots)) if among is None else np.flatnonzero(among)
+        return np.sort(rows[np.argsort(self.lots[rows], kind="stable")[:count]])
 
 
 @dataclass(frozen=True)
@@ -63,19 +77,23 @@ class TileSizes:
     max_untiled: int
 
     @classmethod
-    def suited_to(cls, design: Design) -> "TileSizes":
+    def suited_to(cls, design: Design, form: KernelForm) -> "TileSizes":
         margin = int(np.clip(SALES_IN_ALL_MARGINS * SALES_A_TILE / len(design), MIN_MARGIN_SALES, MAX_MARGIN_SALES))
-        if any(block.shape[1] > MAX_NARROW_BLOCK for block in design.blocks.values()):
+        blocks = list(design.blocks.values())[form.category_blocks :]
+        if any(block.shape[1] > MAX_NARROW_BLOCK for block in blocks):
             return cls(SALES_A_TILE, margin, far=1400, max_untiled=5500)
         return cls(SALES_A_TILE, margin, far=400, max_untiled=3000)
 
 
-def fit_process(sales: Sales, encoder: DesignEncoder, steps: int, seed: int) -> tuple[GaussianProcessState, Floats]:
-    """The process, and each sale's predictions from the other properties, with the shape (folds + 1, sales, 2)."""
+def fit_process(sales: Sales, form: KernelForm, steps: int) -> tuple[GaussianProcessState, Floats]:
+    """The process, and each sale's predictions from the other properties, with the shape (folds + 1, sales, 3).
+
+    Those are `PLAIN` and `ROBUST` without the fold, and `WITH_OWN_FOLD`.
+    """
     design = sales.design
     mean = float(sales.targets.mean())
     deviation = max(float(sales.targets.std()), 1e-3)
-    scaled = Sales(design, (sales.targets - mean) / deviation, sales.folds, sales.properties)
+    scaled = replace(sales, targets=(sales.targets - mean) / deviation)
     no_fold = int(sales.folds.max()) + 1
     folds = list(range(no_fold + 1))
 
@@ -83,8 +101,8 @@ def fit_process(sales: Sales, encoder: DesignEncoder, steps: int, seed: int) -> 
         """One kernel for some folds, fitted without the last of them."""
         seen = scaled.take(np.flatnonzero(sales.folds != served[-1]))
         samples_a_step = 2 if served[-1] == no_fold else 1
-        kernel = fit_kernel(seen.design, seen.targets, encoder, steps, samples_a_step, seed)
-        return solve(kernel, scaled, served, TileSizes.suited_to(design), seed)
+        kernel = fit_kernel(seen.design, seen.targets, seen.lots, form, steps, samples_a_step)
+        return solve(kernel, scaled, served, TileSizes.suited_to(design, form))
 
     groups = [folds] if _can_share_kernel(design) else [[fold] for fold in folds]
     # The last group takes longest, so it starts first.
@@ -95,16 +113,17 @@ def fit_process(sales: Sales, encoder: DesignEncoder, steps: int, seed: int) -> 
     return GaussianProcessState(mean, deviation, design.dense, design.plane, solutions), mean + deviation * fitted
 
 
-def solve(kernel: Kernel, sales: Sales, folds: list[int], sizes: TileSizes, seed: int) -> tuple[Solution, Floats]:
-    """Every tile's weights, and each sale's predictions from the other properties, with the shape (folds, 2, sales)."""
+def solve(kernel: Kernel, sales: Sales, folds: list[int], sizes: TileSizes) -> tuple[Solution, Floats]:
+    """Every tile's weights, and each sale's predictions from the other properties, with the shape (folds, 3, sales)."""
     design = sales.design
     importance = kernel.broad_weights * design.dense.std(axis=0)
-    leading = np.argsort(-importance, kind="stable")[:LEADING_ATTRIBUTES]
+    by_importance = np.argsort(-importance, kind="stable")
+    leading = by_importance[~np.isin(by_importance, [column.place for column in kernel.rising])][:LEADING_ATTRIBUTES]
     max_own = sizes.own if len(design) > sizes.max_untiled else sizes.max_untiled
     cuts, parts = cut_into_tiles(tiling_places(design, leading), max_own, sizes.margin)
     # Every tile gets the same far sales, which keeps neighbouring tiles in step.
-    far = np.random.default_rng(seed).choice(len(design), min(sizes.far, len(design)), replace=False)
-    fitted = np.empty((len(folds), 2, len(design)), np.float32)
+    far = sales.sample(sizes.far)
+    fitted = np.empty((len(folds), 3, len(design)), np.float32)
 
     def solve_part(part: tuple[Ints, Ints]) -> Tile:
         all_own, margin = part
@@ -123,25 +142,47 @@ def solve(kernel: Kernel, sales: Sales, folds: list[int], sizes: TileSizes, seed
 
 
 def _solve_tile(kernel: Kernel, rows: Ints, sales: Sales, folds: list[int]) -> tuple[Tile, Floats]:
-    """The tile, and without each fold the two predictions of each of its sales from the other properties."""
+    """The tile, and without each fold the predictions of each of its sales from the other properties."""
     sales = sales.take(rows)
     covariance = kernel.covariance(sales.design)
     inverse = invert(covariance)
     weights = np.empty((len(folds), 2, len(rows)), np.float32)
-    fitted = np.empty_like(weights)
+    fitted = np.empty((len(folds), 3, len(rows)), np.float32)
+    whole = Precision.leaving_out(inverse, np.zeros(len(rows), bool))
+    fitted[:, WITH_OWN_FOLD] = sales.targets - residuals_without_own(
+        whole, whole.times(sales.targets), sales.properties
+    )
     for place, fold in enumerate(folds):
         left_out = sales.folds == fold
         precision = Precision.leaving_out(inverse, left_out)
         weights[place, PLAIN] = precision.times(sales.targets)
         weights[place, ROBUST] = robust_weights(precision, sales.targets, HUBER_DEVIATIONS)
-        fitted[place] = sales.targets - residuals_without_own(precision, weights[place, PLAIN], sales.properties)
-        fitted[place][:, left_out] = weights[place] @ covariance[left_out].T
-    slopes = weights @ sales.design.dense * kernel.linear_variances
-    block_slopes = [
-        np.stack([fold_weights @ block for fold_weights in weights]) * float(variance)
-        for block, variance in zip(sales.design.blocks.values(), kernel.block_variances, strict=True)
-    ]
-    return Tile(rows, weights, slopes, block_slopes), fitted
+        fitted[place, :2] = sales.targets - residuals_without_own(precision, weights[place, PLAIN], sales.properties)
+        fitted[place][:2, left_out] = weights[place] @ covariance[left_out].T
+    return _tile(kernel, rows, sales.design, weights), fitted
+
+
+def _tile(kernel: Kernel, rows: Ints, design: Design, weights: Floats) -> Tile:
+    """A tile with these weights, and the slopes that they give its linear terms."""
+
+    def block_slopes(block_weights: Floats, count: int) -> list[Floats]:
+        blocks = list(design.blocks.values())[:count]
+        return [
+            np.stack([fold_weights @ block for fold_weights in block_weights]) * float(variance)
+            for block, variance in zip(blocks, kernel.block_variances, strict=False)
+        ]
+
+    slopes = weights @ design.dense * kernel.linear_variances
+    rising_slopes = []
+    for column in kernel.rising:
+        bends = weights @ column.ramps(design.dense) * column.bend_variance
+        rising_slopes.append(column.sign * slopes[..., column.place, None] + bends)
+        slopes[..., column.place] = 0
+    area_block_slopes = []
+    if kernel.area_slope is not None:
+        area_weights = weights * kernel.area_slope.scores(design.dense) * kernel.area_slope.variance
+        area_block_slopes = block_slopes(area_weights, kernel.area_slope.block_count)
+    return Tile(rows, weights, slopes, block_slopes(weights, len(design.blocks)), rising_slopes, area_block_slopes)
 
 
 def _can_share_kernel(design: Design) -> bool:

@@ -18,12 +18,27 @@ def likelihood_gradient(
     points = kernel.points(design.dense, design.plane)
     pairs = kernel.pairs(points, points.opposite())
     correlations = kernel.correlations(pairs)
-    inverse = invert(kernel.total(correlations) + kernel.linear_covariance(design, grams))
+    sloped = kernel.with_sloped_blocks(kernel.total(correlations), grams)
+    inverse = invert(kernel.completed(sloped, design, grams))
     nothing_left_out = np.zeros(len(targets), bool)
     alpha = robust_weights(Precision.leaving_out(inverse, nothing_left_out), targets, wild_deviations)
     by_entry = (inverse - np.outer(alpha, alpha)) / 2
     by_unplaced = by_entry.diagonal() @ np.isnan(design.plane[:, 0])
     by_noise = by_entry.diagonal() * (kernel.noise(design) - kernel.noise_floor)
+    by_sloped_entry = by_entry
+    by_log_area_variance = []
+    if kernel.area_slope is not None:
+        by_area_products = by_entry * kernel.area_slope.products(design.dense)
+        by_sloped_entry = by_entry + by_area_products
+        by_log_area_variance.append(np.vdot(by_area_products, sloped))
+    by_block = [
+        np.vdot(by_sloped_entry if place < kernel.sloped_block_count else by_entry, products)
+        for place, products in enumerate(grams)
+    ]
+    by_log_bend = []
+    for column in kernel.rising:
+        ramps = column.ramps(design.dense)
+        by_log_bend.append(column.bend_variance * np.vdot(by_entry @ ramps, ramps))
 
     by_log_amplitude = []
     by_log_length = []
@@ -33,9 +48,9 @@ def likelihood_gradient(
     scaled_row_sums = []
     for term, values in zip(kernel.terms, correlations, strict=True):
         amplitude = np.float64(term.amplitude)
-        by_log_term = by_entry * values
+        by_log_term = by_sloped_entry * values
         if term.length_m is None:
-            by_log_amplitude.append(amplitude * np.vdot(by_entry, values))
+            by_log_amplitude.append(amplitude * by_log_term.sum())
         else:
             by_log_amplitude.append(amplitude * (by_log_term.sum() + by_unplaced))
             # Past this distance the term is clamped, and does not vary.
@@ -55,7 +70,9 @@ def likelihood_gradient(
         "broad_weights": -_by_log_weights(by_log_matern / pairs.one_plus_apart, points.broad) / 2,
         "local_weights": by_log_local_weight,
         "linear_variances": kernel.linear_variances * np.einsum("ij,ij->j", by_entry @ design.dense, design.dense),
-        "block_variances": kernel.block_variances * [np.vdot(by_entry, products) for products in grams],
+        "block_variances": kernel.block_variances * by_block,
+        "bend_variances": np.array(by_log_bend),
+        "area_slope_variance": np.array(by_log_area_variance),
         "noise_level": by_noise.sum(keepdims=True),
         "noise_slopes": by_noise @ design.dense,
         "scale_slopes": 2 * (np.array(scaled_amplitudes) @ scaled_row_sums) @ design.dense,

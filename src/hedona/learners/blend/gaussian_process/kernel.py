@@ -9,9 +9,13 @@ It is a sum of terms, each a product of some of these factors:
 
 To these come a linear term in the attributes, one in each block, and a constant. A home without a position drops the
 terms in d.
+
+Attributes that must not lower a value have no weight in those factors (see `rising`). What floor area is worth still
+differs by place and kind of home: the terms and the blocks of categories are multiplied by 1 + g a a', where a is the
+area's score. A prediction is then linear in a, with a slope of its own that can be kept from turning negative.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,6 +23,7 @@ from scipy.sparse import issparse
 
 from hedona.core.arrays import Array, Floats
 from hedona.core.parallel import slices
+from hedona.learners.blend.gaussian_process.rising import RisingColumn
 from hedona.preprocessing.design_matrix import Design
 
 # Further than any term in the distance reaches.
@@ -87,6 +92,26 @@ class KernelTerm:
 
 
 @dataclass(frozen=True)
+class AreaSlope:
+    """The factor 1 + `variance` a a'. It multiplies the first `block_count` blocks too.
+
+    The score a is held between the outer knots of the rising column, so that a wild area gets the common slope.
+    """
+
+    column: RisingColumn
+    variance: float
+    block_count: int
+
+    def scores(self, dense: Floats) -> Floats:
+        return dense[:, self.column.place].clip(self.column.knots[0], self.column.knots[-1])
+
+    def products(self, dense: Floats) -> Floats:
+        """The factor less 1, among one set of homes."""
+        scores = self.scores(dense)
+        return np.outer(scores * self.variance, scores)
+
+
+@dataclass(frozen=True)
 class Kernel:
     """A kernel for log prices that were scaled to unit variance.
 
@@ -105,6 +130,8 @@ class Kernel:
         grid: Scaled attributes are rounded to one over this. Every sum of products is then exact in float32, so
             a home's value cannot depend on its batch.
         max_exponent: Exponents stop here. Smaller results would become denormal, and slow every later product.
+        rising: The dense columns that never lower a value.
+        area_slope: How the slope of floor area varies, if it does.
     """
 
     terms: list[KernelTerm]
@@ -120,6 +147,8 @@ class Kernel:
     max_tilt: float
     grid: int
     max_exponent: float
+    rising: list[RisingColumn] = field(default_factory=list)
+    area_slope: AreaSlope | None = None
 
     def points(self, dense: Floats, plane: Floats) -> Points:
         ground = _lifted(np.nan_to_num(plane))
@@ -169,27 +198,42 @@ class Kernel:
         """The variance of a price around its home's value, which may differ by kind of home."""
         return np.asarray(self.noise_floor + self.noise_level[0] * np.exp(self._tilt(design.dense, self.noise_slopes)))
 
-    def linear_covariance(self, design: Design, grams: list[Floats]) -> Floats:
-        """The linear terms, the constant and the diagonal, among one set of homes."""
-        scaled = design.dense * np.sqrt(self.linear_variances, dtype=np.float32)
-        covariance: Floats = scaled @ scaled.T.copy()
+    def covariance(self, design: Design) -> Floats:
+        """The whole covariance matrix of one set of homes' prices."""
+        points = self.points(design.dense, design.plane)
+        opposite = points.opposite()
+        non_linear = np.empty((len(design), len(design)), np.float32)
+        for rows in slices(len(design), ROWS_IN_CACHE):
+            non_linear[rows, : rows.stop] = self.between(points.take(rows), opposite.first(rows.stop))
+            non_linear[: rows.start, rows] = non_linear[rows, : rows.start].T
+        grams = [gram(block) for block in design.blocks.values()]
+        return self.completed(self.with_sloped_blocks(non_linear, grams), design, grams)
+
+    @property
+    def sloped_block_count(self) -> int:
+        return 0 if self.area_slope is None else self.area_slope.block_count
+
+    def with_sloped_blocks(self, non_linear: Floats, grams: list[Floats]) -> Floats:
+        """All that the factor of floor area multiplies. It is summed into `non_linear`."""
+        for place in range(self.sloped_block_count):
+            non_linear += grams[place] * float(self.block_variances[place])
+        return non_linear
+
+    def completed(self, sloped: Floats, design: Design, grams: list[Floats]) -> Floats:
+        """The whole covariance, from the result of `with_sloped_blocks`."""
+        bends = [column.ramps(design.dense) * column.bend_variance**0.5 for column in self.rising]
+        linear = np.hstack([design.dense * np.sqrt(self.linear_variances), *bends], dtype=np.float32)
+        covariance: Floats = linear @ linear.T.copy()
         covariance += self.constant
-        for products, variance in zip(grams, self.block_variances, strict=True):
-            covariance += products * float(variance)
+        covariance += sloped
+        if self.area_slope is not None:
+            covariance += sloped * self.area_slope.products(design.dense)
+        for place in range(self.sloped_block_count, len(grams)):
+            covariance += grams[place] * float(self.block_variances[place])
         # Where the place is unknown, its effect is as good as noise.
         place_variance = sum(term.amplitude for term in self.terms if term.length_m is not None)
         unplaced = np.isnan(design.plane[:, 0])
         covariance[np.diag_indices(len(design))] += self.noise(design) + unplaced * place_variance
-        return covariance
-
-    def covariance(self, design: Design) -> Floats:
-        """The whole covariance matrix of one set of homes' prices."""
-        covariance = self.linear_covariance(design, [gram(block) for block in design.blocks.values()])
-        points = self.points(design.dense, design.plane)
-        opposite = points.opposite()
-        for rows in slices(len(design), ROWS_IN_CACHE):
-            covariance[rows, : rows.stop] += self.between(points.take(rows), opposite.first(rows.stop))
-            covariance[: rows.start, rows] = covariance[rows, : rows.start].T
         return covariance
 
     def _on_grid(self, dense: Floats, weights: Floats) -> Floats:

@@ -5,7 +5,7 @@ left out one more fold. Each set predicts twice: plainly, and with a Huber likel
 leave out one property exactly.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -23,12 +23,18 @@ HOMES_A_TASK = 2048
 
 @dataclass(frozen=True)
 class Tile:
-    """Some sales, and for each fold their plain and robust weights. The linear terms are summed into slopes."""
+    """Some sales, and for each fold their plain and robust weights. The linear terms are summed into slopes.
+
+    `rising_slopes` has the slope in each stretch of each rising column, and `area_block_slopes` what each level of a
+    large category adds to the slope of floor area.
+    """
 
     rows: Ints
     weights: Floats
     slopes: Floats
     block_slopes: list[Floats]
+    rising_slopes: list[Floats] = field(default_factory=list)
+    area_block_slopes: list[Floats] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ class GaussianProcess:
     def __init__(self, state: GaussianProcessState) -> None:
         self._state = state
         self._solutions = {fold: solution for solution in state.solutions for fold in solution.folds}
-        self._cached_tile_points = lru_cache(TILES_KEPT_READY)(self._tile_points)
+        self._ready_tiles = lru_cache(TILES_KEPT_READY)(self._prepare_tile)
 
     def noise(self, design: Design, fold: int) -> Floats:
         """The variance of each home's price around its value, as a share of the variance of all prices."""
@@ -74,15 +80,17 @@ class GaussianProcess:
         """Log prices from the sales outside `fold`, in two columns: `PLAIN` and `ROBUST`."""
         solution = self._solutions[fold]
         points = solution.kernel.points(design.dense, design.plane)
-        tile_numbers = solution.cuts.tile_of(tiling_places(design, solution.leading))
-        order = np.argsort(tile_numbers, kind="stable")
-        rows_by_tile = np.split(order, np.flatnonzero(np.diff(tile_numbers[order])) + 1)
-        predictions = np.empty((len(design), 2))
+        homes, tile_numbers, shares = solution.cuts.tiles_of(tiling_places(design, solution.leading))
+        order = np.lexsort((homes, tile_numbers))
+        by_tile = np.split(order, np.flatnonzero(np.diff(tile_numbers[order])) + 1)
+        tasks = [pairs[some] for pairs in by_tile for some in slices(len(pairs), HOMES_A_TASK)]
 
-        def predict_some(rows: Ints) -> None:
-            predictions[rows] = self._predict_in_tile(design, points, rows, fold, int(tile_numbers[rows[0]]))
+        def predict_some(pairs: Ints) -> Floats:
+            return self._predict_in_tile(design, points, homes[pairs], fold, int(tile_numbers[pairs[0]]))
 
-        thread_map(predict_some, [rows[some] for rows in rows_by_tile for some in slices(len(rows), HOMES_A_TASK)])
+        predictions = np.zeros((len(design), 2))
+        for pairs, in_tile in zip(tasks, thread_map(predict_some, tasks), strict=True):
+            predictions[homes[pairs]] += shares[pairs, None] * in_tile
         return self._state.mean + self._state.deviation * predictions
 
     def dissimilarity(self, design: Design, candidates: Ints) -> Floats:
@@ -99,25 +107,45 @@ class GaussianProcess:
 
     def _predict_in_tile(self, design: Design, points: Points, rows: Ints, fold: int, tile_number: int) -> Floats:
         solution = self._solutions[fold]
+        kernel = solution.kernel
         tile = solution.tiles[tile_number]
         place = solution.folds.index(fold)
+        dense = design.dense[rows]
+        # Picking rows of a sparse block is slow, and needless when they are all wanted.
+        blocks = [block if len(rows) == len(design) else block[rows] for block in design.blocks.values()]
+
         weights = tile.weights[place]
-        total: Floats = solution.kernel.constant * weights.sum(axis=1, dtype=float) + np.vecdot(
-            design.dense[rows, None], tile.slopes[place]
-        )
-        for block, slopes in zip(design.blocks.values(), tile.block_slopes, strict=True):
-            # Picking rows of a sparse block is slow, and needless when they are all wanted.
-            own_rows = block if len(rows) == len(design) else block[rows]
-            total += own_rows @ slopes[place].T.astype(float)
-        sales = self._cached_tile_points(solution.folds[0], tile_number)
+        sales, area_factors = self._ready_tiles(solution.folds[0], tile_number)
+        if area_factors is not None:
+            weights = np.vstack([weights, weights * area_factors])
+        sums = np.empty((len(rows), len(weights)))
         for few in slices(len(rows), ROWS_IN_CACHE):
-            covariances = solution.kernel.between(points.take(rows[few]), sales)
-            total[few] += np.vecdot(covariances[:, None], weights)
+            sums[few] = np.vecdot(kernel.between(points.take(rows[few]), sales)[:, None], weights)
+        total = sums[:, :2]
+        local_area_slopes = sums[:, 2:]
+
+        total += kernel.constant * tile.weights[place].sum(axis=1, dtype=float)
+        total += np.vecdot(dense[:, None], tile.slopes[place])
+        for block, slopes in zip(blocks, tile.block_slopes, strict=True):
+            total += block @ slopes[place].T.astype(float)
+        for block, slopes in zip(blocks, tile.area_block_slopes, strict=False):
+            local_area_slopes += block @ slopes[place].T.astype(float)
+        for column, slopes in zip(kernel.rising, tile.rising_slopes, strict=True):
+            stretch_slopes = slopes[place]
+            if kernel.area_slope is not None and column.place == kernel.area_slope.column.place:
+                is_inner = np.array([False, *[True] * (len(column.knots) - 1), False])
+                stretch_slopes = stretch_slopes + local_area_slopes[:, :, None] * is_inner
+            total += np.vecdot(np.maximum(stretch_slopes, 0), column.ramps(dense)[:, None])
         return total
 
     def _sale_points(self, kernel: Kernel, rows: Ints) -> Points:
         return kernel.points(self._state.dense[rows], self._state.plane[rows])
 
-    def _tile_points(self, fold: int, tile_number: int) -> Points:
-        solution = self._solutions[fold]
-        return self._sale_points(solution.kernel, solution.tiles[tile_number].rows).opposite()
+    def _prepare_tile(self, fold: int, tile_number: int) -> tuple[Points, Floats | None]:
+        """A tile's sales as opposite points, and what each one's weight is multiplied by for the slope of area."""
+        kernel = self._solutions[fold].kernel
+        rows = self._solutions[fold].tiles[tile_number].rows
+        points = self._sale_points(kernel, rows).opposite()
+        if kernel.area_slope is None:
+            return points, None
+        return points, kernel.area_slope.scores(self._state.dense[rows]) * kernel.area_slope.variance

@@ -12,7 +12,7 @@ from hedona.valuation.persistence.format_1.blend import migrate_default_learner
 from hedona.valuation.persistence.format_1.estimators import migrate_fold_refits
 from hedona.valuation.persistence.format_1.extractors import migrate_extractors
 from hedona.valuation.persistence.format_1.tables import migrate_schema
-from hedona.valuation.persistence.format_1.valuation import migrate_fitted
+from hedona.valuation.persistence.format_1.valuation import migrate_calibrated, migrate_fitted
 
 
 def migrate(files: dict[str, Any]) -> Document:
@@ -29,4 +29,9 @@ def migrate(files: dict[str, Any]) -> Document:
         learner = {KIND: "picture_mixes", **migrate_default_learner(files)}
     else:
         learner = {KIND: "fold_refits", **migrate_fold_refits(fitted["name"], fitted["settings"], files)}
-    return {"pipeline": pipeline, "fitted": migrate_fitted(fitted), "learner": learner}
+    return {
+        "pipeline": pipeline,
+        "fitted": migrate_fitted(fitted),
+        "calibrated": migrate_calibrated(fitted),
+        "learner": learner,
+    }

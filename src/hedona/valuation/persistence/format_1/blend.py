@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from hedona.valuation.persistence.codec import KIND
 from hedona.valuation.persistence.document import Document
 from hedona.valuation.persistence.format_1.extractors import migrate_stated_area, migrate_vocabulary
@@ -18,8 +20,8 @@ def migrate_default_learner(files: dict[str, Any]) -> Document:
 
 
 def _blend(blend: Document, has_area: bool) -> Document:
-    price_trees = {"inputs": _PRICE_TREE_INPUTS, "on_residuals": False, "fits": blend["price_trees"]}
-    residual_trees = {"inputs": [*_PRICE_TREE_INPUTS, "process"], "on_residuals": True, "fits": blend["residual_trees"]}
+    price_trees = {"inputs": _PRICE_TREE_INPUTS, "process_share": 0, "fits": blend["price_trees"]}
+    residual_trees = {"inputs": [*_PRICE_TREE_INPUTS, "process"], "process_share": 1, "fits": blend["residual_trees"]}
     return {
         "encoder": _encoder(blend["designer"], has_area),
         "log_prices": blend["log_prices"],
@@ -80,7 +82,7 @@ def _process(process: Document) -> Document:
             "kernel": _kernel(solution["kernel"]),
             "folds": solution["views"],
             "leading": solution["leading"],
-            "cuts": solution["cuts"],
+            "cuts": {**solution["cuts"], "half_widths": np.zeros(len(solution["cuts"]["axes"]))},
             "tiles": solution["tiles"],
         }
         for solution in process["solutions"]

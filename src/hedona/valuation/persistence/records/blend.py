@@ -32,19 +32,25 @@ RECORDS = (
         "mean deviation dense plane solutions",
     ),
     Record("solution", "learners.blend.gaussian_process.model:Solution", "kernel folds leading cuts tiles"),
-    Record("tile", "learners.blend.gaussian_process.model:Tile", "rows weights slopes block_slopes"),
-    Record("cuts", "learners.blend.gaussian_process.tiling:Cuts", "axes thresholds children"),
+    Record(
+        "tile",
+        "learners.blend.gaussian_process.model:Tile",
+        "rows weights slopes block_slopes rising_slopes area_block_slopes",
+    ),
+    Record("cuts", "learners.blend.gaussian_process.tiling:Cuts", "axes thresholds children half_widths"),
     Record(
         "kernel",
         "learners.blend.gaussian_process.kernel:Kernel",
         "terms broad_weights local_weights scale_slopes linear_variances block_variances constant noise_level "
-        "noise_slopes noise_floor max_tilt grid max_exponent",
+        "noise_slopes noise_floor max_tilt grid max_exponent rising area_slope",
     ),
     Record(
         "kernel_term",
         "learners.blend.gaussian_process.kernel:KernelTerm",
         "name amplitude length_m matern gaussian scaled",
     ),
+    Record("rising_column", "learners.blend.gaussian_process.rising:RisingColumn", "place sign knots bend_variance"),
+    Record("area_slope", "learners.blend.gaussian_process.kernel:AreaSlope", "column variance block_count"),
     Record("neighbour_search", "learners.blend.neighbourhoods:NeighbourSearch", "count area_elasticity"),
     Record("own_attributes", "learners.blend.tree_features:OwnAttributes", ""),
     Record("rotated_coordinates", "learners.blend.tree_features:RotatedCoordinates", "degrees"),
@@ -54,6 +60,6 @@ RECORDS = (
     Record("neighbour_distances", "learners.blend.tree_features:NeighbourDistances", "ranks"),
     Record("process_prediction", "learners.blend.tree_features:ProcessPrediction", ""),
     Record("robust_process", "learners.blend.members:RobustProcess", ""),
-    Record("boosted_trees", "learners.blend.members:BoostedTrees", "inputs on_residuals fits"),
+    Record("boosted_trees", "learners.blend.members:BoostedTrees", "inputs process_share fits"),
     Record("trees", "learners.boosting:Trees", "leaf_values trees features thresholds nan_goes_left left_leaves"),
 )
