@@ -189,9 +189,7 @@ class Completer:
         if is_unplaced:
             has_district = not untold[self._is_district].all()
             covariance = surrogate.district_covariance if has_district else surrogate.market_covariance
-        return surrogate.regression(
-            np.append(untold[self._scored], is_unplaced), covariance, self._directions
-        )
+        return surrogate.regression(np.append(untold[self._scored], is_unplaced), covariance, self._directions)
 
     def gains(self, untold: Bools) -> dict[str, float]:
         """For each of one home's untold facts, the variance in log value that knowing it would remove."""
