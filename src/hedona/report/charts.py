@@ -169,9 +169,9 @@ def adjusted_prices(
 
 
 @drawing
-def price_spread(axes: Axes, prices: Floats, money: Money) -> None:
+def price_spread(axes: Axes, prices: Floats, money: Money, amount: str = "Price", counted: str = "Sales") -> None:
     axes.hist(prices[prices <= np.quantile(prices, 0.99)], 30, color=BLUE, rwidth=0.9)
-    axes.set(xlabel="Price, without the dearest 1%", ylabel="Sales")
+    axes.set(xlabel=f"{amount}, without the dearest 1%", ylabel=counted)
     axes.locator_params(axis="x", nbins=5)
     axes.xaxis.set_major_formatter(money.short)
 
@@ -196,7 +196,7 @@ def ratios_over_time(axes: Axes, dates: Array, ratios: Floats, marked: Array | N
     axes.scatter(dates[some], ratios[some], c=BLUE, alpha=0.5, **dot_style(len(ratios)))
     if marked is not None:
         axes.axvline(marked, color=DOWN, linewidth=1.2)  # type: ignore[arg-type]
-    axes.set_ylim(*np.quantile(ratios, [0.02, 0.98]) * [0.95, 1.05])
+    axes.set_ylim(*np.quantile(ratios, [0.005, 0.95]) * [0.9, 1.1])
     _along_dates(axes, "Value over price")
 
 

@@ -6,7 +6,7 @@ import polars as pl
 from hedona.metrics.ratio_study import accepted_ranges
 from hedona.report import charts, maps
 from hedona.report.formatting import day, label, number, percent
-from hedona.report.page import Block, Chapter, Chart, Facts, Section, Text
+from hedona.report.page import Block, Chapter, Chart, Facts, Points, Section, Text
 from hedona.report.ratios import MEANINGS
 from hedona.report.studies import audit_tables as tables
 from hedona.report.studies.rows import figures, grouped, money_for
@@ -39,9 +39,12 @@ def basis(audit: Audit) -> str:
 
 def _opening(audit: Audit) -> Section:
     failed = audit.checks.filter(verdict=FAIL)["finding"]
-    # A finding opens with what is wrong, and the table below has its figures.
-    causes = [finding.partition(". ")[0].removesuffix(".") + "." for finding in failed]
-    blocks: list[Block | None] = [Text(" ".join([audit.verdict, *causes]), "warning" if causes else "plain")]
+    # A finding opens with what is wrong and its main figure. The table below has the rest.
+    causes = [". ".join(finding.split(". ")[:2]).removesuffix(".") + "." for finding in failed]
+    blocks: list[Block | None] = [
+        Text(audit.verdict, "warning" if causes else "plain"),
+        Points(causes) if causes else None,
+    ]
     study = audit.facts.get("judged")
     if study is not None:
         headline = [

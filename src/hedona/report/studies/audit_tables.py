@@ -7,6 +7,7 @@ from hedona.report.studies.rows import MAX_LISTED, Row, first_rows, interval, ta
 from hedona.studies.audit import Audit
 from hedona.studies.audit.checks import TITLES
 from hedona.studies.audit.review import COMPARABLES
+from hedona.studies.audit.strata import VALUE
 
 MAX_ROWS = 24
 _PLACES = {"median_ratio": ("Median ratio", 3), "cod": ("COD", 1), "prd": ("PRD", 3), "prb": ("PRB", 3)}
@@ -43,9 +44,12 @@ def largest(rows: list[Row]) -> list[Row]:
 
 
 def strata(by: str, rows: list[Row]) -> Table | None:
+    # Within one decile, value varies too little for a measure of vertical equity to mean anything.
+    measures = {key: form for key, form in _PLACES.items() if by != VALUE or key not in ("prd", "prb")}
+
     def cells(row: Row) -> dict[str, str]:
         shown = {"": row["stratum"], "Sales": f"{row['n']:,}"}
-        for key, (name, places) in _PLACES.items():
+        for key, (name, places) in measures.items():
             mark = f"{FAILED_MARK} " if row[f"{key}_pass"] is False else ""
             shown[name] = f"{mark}{number(row[key], places)}\n{interval(row[f'{key}_low'], row[f'{key}_high'], places)}"
         return shown | {"Median miss of the price paid": percent(row["mdape_as_paid"])}

@@ -144,7 +144,8 @@ def audit(
     if estimate is None and model is None:
         raise HedonaError(f"Say which values to judge, with {spell('estimate', 'COL')} or {spell('model', 'MODEL')}.")
     check_market(market)
-    terms = Terms(as_of=as_of, level=level)
+    # At a fixed date, a sale that is being judged could be its own home's earlier sale.
+    terms = Terms(as_of=as_of, level=level, blind=as_of is not None or estimate is not None)
     given = Inputs.of(**inputs)
     columns = EstimateColumns(estimate, low, high, confidence)
     if output is not None:

@@ -8,6 +8,7 @@ from scipy.special import ndtr
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Tag
 from hedona.core.spelling import spell
+from hedona.metrics.accuracy import percentage_errors
 from hedona.studies.audit.checks import FAIL, FALSE_ALARM_RATE, PASS, UNKNOWN, Check, percent_change
 from hedona.studies.audit.sample import Roll, Sample
 from hedona.valuation.market_index.index import YEAR
@@ -79,6 +80,8 @@ def _before_and_after(sample: Sample, day: float | None) -> _Sign | None:
         f"The typical ratio is {np.median(scatter_before):.1%} from the median in the {len(before):,} sales just before"
         f" the values' date, and {np.median(scatter_after):.1%} in the {len(after):,} just after."
     )
+    misses = [percentage_errors(sample.paid[side], sample.values[side])["mdape"] for side in (before, after)]
+    words += f" The values miss those prices, as paid, by {misses[0]:.1%} and {misses[1]:.1%}."
     return _Sign(_scatters_more(scatter_after, scatter_before), words)
 
 
@@ -109,7 +112,7 @@ def sales_chasing(sample: Sample, roll: Roll | None, day: float | None, seed: in
     if not signs:
         needs = f"sales on both sides of {spell('as_of')}, or a roll with the floor areas and values of unsold homes"
         return Check(NAME, UNKNOWN, f"This needs {needs}.")
-    evidence = " ".join(sign.words for sign in signs)
+    evidence = " ".join(sign.words for sign in sorted(signs, key=lambda sign: not sign.is_found))
     if any(sign.is_found for sign in signs):
         return Check(NAME, FAIL, f"Homes that had sold seem to have been valued from their own prices. {evidence}")
     return Check(NAME, PASS, evidence)

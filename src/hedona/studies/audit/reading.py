@@ -170,7 +170,7 @@ class Records:
 def _with_models_prices(homes: Homes, engine: Engine) -> Homes:
     """A roll without prices, with each home's latest sale among the model's."""
     sales = engine.model.sales
-    latest = SaleRecords(engine.model).latest_of_property(engine.model.appraise(homes).sale)
+    latest = SaleRecords(engine.model).latest_of_property(engine.model.subjects(homes).sale)
 
     def of_latest(numbers: Floats) -> Floats:
         return np.where(latest == UNKNOWN, np.nan, numbers[latest])

@@ -16,7 +16,7 @@ from hedona.studies.local_index.indexes import IndexedSales
 from hedona.studies.result import StudyResult, csv_files
 from hedona.tables.roles.matching import find_column
 from hedona.valuation.intervals.conformal import check_level
-from hedona.valuation.market_index.index import SHORTEST_SPAN_DAYS
+from hedona.valuation.market_index.index import MIN_SPAN_DAYS
 from hedona.valuation.valuer import Valuer, load
 
 ALL = "all"
@@ -98,9 +98,7 @@ def price_index(
     segments = None if by is None else groups_of(_segment_column(by, fitted.sales))
     sales = IndexedSales.of(fitted)
     if sales is None:
-        raise HedonaError(
-            f"An index needs sales whose dates span at least {SHORTEST_SPAN_DAYS} days. The model's do not."
-        )
+        raise HedonaError(f"An index needs sales whose dates span at least {MIN_SPAN_DAYS} days. The model's do not.")
 
     sale_months = sales.days.astype(int).astype("datetime64[D]").astype("datetime64[M]")
     months = np.arange(sale_months.min(), sale_months.max() + 1)
