@@ -1,6 +1,7 @@
 """Models that were saved in format 1 keep opening, and give the values that they gave."""
 
 import json
+import logging
 import os
 import re
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+
+import hedona
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 NAMES = sorted(path.parent.name for path in FIXTURES.glob("*/values.csv"))
@@ -98,3 +101,16 @@ def test_a_format_1_model_gives_the_values_that_it_gave(name, environment, tmp_p
             rel_tol=RELATIVE_TOLERANCE,
             abs_tol=absolute_tolerance(column, expected),
         )
+
+
+def test_a_format_1_model_gains_what_needs_no_refit_and_says_once_what_does(caplog):
+    with caplog.at_level(logging.INFO, "hedona"):
+        valuer = hedona.load(FIXTURES / "tiles" / "model")
+        homes = pl.read_csv(FIXTURES / "tiles" / "homes.csv")[:20]
+        values, blind = valuer.value(homes, as_of="2025-01-31"), valuer.value(homes, as_of="2025-01-31", blind=True)
+        few_facts = valuer.value(homes.drop("area_m2", "id"), as_of="2025-01-31")
+    assert sum("hedona refit" in message for message in caplog.messages) == 1
+    assert (values["value"] != blind["value"]).to_list() == values["last_sale_price"].is_not_null().to_list()
+    assert values["last_sale_price"].count() > 0
+    # The rooms say much of what the area would.
+    assert (few_facts["value"] / blind["value"]).log().std() < 0.5 * homes["area_m2"].log().std()

@@ -11,6 +11,7 @@ from hedona.core.homes import Homes
 from hedona.core.properties import stable_hashes
 from hedona.preprocessing.attributes import UNSEEN, Levels, common_levels
 from hedona.preprocessing.neighbours import NeighbourIndex
+from hedona.tables.places.ladder import rungs
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,6 @@ class Pools:
 
     sales: Ints
     weights: Floats
-
-
-def rungs_of(sales: Homes) -> list[str]:
-    """The columns that name a place, from the finest to the coarsest."""
-    level_counts = {name: len(set(column.values) - {None}) for name, column in sales.districts.items()}
-    return sorted((name for name, count in level_counts.items() if count), key=lambda name: -level_counts[name])
 
 
 class Rung:
@@ -68,7 +63,7 @@ class Ladder:
 
     @cached_property
     def rungs(self) -> dict[str, Rung]:
-        return {name: Rung(self._sales.columns[name].values, self._lots) for name in rungs_of(self._sales)}
+        return {name: Rung(self._sales.columns[name].values, self._lots) for name in rungs(self._sales)}
 
     @cached_property
     def _anywhere(self) -> Ints:

@@ -16,7 +16,7 @@ from hedona.preprocessing.attributes import category_codes, common_levels
 from hedona.preprocessing.linear import solve_ridge
 from hedona.preprocessing.neighbours import NeighbourIndex
 from hedona.preprocessing.scaling import RankScaler
-from hedona.valuation.facts.ladder import rungs_of
+from hedona.tables.places.ladder import rungs
 
 MAX_SALES_USED = 40_000
 NEIGHBOURS = 20
@@ -145,7 +145,7 @@ def _covariance(centred: Floats) -> Floats:
 
 
 def _district_codes(sales: Homes) -> Ints:
-    for name in rungs_of(sales):
+    for name in rungs(sales):
         levels = common_levels(sales.columns[name].values)
         if len(levels) * MIN_SALES_A_DISTRICT <= len(sales):
             return category_codes(sales.columns[name].values, levels)

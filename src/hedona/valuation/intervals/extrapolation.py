@@ -10,6 +10,7 @@ import numpy as np
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Homes, Kind
+from hedona.tables.places.ladder import rungs
 
 # How far past the sales' extremes is far, as a share of the span of their middle 98%.
 OUTSIDE_MARGIN = 0.25
@@ -50,7 +51,7 @@ class TrainingRange:
             if not column.levels and not column.missing.all()
         }
         levels = {name: sorted(set(column.values) - {None}) for name, column in sales.of_kind(Kind.CATEGORY).items()}
-        coarsest_first = sorted(sales.districts, key=lambda name: len(levels[name]))
+        coarsest_first = rungs(sales)[::-1]
         # Without a pin, a home that is unknown even to the coarsest rung has no place at all.
         for name in coarsest_first[1:] if sales.position is None else coarsest_first:
             if _share_alone(sales.columns[name].values) > MAX_SHARE_ALONE:
