@@ -120,7 +120,7 @@ def test_a_spreadsheet_comes_back_valued(client, valuer, homes):
         ("homes.geojson", b'{"type": "FeatureCollection", "features": []}', "Only plain tables"),
         ("homes.csv", b"\x1f\x8b\x08", "Only plain tables"),
         ("homes.xlsx", b"PK\x03\x04 cut short", "The file is not a workbook"),
-        ("homes.csv", b"id,rooms\n1,2\n", "area_m2"),
+        ("homes.csv", b"colour\nred\n", "none of the model's columns"),
     ],
 )
 def test_an_upload_that_is_no_usable_table_is_refused(client, name, content, words):

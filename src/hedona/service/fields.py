@@ -62,6 +62,12 @@ class RequestField:
         return schema | ({"examples": list(examples)} if examples else {})
 
 
+_EARLIER_SALE = (
+    RequestField("last_sale_price", "Earlier price", Role.PRIOR_PRICE.value, "number"),
+    RequestField("last_sale_date", "Date of that price", Role.PRIOR_DATE.value, "words"),
+)
+
+
 def _number(field: Field, column: Column, names: tuple[str, str, str], typical: float | None) -> RequestField:
     if not len(known := column.values[~column.missing]):
         return RequestField(*names, "number", unit_of(column))
@@ -100,9 +106,11 @@ def _describe(field: Field, valuer: Valuer) -> RequestField:
 
 
 def request_fields(valuer: Valuer) -> list[RequestField]:
-    """Columns of picture paths are not among them. A home may have an id even where the sales had none."""
+    """Columns of picture paths are not among them. A home may have an id, or an earlier sale, where the sales had none."""
     schema = valuer.pipeline.schema
     fields = [_describe(field, valuer) for field in schema.fields if field.role is not Role.PICTURE]
     if schema.id_column is None and "id" not in schema.roles:
         fields.insert(0, RequestField("id", "ID", Role.ID.value, "words"))
+    if valuer.model.index is not None and Role.PRIOR_PRICE not in schema.singles:
+        fields += [field for field in _EARLIER_SALE if field.name not in schema.roles]
     return fields

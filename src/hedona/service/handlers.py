@@ -19,7 +19,7 @@ from hedona.service.value_requests import NO_PATHS, ValueRequest
 from hedona.tables.io.reading import read_table
 from hedona.tables.parsing.numbers import restore_numbers
 from hedona.tables.parsing.positions import NO_POSITION
-from hedona.tables.roles.matching import id_header, match_columns
+from hedona.tables.roles.matching import id_headers, match_columns
 from hedona.tables.schema import PLACE_ROLES, TIME_ROLES, Role
 from hedona.valuation.engine import Batch, Engine
 from hedona.valuation.terms import ALL_DRIVERS, Terms
@@ -115,7 +115,7 @@ class Handlers:
                 raise RequestError.of(f"Column '{header}' {NO_PATHS}", "file")
         parts = self._engine.value_table(table, self._inputs, Terms(as_of=as_of))
         values = pl.concat(part.frame() for part in parts)
-        own = restore_numbers(table.drop(id_header(self._schema, table.columns, self._inputs) or []))
+        own = restore_numbers(table.drop(id_headers(self._schema, table.columns, self._inputs)))
         taken = {*values.columns, *own.columns}
         renamed = {name: f"{name} (given)" for name in own.columns if name in values.columns}
         own = own.drop(name for name, new in renamed.items() if new in taken).rename(renamed, strict=False)

@@ -7,7 +7,7 @@ import numpy as np
 from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.text.sentence_splitting import without_green_sentences
-from hedona.valuation.price_model import PriceModel
+from hedona.valuation.point_model import PointModel
 from hedona.valuation.shapley.typical import made_typical
 
 TIERS = ("low", "middle", "high")
@@ -18,7 +18,7 @@ def tier_edges(values: Floats) -> Floats:
     return np.asarray(np.nanquantile(values, [1 / 3, 2 / 3]))
 
 
-def tiers_without_green(model: PriceModel, homes: Homes, also_green: Iterable[str] = ()) -> Array:
+def tiers_without_green(model: PointModel, homes: Homes, also_green: Iterable[str] = ()) -> Array:
     """Each home's third, by its value with the typical home's green attributes and no green claims."""
     texts = {name: c.holding(without_green_sentences(c.values)) for name, c in homes.of_kind(Kind.TEXT).items()}
     green = {*homes.tagged(Tag.GREEN), *homes.tagged(Tag.CERTIFICATE), *also_green}

@@ -52,4 +52,4 @@ class AreaExtrapolation:
         """The log of each home's area over the nearest that was sold: 0 among the sales, or without an area."""
         areas = homes.columns[self.column].values
         areas = np.where(areas > 0, areas, self.largest)
-        return np.log(areas / areas.clip(self.smallest, self.largest))
+        return np.asarray(np.log(areas / areas.clip(self.smallest, self.largest)))

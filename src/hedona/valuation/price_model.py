@@ -210,7 +210,7 @@ class PriceModel(PointModel):
         for flag, applies in doubt.flags.items():
             flags[flag] = applies | flags.get(flag, False)
 
-        from_history = np.zeros(len(homes))
+        from_history: Floats = np.zeros(len(homes))
         if not blind and homes.days is not None:
             earlier, flags[UNUSABLE_EARLIER_PRICE] = self._earlier_sales(subjects, from_own_fold)
             deviations = calibration.deviation * scales
@@ -297,7 +297,7 @@ class PriceModel(PointModel):
 
     def _deviation_beyond_learner(self, homes: Homes) -> Floats:
         """The standard deviation that a date or an area outside the sales adds."""
-        deviations = np.zeros(len(homes))
+        deviations: Floats = np.zeros(len(homes))
         if self.index is not None and homes.days is not None:
             deviations = self.index.error_at(homes.days)
         extrapolation = self.fitted.extrapolation

@@ -21,6 +21,7 @@ from hedona.studies.explanation.omissions import photo_effects, phrase_effects
 from hedona.studies.phases import PHASES, market_phases
 from hedona.studies.result import StudyResult, csv_files
 from hedona.studies.tiers import TIERS, tiers_without_green
+from hedona.valuation.point_model import PointModel
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import dates_of, money, unvalued
 from hedona.valuation.shapley.drivers import Drivers, explain_homes
@@ -79,7 +80,7 @@ def _long_table(drivers: Drivers, homes: Homes, columns: list[list[Column]]) -> 
     )
 
 
-def _refit(model: PriceModel, seeds: int) -> list[PriceModel]:
+def _refit(model: PointModel, seeds: int) -> list[PointModel]:
     fitted = model.fitted
     pictures = model.sales.of_kind(Kind.PICTURES).values()
     if seeds > 1 and _is_network(model) and any(column.missing.all() for column in pictures):
@@ -92,18 +93,18 @@ def _refit(model: PriceModel, seeds: int) -> list[PriceModel]:
     ]
 
 
-def _is_network(model: PriceModel) -> bool:
+def _is_network(model: PointModel) -> bool:
     return LEARNERS[model.fitted.name].startswith("networks.")
 
 
 def explain_market(
-    model: PriceModel,
+    model: PointModel,
     homes: Homes,
     *,
     pipeline: InputPipeline | None = None,
     inputs: Inputs | None = None,
     seeds: int = 1,
-    refits: Sequence[PriceModel] | None = None,
+    refits: Sequence[PointModel] | None = None,
     sources: Mapping[str, str] | None = None,
     modalities: Mapping[str, str] | None = None,
     evaluations: int | None = None,
@@ -115,7 +116,7 @@ def explain_market(
     The first `details` homes also get their phrases and photos weighed.
     """
 
-    def drivers_of(fit: PriceModel, some: Homes, *, delivered: bool = True) -> Drivers:
+    def drivers_of(fit: PointModel, some: Homes, *, delivered: bool = True) -> Drivers:
         found = explain_homes(fit, some, evaluations, sources, delivered=delivered)
         pairs = zip(found.sources, found.modalities, strict=True)
         return replace(found, modalities=[(modalities or {}).get(source, usual) for source, usual in pairs])

@@ -14,7 +14,7 @@ from hedona.extractors.pipeline import InputPipeline
 from hedona.tables.homes import PHOTOS
 from hedona.text.cleaning import clean_text
 from hedona.text.sentence_splitting import phrases_of
-from hedona.valuation.price_model import PriceModel
+from hedona.valuation.point_model import PointModel
 from hedona.valuation.results import money
 
 HOMES_AT_ONCE = 50
@@ -22,7 +22,7 @@ MAX_PHRASES = 100
 _READERS_OF_TEXT = ("text_embeddings", "green_text")
 
 
-def _effects(model: PriceModel, homes: Homes, rows: list[int], lacking: Homes, **labels: list[str]) -> pl.DataFrame:
+def _effects(model: PointModel, homes: Homes, rows: list[int], lacking: Homes, **labels: list[str]) -> pl.DataFrame:
     """`lacking` holds, for each of `rows`, that home without one thing."""
     folds = model.own_folds(homes)
     whole = model.predict(homes, folds)[rows]
@@ -46,7 +46,7 @@ def _without_each_phrase(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _phrase_frames(
-    model: PriceModel, homes: Homes, pipeline: InputPipeline | None, inputs: Inputs
+    model: PointModel, homes: Homes, pipeline: InputPipeline | None, inputs: Inputs
 ) -> Iterator[pl.DataFrame]:
     readers = [each for name, each in (pipeline.extractors if pipeline else {}).items() if name in _READERS_OF_TEXT]
     for name, column in homes.of_kind(Kind.TEXT).items():
@@ -64,14 +64,14 @@ def _parts(homes: Homes, description: str) -> Iterator[Homes]:
 
 
 def phrase_effects(
-    model: PriceModel, homes: Homes, pipeline: InputPipeline | None, inputs: Inputs
+    model: PointModel, homes: Homes, pipeline: InputPipeline | None, inputs: Inputs
 ) -> pl.DataFrame | None:
     """With the `pipeline`, green claims and embeddings are read again from each shortened text."""
     parts = _parts(homes, "Weighing phrases")
     return _gathered(frame for part in parts for frame in _phrase_frames(model, part, pipeline, inputs))
 
 
-def _photo_frames(model: PriceModel, homes: Homes, features: PictureFeatures) -> Iterator[pl.DataFrame]:
+def _photo_frames(model: PointModel, homes: Homes, features: PictureFeatures) -> Iterator[pl.DataFrame]:
     albums: Sequence[tuple[str, ...] | None] = homes.columns[PHOTOS].values.tolist()
     cuts = [(row, path) for row, album in enumerate(albums) for path in album or ()]
     if cuts:
@@ -81,7 +81,7 @@ def _photo_frames(model: PriceModel, homes: Homes, features: PictureFeatures) ->
         yield _effects(model, homes, rows, lacking, photo=paths)
 
 
-def photo_effects(model: PriceModel, homes: Homes, pipeline: InputPipeline | None) -> pl.DataFrame | None:
+def photo_effects(model: PointModel, homes: Homes, pipeline: InputPipeline | None) -> pl.DataFrame | None:
     features = pipeline.extractors.get("pictures") if pipeline else None
     if not isinstance(features, PictureFeatures) or PHOTOS not in homes.columns:
         return None

@@ -15,6 +15,7 @@ from hedona.studies.explanation import explain_market
 from hedona.studies.reproduction import published
 from hedona.studies.reproduction.protocol import beside
 from hedona.tables.roles.headers import meaning_of
+from hedona.valuation.point_model import PointModel
 from hedona.valuation.price_model import PriceModel
 
 _ITEMS = {
@@ -43,7 +44,7 @@ def _item(sales: Homes, name: str) -> str | None:
     return next((item for item, applies in fits.items() if applies), None)
 
 
-def _mean_gates(model: PriceModel, homes: Homes) -> dict[str, float]:
+def _mean_gates(model: PointModel, homes: Homes) -> dict[str, float]:
     assert isinstance(model.learner, FoldRefits)
     assert isinstance(model.learner.whole, GreenNet)
     return {modality: float(gates.mean()) for modality, gates in model.learner.whole.gates(homes).items()}

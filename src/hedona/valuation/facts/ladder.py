@@ -63,7 +63,8 @@ class Ladder:
 
     @cached_property
     def rungs(self) -> dict[str, Rung]:
-        return {name: Rung(self._sales.columns[name].values, self._lots) for name in rungs(self._sales)}
+        names = [name for name in rungs(self._sales) if not self._sales.columns[name].missing.all()]
+        return {name: Rung(self._sales.columns[name].values, self._lots) for name in names}
 
     @cached_property
     def _anywhere(self) -> Ints:

@@ -30,7 +30,11 @@ class ScatterRates:
 
     @classmethod
     def fit(
-        cls, probes: Homes, scores: Floats, completer: Completer, value: Callable[[Homes, Bools], tuple[Floats, ...]]
+        cls,
+        probes: Homes,
+        scores: Floats,
+        completer: Completer,
+        value: Callable[[Homes, Bools], tuple[Floats, Floats, Floats]],
     ) -> Self:
         """`scores` are the probes' errors over their scales when they are known in full.
 

@@ -130,7 +130,8 @@ class Surrogate:
         left = covariance - covariance[:, known] @ on_known
         with_joint_effect = left @ effects
         gains = np.where(is_unknown, with_joint_effect**2 / (left.diagonal() + 1e-6), 0)
-        return Regression(effects, slopes, float(np.sqrt(max(effects @ with_joint_effect, 0))), gains)
+        variance = max(float(effects @ with_joint_effect), 0.0)
+        return Regression(effects, slopes, variance**0.5, gains)
 
 
 def _attribute_scores(homes: Homes, scalers: dict[str, RankScaler | LevelScores]) -> Floats:
@@ -163,7 +164,7 @@ def less_local_means(sales: Homes, values: Floats) -> Floats:
     total = np.zeros(values.shape)
     for rows in neighbours.T:
         total += values[rows]
-    return values - total / neighbours.shape[1]
+    return np.asarray(values - total / neighbours.shape[1])
 
 
 def _less_group_means(values: Floats, groups: Ints) -> Floats:

@@ -135,6 +135,6 @@ def _excess(scores: Floats, usual_scores: Floats, prior: float) -> float:
     """How much more variance some scores have than the usual ones, going by their tails."""
     if not len(scores):
         return prior
-    ratio = np.quantile(scores, TAIL_QUANTILE) / max(np.quantile(usual_scores, TAIL_QUANTILE), 1e-6)
+    ratio = float(np.quantile(scores, TAIL_QUANTILE)) / max(float(np.quantile(usual_scores, TAIL_QUANTILE)), 1e-6)
     trust = len(scores) / (len(scores) + PRIOR_SALES)
     return max(float(trust * (ratio**2 - 1) + (1 - trust) * prior), 0)

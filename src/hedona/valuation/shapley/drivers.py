@@ -113,7 +113,7 @@ def _shapley_values(
     typical = typical_home(model)
     playing = players(homes, typical, groups) & ~not_given(model, subjects, groups)
     # A home with no player still needs one, to be valued at all. It is the same on both sides.
-    is_idle = ~playing.any(axis=1)
+    is_idle = np.asarray(~playing.any(axis=1))
     playing[is_idle, 0] = True
     player_counts = playing.sum(axis=1).tolist()
     samples = [sample_coalitions(count, evaluations or _default_evaluations(count)) for count in player_counts]

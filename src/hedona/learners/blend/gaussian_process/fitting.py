@@ -173,7 +173,7 @@ def _tile(kernel: Kernel, rows: Ints, design: Design, weights: Floats) -> Tile:
         ]
 
     slopes = weights @ design.dense * kernel.linear_variances
-    rising_slopes = []
+    rising_slopes: list[Floats] = []
     for column in kernel.rising:
         bends = weights @ column.ramps(design.dense) * column.bend_variance
         rising_slopes.append(column.sign * slopes[..., column.place, None] + bends)

@@ -50,7 +50,7 @@ def _blend(blend: Document, has_area: bool) -> Document:
 def _encoder(designer: Document, has_area: bool) -> Document:
     texts = list(designer["vocabularies"])
     dates = ["@date"] if designer["dated"] else []
-    numbers = [{KIND: "column_values", "columns": [*designer["attributes"]["numbers"], *dates]}]
+    numbers: list[Document] = [{KIND: "column_values", "columns": [*designer["attributes"]["numbers"], *dates]}]
     numbers += [{KIND: "text_summary", "column": name, "topics": designer["topics"][name]} for name in texts]
     if texts and not has_area:
         numbers.append({KIND: "area_in_text", "columns": texts, "rule": migrate_stated_area()})
