@@ -26,7 +26,12 @@ def test_problems_name_their_rows(cli, sales, tmp_path):
     dirty[2, "price"], dirty[4, "price"], dirty[6, "rooms"] = "on request", "1", "[bold]many"
     dirty.write_csv(path := tmp_path / "sales.csv")
     problems = json.loads(cli("inspect", path, "--json").out)["problems"]
-    assert sorted(problem["rows"] for problem in problems) == [[3], [5], [7]]
+    assert {problem["problem"]: problem["rows"] for problem in problems} == {
+        "unreadable price": [3],
+        "left out: no usable price": [3],
+        "left out: a nominal price": [5],
+        "unreadable rooms": [7],
+    }
     assert "unreadable rooms" in cli("inspect", path).out
 
 

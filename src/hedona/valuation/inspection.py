@@ -21,7 +21,7 @@ from hedona.extractors.pipeline import InputPipeline, in_degrees, open_records
 from hedona.records.opening import OpenedTable
 from hedona.records.reasons import ANOTHER_ROW
 from hedona.records.sales import read_register, without_derived
-from hedona.tables.parsing.categories import level_key
+from hedona.tables import findings
 from hedona.tables.parsing.cells import count_texts
 from hedona.tables.schema import Field, Role, Schema
 from hedona.valuation.screening.exclusion import reasons_to_exclude
@@ -121,7 +121,9 @@ class _Listener(logging.Handler):
         self._thread = threading.get_ident()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread and record.getMessage() not in self.messages:
+        # The summary of faulty cells only points here, where they are listed with their rows.
+        is_summary = record.name == findings.logger.name
+        if record.thread == self._thread and not is_summary and record.getMessage() not in self.messages:
             self.messages.append(record.getMessage())
 
 
@@ -157,7 +159,7 @@ def _describe(field: Field, cells: pl.Series) -> dict[str, Any]:
         "rule": field.rule,
         "unit": field.unit,
         "missing": len(cells) - sum(counts.values()),
-        "distinct": len({level_key(text) for text in counts} if field.levels and not field.parts else counts),
+        "distinct": findings.count_distinct(field, cells),
         "example": next(iter(counts), "")[:30],
         "note": field.note,
     }
