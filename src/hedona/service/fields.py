@@ -106,7 +106,7 @@ def _describe(field: Field, valuer: Valuer) -> RequestField:
 
 
 def request_fields(valuer: Valuer) -> list[RequestField]:
-    """Columns of picture paths are not among them. A home may have an id, or an earlier sale, where the sales had none."""
+    """Columns of picture paths are not among them. Any home may have an id and an earlier sale."""
     schema = valuer.pipeline.schema
     fields = [_describe(field, valuer) for field in schema.fields if field.role is not Role.PICTURE]
     if schema.id_column is None and "id" not in schema.roles:
