@@ -1,5 +1,6 @@
 """Every modality of some homes as the arrays that the default model's members share."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
-from hedona.core.homes import Homes, Kind, Tag
+from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.picture_kinds import PictureKind
 from hedona.preprocessing.attributes import UNSEEN, Attributes
 from hedona.preprocessing.number_features import AreaInText, ColumnValues, NumberFeature, TextSummary
@@ -24,6 +25,8 @@ MAX_LEVELS = 4000
 MIN_SALES_A_LEVEL = 2
 # A number gets a mark for being missing once this many sales lack it.
 MIN_SALES_TO_MARK_MISSING = 3
+# If more of the sales than this have a place name of several words to themselves, the names are read word by word.
+MAX_SHARE_OF_LONE_NAMES = 0.25
 PICTURE_MODALITIES = tuple(kind.value for kind in PictureKind)
 
 
@@ -74,7 +77,7 @@ class DesignEncoder:
         categories: The levels of each category.
         max_dense_levels: A category with no more levels than this is one-hot, and a larger one is a block.
         placement: What puts a home on the plane, if anything does.
-        vocabularies: The n-grams of each text column.
+        vocabularies: The n-grams of each text column, and of place names that seldom repeat.
         whitenings: The scale of each embedding.
         picture_scalers: For each kind of picture, a scaler for each score that is read from it.
     """
@@ -92,14 +95,15 @@ class DesignEncoder:
     @classmethod
     def fit(cls, homes: Homes) -> tuple[Self, Design]:
         """The encoder, and the design of the homes that it was fitted on."""
-        without_pictures = homes.without(homes.of_modality(*PICTURE_MODALITIES))
-        attributes = Attributes.fit(without_pictures, MAX_LEVELS, MIN_SALES_A_LEVEL)
         vocabularies = _fit_vocabularies(homes)
+        plain = homes.without([*homes.of_modality(*PICTURE_MODALITIES), *vocabularies])
+        attributes = Attributes.fit(plain, MAX_LEVELS, MIN_SALES_A_LEVEL)
         ngrams = _ngrams(homes, vocabularies)
         features: list[NumberFeature] = [ColumnValues([*attributes.numbers, *homes.of_kind(Kind.DATE)])]
-        features += [TextSummary(name, fit_topics(block)) for name, block in ngrams.items()]
-        if ngrams and not homes.tagged(Tag.AREA):
-            features.append(AreaInText(list(ngrams), StatedArea.default()))
+        texts = [name for name in ngrams if name in homes.of_kind(Kind.TEXT)]
+        features += [TextSummary(name, fit_topics(ngrams[name])) for name in texts]
+        if texts and not homes.tagged(Tag.AREA):
+            features.append(AreaInText(texts, StatedArea.default()))
         numbers = _numbers(homes, features, ngrams)
         encoder = cls(
             numbers=features,
@@ -196,8 +200,19 @@ def _distinct_missing_patterns(numbers: list[Floats]) -> list[int]:
     return sorted(by_pattern.values())
 
 
+def _is_told_by_words(places: Column) -> bool:
+    """Whether places are long names that seldom repeat, such as "Kendal Cumbria England". Their words do repeat."""
+    if places.tags & {Tag.BUILDING, Tag.STREET, Tag.POSTCODE}:
+        return False
+    counts = Counter(places.values)
+    alone = sum(count == 1 and " " in (place or "") for place, count in counts.items())
+    return alone > MAX_SHARE_OF_LONE_NAMES * len(places.values)
+
+
 def _fit_vocabularies(homes: Homes) -> dict[str, Vocabulary]:
-    vocabularies = {name: Vocabulary.fit(column.values) for name, column in homes.of_kind(Kind.TEXT).items()}
+    place_names = {name: column for name, column in homes.districts.items() if _is_told_by_words(column)}
+    columns = homes.of_kind(Kind.TEXT) | place_names
+    vocabularies = {name: Vocabulary.fit(column.values) for name, column in columns.items()}
     return {name: vocabulary for name, vocabulary in vocabularies.items() if vocabulary.terms}
 
 
