@@ -126,6 +126,14 @@ class Homes:
         return np.log(self.prices)
 
     @property
+    def are_sales(self) -> Bools:
+        """The records that have a price, and that their table shows to be a sale of one home."""
+        if self.prices is None:
+            return np.zeros(len(self), bool)
+        is_priced: Bools = np.isfinite(self.prices) & (self.prices > 0)
+        return is_priced if self.left_out is None else is_priced & np.equal(self.left_out, np.array(None))
+
+    @property
     def modalities(self) -> list[str]:
         return list(dict.fromkeys(column.modality for column in self.columns.values()))
 

@@ -14,7 +14,7 @@ from hedona.core.properties import (
     connected,
     deal_stable_folds,
     fingerprints,
-    first_alike,
+    first_with_print,
     property_keys,
     strict_properties,
 )
@@ -175,6 +175,6 @@ def _fold_groups(sales: Homes, learner: Learner) -> Ints:
     if not learner.gives_fold_corrections:
         return keys
     first_of_key = np.unique(keys, return_index=True)[1][keys]
-    first_on_point = first_alike(fingerprints.of_position(sales), MAX_SALES_A_BLOCK_IN_ONE_FOLD)
+    first_on_point = first_with_print(fingerprints.of_position(sales), MAX_SALES_A_BLOCK_IN_ONE_FOLD)
     with_blocks = connected([first_of_key, first_on_point])
     return with_blocks if with_blocks.max() + 1 >= MIN_GROUPS_TO_KEEP_BLOCKS else keys

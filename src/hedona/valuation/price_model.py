@@ -23,6 +23,7 @@ from hedona.valuation.intervals.evidence import Evidence
 from hedona.valuation.intervals.uncertainty import COARSE_GEOCODE
 from hedona.valuation.market_index.index import YEAR
 from hedona.valuation.point_model import Fitted, PointModel, Subjects, prepare_sales
+from hedona.valuation.screening.kinds import is_of_kind, kinds_left_out
 
 FAR_DATE = Flag(FlagCode.DATE_OUTSIDE_SALES)
 FAR_DATE_DAYS = YEAR
@@ -233,13 +234,17 @@ class PriceModel(PointModel):
             from_own_fold=from_own_fold,
             from_history=from_history,
             flags=flags,
-            uncovered=doubt.uncovered,
+            uncovered=doubt.uncovered | is_of_kind(homes, self._kinds_left_out),
             ask_for=facts_to_ask_for(homes, subjects.untold, self._completer, self._usual_variance),
         )
 
     @cached_property
     def _usual_variance(self) -> float:
         return float(np.square(self.errors).mean())
+
+    @cached_property
+    def _kinds_left_out(self) -> dict[str, set[str]]:
+        return kinds_left_out(self.sales, self.fitted.excluded, self.fitted.reasons)
 
     @cached_property
     def _sold(self) -> SoldHomes:

@@ -23,10 +23,11 @@ def enrich(
     from hedona.extractors.enrich import measure
     from hedona.geo.frames import is_geo_file, write_geo_table
     from hedona.geo.specs import Spec
+    from hedona.records.joins import joined_paths
     from hedona.tables.io.writing import check_table_name, write_batches, write_table
 
     sources = [Spec.parse(given).path for given in (*inputs.places, *inputs.raster, *inputs.series)]
-    check_writable(output, table, inputs.roles, inputs.osm, *sources)
+    check_writable(output, table, inputs.roles, inputs.osm, *sources, *joined_paths(inputs))
     with local_stand_in(output) as path:
         if ray is not None or not is_geo_file(path):
             check_table_name(path)

@@ -31,11 +31,12 @@ def report(
     title: Annotated[str, typer.Option(help="The heading, such as an address or a market.")] = "",
 ) -> None:
     """Write an HTML report on some homes, or on the model."""
+    from hedona.records.joins import joined_paths
     from hedona.report.documents import report_homes, write_model_report
     from hedona.valuation.terms import Terms
     from hedona.valuation.valuer import load
 
-    check_writable(output, homes)
+    check_writable(output, homes, *joined_paths(inputs))
     if homes is None:
         if home or pages or as_of or blind or inputs != Inputs():
             raise HedonaError("Those flags apply to homes. Name a table of homes after the model, or leave them out.")

@@ -60,10 +60,11 @@ def value(
 ) -> None:
     """Give each home a value and a range."""
     from hedona.geo.frames import is_geo_file
+    from hedona.records.joins import joined_paths
     from hedona.valuation.engine import Engine
     from hedona.valuation.terms import Terms
 
-    check_writable(output, homes, inputs.roles)
+    check_writable(output, homes, inputs.roles, *joined_paths(inputs))
     terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind)
     is_map = is_geo_file(Path(output))
     tally = Counter[str]()

@@ -7,7 +7,7 @@ Whether a home's own sales count is for the valuation to say.
 
 from hedona.core.properties.agreement import Agreement
 from hedona.core.properties.folds import deal_folds, deal_stable_folds, stable_hashes
-from hedona.core.properties.grouping import connected, first_alike, point_numbers, property_keys, strict_properties
+from hedona.core.properties.grouping import connected, first_with_print, point_numbers, property_keys, strict_properties
 from hedona.core.properties.recognition import UNKNOWN, SoldHomes
 
 __all__ = [
@@ -17,7 +17,7 @@ __all__ = [
     "connected",
     "deal_folds",
     "deal_stable_folds",
-    "first_alike",
+    "first_with_print",
     "point_numbers",
     "property_keys",
     "stable_hashes",

@@ -25,7 +25,7 @@ def property_keys(homes: Homes) -> Ints:
         fingerprints.of_place_and_attributes(homes),
         fingerprints.of_description(homes),
     ]
-    return connected(first_alike(each, MAX_ROWS_A_HOME) for each in prints)
+    return connected(first_with_print(each, MAX_ROWS_A_HOME) for each in prints)
 
 
 def strict_properties(sales: Homes) -> Ints:
@@ -39,24 +39,24 @@ def strict_properties(sales: Homes) -> Ints:
     by_id = fingerprints.of_ids(sales.property_ids, len(sales))
     links = []
     for prints in (by_id, fingerprints.of_description(sales)):
-        firsts = first_alike(prints, MAX_ROWS_A_HOME)
+        firsts = first_with_print(prints, MAX_ROWS_A_HOME)
         later = np.flatnonzero(firsts != rows)
         refuted = later[~agreement.holds(sales, later, sales, firsts[later])]
         firsts[refuted] = refuted
         links.append(firsts)
     if sales.position is not None:
         by_place = np.where(by_id == NO_PRINT, fingerprints.of_place_and_attributes(sales), NO_PRINT)
-        firsts = first_alike(by_place, MAX_ROWS_A_HOME)
+        firsts = first_with_print(by_place, MAX_ROWS_A_HOME)
         links.append(np.where(_are_twins(sales, firsts), rows, firsts))
     return connected(links)
 
 
 def point_numbers(homes: Homes) -> Ints:
     """For each home, the first row on the same point. A home without a position is on a point of its own."""
-    return first_alike(fingerprints.of_position(homes), len(homes))
+    return first_with_print(fingerprints.of_position(homes), len(homes))
 
 
-def first_alike(prints: Array, max_rows: int) -> Ints:
+def first_with_print(prints: Array, max_rows: int) -> Ints:
     """For each row, the first with its fingerprint. It is the row itself without one, or if too many rows have it."""
     _, firsts, groups, counts = np.unique(prints, return_index=True, return_inverse=True, return_counts=True)
     is_telling = (prints != NO_PRINT) & (counts[groups] <= max_rows)

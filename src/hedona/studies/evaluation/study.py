@@ -166,8 +166,7 @@ def evaluate_homes(
     estimates = estimates or {}
     named = {**homes.columns, **(columns or {})}
     check_candidates(candidates, plan, estimates)
-    assert homes.prices is not None
-    priced = np.isfinite(homes.prices) & (homes.prices > 0)
+    priced = homes.are_sales
     sales = homes.take(priced)
     if len(sales) <= MIN_SALES:
         raise HedonaError(f"An evaluation needs over {MIN_SALES} sales with a price, and there are {len(sales)}.")

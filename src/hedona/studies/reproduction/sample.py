@@ -14,17 +14,6 @@ from hedona.metrics.splits import Fold
 from hedona.valuation.point_model import MIN_SALES
 
 
-def _stacked(first: Homes, second: Homes) -> Homes:
-    assert first.prices is not None
-    assert second.prices is not None
-    return Homes(
-        np.arange(len(first) + len(second)),
-        {name: c.holding(np.concatenate([c.values, second.columns[name].values])) for name, c in first.columns.items()},
-        None if first.ids is None or second.ids is None else np.concatenate([first.ids, second.ids]),
-        np.concatenate([first.prices, second.prices]),
-    )
-
-
 @dataclass(frozen=True)
 class Sample:
     """Sales with prices. `is_test` marks those of a given test file."""
@@ -37,9 +26,10 @@ class Sample:
         pipeline, homes = InputPipeline.fit(sales, inputs)
         size = len(homes)
         if test is not None:
-            homes = _stacked(homes, pipeline.read(test, inputs, priced=True))
+            homes = homes.followed_by(pipeline.read(test, inputs, priced=True))
+            homes = replace(homes, rows=np.arange(len(homes)))
         sample = cls(homes, np.arange(len(homes)) >= size)
-        return sample.passing(np.isfinite(homes.log_prices), "a usable price")
+        return sample.passing(homes.are_sales, "a usable price")
 
     def passing(self, passes: Bools, rule: str) -> Self:
         if (passes & ~self.is_test).sum() <= MIN_SALES or (self.is_test.any() and not passes[self.is_test].any()):

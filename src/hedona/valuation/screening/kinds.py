@@ -88,7 +88,7 @@ def kinds_left_out(sales: Homes, excluded: Homes, reasons: Array) -> dict[str, s
     """By column, the levels that were left out as a kind, such as shops or a few rents, and that no sale has."""
     as_a_kind = np.array([reason == NO_HOME or reason.startswith(OTHER_KIND) for reason in reasons], bool)
     kinds = {}
-    for name in _kind_columns(sales):
+    for name in _kind_columns(sales) if as_a_kind.any() else ():
         levels = set(_labels(excluded.columns[name])[as_a_kind]) - set(_labels(sales.columns[name])) - {None}
         if levels:
             kinds[name] = levels
