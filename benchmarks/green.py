@@ -1,6 +1,7 @@
 """Whether `hedona green` finds planted premiums, and whether it agrees with DoubleML.
 
 python benchmarks/green.py towns
+python benchmarks/green.py postcodes
 python benchmarks/green.py planted DATA/markets/king-county/train.csv
 python benchmarks/green.py doubleml DATA/markets/ireland/train.csv     (needs: pip install doubleml)
 """
@@ -24,15 +25,15 @@ STEP = np.log(1.02)
 PLANTED_SEEDS, ZERO_SEEDS = 1000, 2000
 
 
-def comparisons_of(source):
-    """As the command makes them: roles inferred, sales screened, every green attribute found."""
+def comparisons_of(source, names=()):
+    """As the command makes them: roles inferred, sales screened, and every green attribute found or named."""
     offered = InputPipeline.fit(source, Inputs())[1]
     sales = offered.take(np.equal(reasons_to_exclude(offered, 0), None))
-    return compare(sales, choose_attributes(sales))
+    return compare(sales, choose_attributes(sales, names))
 
 
-def trial(source):
-    comparisons = comparisons_of(source)
+def trial(source, names=()):
+    comparisons = comparisons_of(source, names)
     return {
         each.attribute.name: [*each.premium.interval()[:, 0], p, each.raw_gap().slopes[0], each.hedonic().slopes[0]]
         for each, p in zip(comparisons, adjusted_p_values(comparisons), strict=True)
@@ -50,15 +51,29 @@ def summarise(name, trials, planted):
     )
 
 
-def towns(count):
-    for step, first_seed in ((STEP, PLANTED_SEEDS), (0.0, ZERO_SEEDS)):
-        trials, start = [], time.process_time()
-        for seed in range(first_seed, first_seed + count):
-            town = generate_town(5000, seed, Effects(rating_step=step, ndvi=10 * step))
-            trials.append(trial(town.sales.with_columns(ndvi_100m=town.truth["ndvi"])))
-        for name in ("energy_rating", "ndvi_100m"):
-            summarise(name, trials, step)
-        print(f"{(time.process_time() - start) / count:.1f} CPU seconds a town", flush=True)
+def with_ndvi(town):
+    return town.sales.with_columns(ndvi_100m=town.truth["ndvi"])
+
+
+def with_sparse_postcodes(town):
+    """No coordinates, and about three sales a postcode. Two digits name one of 81 squares, and two a cell in it."""
+    width = 2 * town.landscape.half_width_m
+    east, north = ((town.truth[axis].to_numpy() / width + 0.5) * 9 for axis in ("east", "north"))
+    square = 10 + 9 * east.astype(int) + north.astype(int)
+    cell = 10 * (east % 1 * 4).astype(int) + (north % 1 * 5).astype(int)
+    return town.sales.drop("latitude", "longitude").with_columns(postcode=100 * square + cell)
+
+
+def towns(count, as_table, names, step):
+    """Only the attributes in `names` are estimated, so their verdicts allow for that many tests."""
+    first_seed = PLANTED_SEEDS if step else ZERO_SEEDS
+    trials, start = [], time.process_time()
+    for seed in range(first_seed, first_seed + count):
+        town = generate_town(5000, seed, Effects(rating_step=step, ndvi=10 * step))
+        trials.append(trial(as_table(town), names))
+    for name in names:
+        summarise(name, trials, step)
+    print(f"{(time.process_time() - start) / count:.1f} CPU seconds a town", flush=True)
 
 
 def planted(path, count):
@@ -102,7 +117,7 @@ def doubleml(path):
         model.set_sample_splitting([rows], [clusters]).fit()
         print(f"{title}: {model.coef[0]:.6f}, standard error {model.se[0]:.6f}")
 
-    ours, both = comparison.premium, np.column_stack([comparison.steps, comparison.log_prices])
+    ours, both = comparison.premium.main, np.column_stack([comparison.steps, comparison.log_prices])
     print(f"Hedona, log price a step: {ours.slopes[0]:.6f}, standard error {ours.covariance[0, 0] ** 0.5:.6f}")
     run("DoubleML, same learner and folds", OurLearner(), np.arange(len(folds)), *areas.within(both).T)
     stock = LGBMRegressor(verbosity=-1, n_jobs=1)
@@ -111,12 +126,16 @@ def doubleml(path):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("check", choices=["towns", "planted", "doubleml"])
+    parser.add_argument("check", choices=["towns", "postcodes", "planted", "doubleml"])
     parser.add_argument("sales", nargs="?")
     parser.add_argument("--count", type=int)
+    parser.add_argument("--zero", action="store_true", help="plant no premium in the towns")
     arguments = parser.parse_args()
+    step = 0.0 if arguments.zero else STEP
     if arguments.check == "towns":
-        towns(arguments.count or 100)
+        towns(arguments.count or 100, with_ndvi, ["energy_rating", "ndvi_100m"], step)
+    elif arguments.check == "postcodes":
+        towns(arguments.count or 100, with_sparse_postcodes, ["energy_rating"], step)
     elif arguments.sales is None:
         parser.error("this check needs a file of sales")
     elif arguments.check == "planted":

@@ -10,6 +10,7 @@ from hedona.report import charts
 from hedona.report.formatting import Money, distance, entry, label, percent
 from hedona.report.page import Block, Chart, Section, Table, Text
 from hedona.studies.green.attributes import describe, green_columns
+from hedona.studies.green.premium import FOUND
 from hedona.studies.green.what_if import Retrofit
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.valuations import Valuation
@@ -58,6 +59,8 @@ def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | 
     ladder = retrofit.ladder(valuation.home, valuation.figures["value"]).to_dicts()
     if not ladder:
         return None
+    # The next level and the best one are always among them.
+    shown = np.unique(np.linspace(0, len(ladder) - 1, MAX_RUNGS).round().astype(int))
     rows = [
         [
             f"From {rung['from']} to {rung['to']}",
@@ -65,9 +68,9 @@ def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | 
             percent(rung["gain_pct"] / 100, signed=True),
             f"{money(rung['low'], signed=True)} to {money(rung['high'], signed=True)}",
         ]
-        for rung in ladder[::-1][:: (len(ladder) - 1) // MAX_RUNGS + 1][::-1]
+        for rung in (ladder[place] for place in shown)
     ]
-    doubt = "" if retrofit.verdict in ("premium", "discount") else f" In these sales the effect is {retrofit.verdict}."
+    doubt = "" if retrofit.verdict in FOUND else f" The finding in these sales is: {retrofit.verdict}."
     note = (
         "From the price gap between otherwise like homes with different ratings, before the cost of the work. "
         f"It overstates the gain if better-rated homes are also better in ways that the data do not show.{doubt}"

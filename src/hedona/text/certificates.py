@@ -161,13 +161,14 @@ def is_on_scale(scheme: Scheme, distinct_values: Iterable[object]) -> bool:
     return bool(cells) and sum(map(scheme.has, cells)) >= _MIN_SHARE_GRADED * len(cells)
 
 
-def detect_scheme(column_name: str, distinct_values: Iterable[object]) -> Scheme | None:
+def detect_scheme(column_name: str, distinct_values: Iterable[object], is_named: bool = False) -> Scheme | None:
     """The scheme that a column holds, or None if it holds no certificates.
 
     The scheme has every grade of the column. If none has, or if two have and their orders differ, this raises.
+    A column that `is_named` as a certificate by the user needs no header that says so.
     """
     cells = _cells(distinct_values)
-    candidates = _candidates(column_name, cells)
+    candidates = _candidates(column_name, cells, is_named)
     grades = _grades(cells, candidates)
     if not grades:
         return None
@@ -201,10 +202,10 @@ def _words(column_name: str, cells: list[str]) -> str:
     return " ".join(map(_plain, [parted_name, *cells]))
 
 
-def _candidates(column_name: str, cells: list[str]) -> list[Scheme]:
+def _candidates(column_name: str, cells: list[str], is_named: bool = False) -> list[Scheme]:
     """The schemes that a column could hold, in the table's order."""
     words = _words(column_name, cells)
-    names_some_label = re.search(_SOME_GREEN_LABEL, _words(column_name, [])) is not None
+    names_some_label = is_named or re.search(_SOME_GREEN_LABEL, _words(column_name, [])) is not None
     names_energy = any(re.search(scheme.called, words) for scheme in SCHEMES.values() if not scheme.is_voluntary)
 
     def is_candidate(scheme: Scheme) -> bool:

@@ -1,8 +1,10 @@
 """The report on `hedona green`."""
 
+from dataclasses import replace
+
 from hedona.report import charts
 from hedona.report.formatting import BLANK, MINUS, Money, is_known, label, number, percent
-from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
+from hedona.report.page import Block, Chapter, Chart, Facts, Points, Section, Table, Text
 from hedona.report.studies.rows import (
     MAX_LISTED,
     Naming,
@@ -15,6 +17,9 @@ from hedona.report.studies.rows import (
     tabulate,
 )
 from hedona.studies.green import ASSUMPTIONS, GreenStudy
+from hedona.studies.green.clustered_ols import LEVEL
+from hedona.studies.green.premium import FOUND
+from hedona.studies.green.tables import RESALES
 
 MAX_PANELS = 6
 _ESTIMATE = ("premium_pct", "low_pct", "high_pct")
@@ -34,7 +39,7 @@ def _premium_table(study: GreenStudy, money: Money, title: str = "", name: Namin
     rows = [
         {
             "Attribute": name(row["attribute"]),
-            "Per": row["per"].replace("-", MINUS),
+            "Per": "average step" if row["order"] else row["per"].replace("-", MINUS),
             "Verdict": name(row["verdict"]),
             "Premium": _points(row["premium_pct"], 2),
             "95% interval": interval(row["low_pct"], row["high_pct"], 2, "%", signed=True),
@@ -45,6 +50,40 @@ def _premium_table(study: GreenStudy, money: Money, title: str = "", name: Namin
     ]
     note = "Verdicts allow for the number of attributes tested, so an interval alone can suggest more than its verdict."
     return tabulate(title, rows, note if len(rows) > 1 else "", text_columns=3)
+
+
+def _scale_notes(study: GreenStudy) -> list[str]:
+    """The order in which each attribute's grades were read, and the sales that could not be compared."""
+    notes = []
+    for row in study.rows("premiums"):
+        name = row["attribute"]
+        if row["order"]:
+            notes.append(f"'{name}' is read from worst to best as {row['order']} ({row['scale']}).")
+        if row["unrated"]:
+            cells = f": {row['unrated_cells']}" if row["unrated_cells"] else ""
+            notes.append(f"{row['unrated']:,} sales have no value of '{name}', and are not compared{cells}.")
+        if row["unplaced"]:
+            notes.append(f"{row['unplaced']:,} sales lie in no area, and are not compared on '{name}'.")
+    if study.facts["screened_out"]:
+        notes.append(f"{study.facts['screened_out']:,} records are duplicated, faulty or no sale, and are left out.")
+    return notes
+
+
+def _cautions(study: GreenStudy) -> list[str]:
+    """What the sales do not record, said once for the attributes that it concerns."""
+    cautions = []
+    for causes, rows in grouped(study.rows("premiums"), "not_controlled").items():
+        if causes:
+            names = ", ".join(f"'{row['attribute']}'" for row in rows)
+            cautions.append(
+                f"Not controlled: {causes.replace('; ', ', ')}. Whatever goes with that is in the premium of {names}."
+            )
+    return cautions
+
+
+def terminal_notes(study: GreenStudy) -> list[str]:
+    """What `hedona green` says straight after the premiums."""
+    return [*_cautions(study), *_scale_notes(study)]
 
 
 def _check_table(study: GreenStudy, title: str = "", name: Naming = label) -> Table | None:
@@ -59,7 +98,22 @@ def _check_table(study: GreenStudy, title: str = "", name: Naming = label) -> Ta
         }
         for row in study.rows("premiums")
     ]
-    return tabulate(title, rows, text_columns=3)
+    return tabulate(title, rows, text_columns=3, wide=True)
+
+
+def _sensitivity_table(study: GreenStudy, name: Naming = label) -> Table | None:
+    rows = [
+        {
+            "Attribute": name(row["attribute"]),
+            "Strongest recorded factor": name(row["strongest_control"] or BLANK),
+            "Its strength": _points(row["strongest_control_pct"], signed=False),
+            "Strength that would erase the premium": _points(row["robustness_pct"], signed=False),
+        }
+        for row in study.rows("premiums")
+        if is_known(row["robustness_pct"])
+    ]
+    note = "A factor's strength is the share of the leftover variance that it explains, of both attribute and price."
+    return tabulate("Could something unrecorded erase it?", rows, note, text_columns=2, wide=True)
 
 
 def _with_interval(row: Row) -> str:
@@ -68,36 +122,126 @@ def _with_interval(row: Row) -> str:
     return f"{_points(row['premium_pct'], 2)} ({interval(row['low_pct'], row['high_pct'], 2, signed=True)})"
 
 
-def _across(title: str, estimates: list[Row], key: str) -> Table | None:
-    """A row an attribute, and a column for each method or each tier."""
-    blanks = dict.fromkeys(grouped(estimates, key), BLANK)
+def _listing(title: str, estimates: list[Row], key: str, name: Naming, note: str = "") -> Table | None:
+    """A row for each method, specification, tier or level, with its sales where they differ."""
     rows = [
-        {"Attribute": attribute} | blanks | {row[key]: _with_interval(row) for row in own}
-        for attribute, own in grouped(estimates, "attribute").items()
+        {"Attribute": name(row["attribute"]), key.capitalize(): row[key]}
+        | ({"Sales": f"{row['n']:,}"} if "n" in row else {})
+        | {"Premium": _with_interval(row)}
+        for row in estimates
     ]
-    return tabulate(title, rows)
+    return tabulate(title, rows, note, text_columns=2)
+
+
+def _specification_table(study: GreenStudy, name: Naming = label) -> Table | None:
+    note = "The reported interval runs from the lowest of these ends to the highest."
+    return _listing("Specifications", study.rows("specifications"), "specification", name, note)
+
+
+def _step_table(study: GreenStudy, name: Naming = label) -> Table | None:
+    rows = [
+        {
+            "Attribute": name(row["attribute"]),
+            "Step": f"{row['from']} to {row['to']}",
+            "Rests on": row["basis"],
+            "Premium": _with_interval(row),
+        }
+        for row in study.rows("steps")
+    ]
+    return tabulate("Step by step", rows, "What-ifs and a home's report use these figures.", text_columns=3, wide=True)
+
+
+def _difference(p_value: float | None) -> str:
+    if p_value is None:
+        return "The groups cannot be tested against each other."
+    finding = "differ" if p_value < 1 - LEVEL else "cannot be told apart"
+    return f"The groups' premiums {finding} (p {'< 0.001' if p_value < 0.001 else f'= {p_value:.3f}'})."
+
+
+def _group_tables(study: GreenStudy, name: Naming = label) -> list[Table | None]:
+    return [
+        _listing(f"By {column}", rows, "group", name, _difference(rows[0]["p_difference"]))
+        for column, own in grouped(study.rows("groups"), "by").items()
+        for rows in grouped(own, "attribute").values()
+    ]
 
 
 def _total_cells(total: Row, money: Money) -> dict[str, str]:
-    sums = {"Their value": "value", "Gain": "gain", "Low, 95%": "low", "High, 95%": "high"}
-    return {"Homes": f"{total['homes']:,}"} | {heading: money.short(total[key] or 0) for heading, key in sums.items()}
+    """Gains and discounts are shown apart, since nobody retrofits a home downwards."""
+    cells = {"Homes": f"{total['homes']:,}", "Their value": money.short(total["value"])}
+    if total["gain_moving_up"] or not total["discount_moving_down"]:
+        cells["Gain of those that move up"] = money.short(total["gain_moving_up"])
+    if total["discount_moving_down"]:
+        cells["Discount of those that move down"] = money.short(-total["discount_moving_down"])
+    if total["homes_left_out"]:
+        cells["Homes left out"] = f"{total['homes_left_out']:,}"
+    return cells
+
+
+def _label_cells(row: Row, homes: str, money: Money) -> dict[str, str]:
+    has_gain = is_known(row["gain"])
+    cells = {
+        "Homes": homes,
+        "Count": f"{row['homes']:,}",
+        "Value": money(row["value"]),
+        "Gain": money(row["gain"], signed=True),
+        "95% interval": f"{money(row['low'], True)} to {money(row['high'], True)}" if has_gain else BLANK,
+    }
+    if "cost" in row:
+        cells["Net of cost"] = money(row["net_gain"], signed=True)
+    if "loan" in row:
+        before, after = (_points(row[key], signed=False) for key in ("ltv_before_pct", "ltv_after_pct"))
+        cells["LTV"] = f"{before} to {after}" if is_known(row["ltv_before_pct"]) else BLANK
+    return cells
+
+
+def _what_if_notes(study: GreenStudy, total: Row) -> str:
+    notes = [] if "cost" in total else ["Gains are before the cost of the work."]
+    if total.get("homes_without_cost"):
+        notes.append(f"The net gain leaves out {total['homes_without_cost']:,} homes without a cost.")
+    if total.get("homes_without_loan"):
+        notes.append(f"The LTV leaves out {total['homes_without_loan']:,} homes without a loan.")
+    if study.facts["unrated_homes"]:
+        notes.append(f"The homes without a rating say: {study.facts['unrated_homes']}.")
+    if total["verdict"] not in FOUND:
+        notes.append(f"Do not rely on these figures. The study's finding is: {total['verdict']}.")
+    return " ".join(notes)
+
+
+def _label_table(study: GreenStudy, money: Money) -> Table | None:
+    """The what-if by present label, with a last row for all the homes that have a figure."""
+    if not study.rows("what_if_total"):
+        return None
+    (total,) = study.rows("what_if_total")
+    rows = [
+        _label_cells(row, f"{row['from']} to {row['to']}" if row["from"] else row["status"].capitalize(), money)
+        for row in study.rows("what_if_by_label")
+    ]
+    rows.append(_label_cells(total, "All with a figure", money))
+    title = f"What-if for {total['attribute']}, with the target: {total['to']}"
+    table = tabulate(title, rows, _what_if_notes(study, total), wide=True)
+    return table and replace(table, totals=[len(rows) - 1])
+
+
+def terminal_premiums(study: GreenStudy) -> Table | None:
+    """What `hedona green` prints first."""
+    return _premium_table(study, _money(study, study.price_unit), "Premiums", str)
 
 
 def terminal_tables(study: GreenStudy) -> list[Table | None]:
-    """What `hedona green` prints. The report draws the methods, tiers and levels as charts."""
+    """The rest of what `hedona green` prints. The report draws the methods, tiers and levels as charts."""
     money = _money(study, study.price_unit)
-    levels = [
-        {"Attribute": row["attribute"], "Level": row["level"], "Sales": f"{row['n']:,}", "Premium": _with_interval(row)}
-        for row in study.rows("levels")
-    ]
-    totals = [_total_cells(total, money) | {"Verdict": total["verdict"]} for total in study.rows("what_if_total")]
     return [
-        _premium_table(study, money, "Premiums", str),
-        _across("Three methods", study.rows("methods"), "method"),
-        _across("By value tier", study.rows("tiers"), "tier"),
-        tabulate("By level, against the commonest", levels, text_columns=2),
+        _listing("Methods", study.rows("methods"), "method", str),
+        _specification_table(study, str),
+        _listing("By value tier", study.rows("tiers"), "tier", str),
+        *_group_tables(study, str),
+        _listing("By level, against the commonest", study.rows("levels"), "level", str),
+        _step_table(study, str),
         _check_table(study, "Checks", str),
-        tabulate(f"What-if for {study.retrofit.attribute}", totals) if study.retrofit else None,
+        _sensitivity_table(study, str),
+        _label_table(study, money),
+        tabulate("In all", [_total_cells(total, money) for total in study.rows("what_if_total")], text_columns=0),
     ]
 
 
@@ -117,7 +261,7 @@ def _methods_chart(study: GreenStudy) -> Chart | None:
 
 
 def _charts(study: GreenStudy) -> Section:
-    blocks = [_methods_chart(study)]
+    blocks: list[Block | None] = [_methods_chart(study)]
     levels = [row for row in study.rows("levels") if is_known(row["premium_pct"])]
     for name, rows in grouped(levels, "attribute").items():
         chart = charts.intervals([row["level"] for row in rows[::-1]], {"": figures(rows[::-1], *_ESTIMATE)}, "Premium")
@@ -125,38 +269,50 @@ def _charts(study: GreenStudy) -> Section:
     for name, rows in list(grouped(study.rows("tiers"), "attribute").items())[:MAX_PANELS]:
         chart = charts.intervals([label(row["tier"]) for row in rows], {"": figures(rows, *_ESTIMATE)}, "Premium")
         blocks.append(Chart(f"{label(name)}, by value tier", chart))
-    return Section("In detail", blocks, "Lines are 95% intervals.")
+    resold = [row for row in study.rows("methods") if row["method"] == RESALES]
+    note = "Each home is compared with itself. Whatever other work was done between its sales is in the figure."
+    blocks += [_listing("Homes resold at another rating", resold, "method", label, note), _step_table(study)]
+    return Section("In detail", [*blocks, *_group_tables(study)], "Lines are 95% intervals.")
+
+
+def _home(row: Row) -> str:
+    return ", ".join(dict.fromkeys(filter(None, [row["home"], row.get("address")])))
 
 
 def _what_if(study: GreenStudy, money: Money) -> Section:
     totals = [_total_cells(total, money) for total in study.rows("what_if_total")]
     blocks: list[Block | None] = [Facts(list(cells.items()), headline=True) for cells in totals]
+    blocks.append(_label_table(study, money))
     homes = [row for row in study.rows("what_if") if row["gain"]]
     rows = [
         [
-            row["home"],
+            _home(row),
             f"{row['from']} to {row['to']}",
             money(row["value"]),
             *(money(row[key], signed=True) for key in ("gain", "low", "high")),
         ]
         for row in homes[:MAX_LISTED]
     ]
-    blocks.append(first_rows("", ["Home", "Change", "Value", "Gain", "Low", "High"], rows, len(homes), "what_if", 2))
-    return Section("What if they were retrofitted", blocks, "Gains are before the cost of the work.")
+    blocks.append(
+        first_rows(
+            "The largest gains", ["Home", "Change", "Value", "Gain", "Low", "High"], rows, len(homes), "what_if", 2
+        )
+    )
+    return Section("What if they were retrofitted", blocks)
 
 
 def _screens(study: GreenStudy, money: Money) -> Section:
     claims = study.rows("greenwashing")
     bargains = study.rows("bargains")
     rows = [
-        [row["home"], row["claims"] or BLANK, row["certificate"] or BLANK, row["reason"]] for row in claims[:MAX_LISTED]
+        [_home(row), row["claims"] or BLANK, row["certificate"] or BLANK, row["reason"]] for row in claims[:MAX_LISTED]
     ]
     doubtful = first_rows(
         "Claims that outrun the evidence", ["Home", "Claims", "Rating", "Why"], rows, len(claims), "greenwashing", 4
     )
     rows = [
         [
-            row["home"],
+            _home(row),
             row["certificate"] or BLANK,
             money(row["price"]),
             money(row["value"]),
@@ -173,10 +329,13 @@ def premiums_chapter(study: GreenStudy, unit: str) -> Chapter:
     """The premiums, what they rest on, and what follows from them for single homes."""
     money = _money(study, unit)
     lead = "How much more is paid for a greener home that is otherwise alike, by double machine learning."
+    cautions = [Text(caution, "warning") for caution in _cautions(study)]
+    notes = _scale_notes(study)
+    checks = [_check_table(study), _specification_table(study), _sensitivity_table(study), Text(ASSUMPTIONS)]
     sections = [
-        Section("", [_premium_table(study, money)], lead),
+        Section("", [_premium_table(study, money), *cautions, Points(notes) if notes else None], lead),
         _charts(study),
-        Section("Checks and assumptions", [_check_table(study), Text(ASSUMPTIONS)]),
+        Section("Checks and assumptions", checks),
         _what_if(study, money),
         _screens(study, money),
     ]

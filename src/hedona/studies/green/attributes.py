@@ -10,6 +10,7 @@ import numpy as np
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind, Tag
+from hedona.core.spelling import spell
 from hedona.tables.parsing.units import words_of
 from hedona.tables.roles.matching import find_column
 from hedona.text.certificates import detect_scheme, scheme_of
@@ -63,6 +64,11 @@ def says(name: str, pattern: str) -> bool:
     return re.search(pattern, words_of(name)) is not None
 
 
+def is_certificate(column: Column) -> bool:
+    """Grades of condition or quality have levels too, and are not green."""
+    return Tag.CERTIFICATE in column.tags
+
+
 def is_green(name: str, column: Column) -> bool:
     tagged = not column.tags.isdisjoint({Tag.GREEN, Tag.CERTIFICATE})
     return column.kind is Kind.NUMBER and (tagged or says(name, f"{_HEAT}|{_PARK}"))
@@ -106,12 +112,13 @@ def describe_any(name: str, column: Column) -> Attribute:
     if column.kind is Kind.NUMBER and not column.missing.all():
         return describe(name, column)
     labels = set(column.values) - {None} if column.kind is Kind.CATEGORY else set()
-    scheme = detect_scheme("green energy label", labels)
+    scheme = detect_scheme(name, labels, is_named=True)
     if scheme or (len(labels) == 2 and sum(label.casefold() in _NO for label in labels) == 1):
         return describe(name, _ordered(column, scheme.levels if scheme else ()))
     raise HedonaError(
         f"'{name}' has no order from less to more green. "
-        "An attribute holds numbers, yes and no, or a certificate's grades."
+        "An attribute holds numbers, yes and no, or a certificate's grades. "
+        f"Give any other order with {spell('scale')}."
     )
 
 
@@ -130,7 +137,7 @@ def resolve(names: Sequence[str], homes: Homes) -> list[str]:
 def green_columns(homes: Homes) -> list[str]:
     """Certificates come first. A grade in the text counts only where the table has no certificate."""
     found = {name: column for name, column in homes.columns.items() if is_green(name, column)}
-    recorded = any(column.levels and column.modality != "text" for column in found.values())
+    recorded = any(is_certificate(column) and column.modality != "text" for column in found.values())
     varied = [
         name
         for name, column in found.items()

@@ -1,24 +1,24 @@
 """Least-squares effects on log price, with errors clustered by area."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy.special import fdtrc, stdtrit
+from scipy.special import fdtrc, stdtr, stdtrit
 
 from hedona.core.arrays import Floats, Ints
 from hedona.valuation.results import money
 
 LEVEL = 0.95
-NOT_FOUND = "not distinguishable from zero"
-CANNOT_TELL = "too little variation to tell"
+_TINY = 1e-300
 
 
 def effective_areas(variation: Floats, areas: Ints) -> float:
     """The number of equal areas that would be as informative: fewer where a handful hold most of the variation."""
     weights = np.bincount(areas, variation)
-    return float(weights.sum() ** 2 / max(np.square(weights).sum(), 1e-300))
+    return float(weights.sum() ** 2 / max(np.square(weights).sum(), _TINY))
 
 
 @dataclass(frozen=True)
@@ -47,23 +47,23 @@ class ClusteredOls:
         margin = stdtrit(self.freedom, (1 + LEVEL) / 2) * errors
         return np.asarray(weights @ self.slopes + np.outer([0, -1, 1], margin))
 
-    def total(self, weights: Floats, values: Floats) -> Floats:
-        """The estimate, low and high of what homes gain in all, if each one's log value moves by its row of weights."""
-        moves = weights @ self.slopes
-        gradient = (values * np.exp(moves)) @ weights
-        bounds = self.interval(gradient[None])[:, 0]
-        return np.asarray(values @ np.expm1(moves) + bounds - bounds[0])
+    def p_value(self) -> float:
+        """The chance of a first slope so far from zero, if it were zero."""
+        error = np.sqrt(max(self.covariance[0, 0], _TINY))
+        return float(2 * stdtr(self.freedom, -abs(self.slopes[0]) / error))
 
-    def p_value(self, weights: Floats | None = None) -> float:
-        """The chance of estimates so far from zero if every row of `weights` times the slopes were zero."""
-        weights = np.eye(len(self.slopes)) if weights is None else weights
-        found = weights @ self.slopes
-        count = len(weights)
-        freedom = self.freedom - count + 1
-        if freedom <= 0:
-            return 1.0
-        distance = found @ np.linalg.pinv(weights @ self.covariance @ weights.T, hermitian=True) @ found
-        return float(fdtrc(count, freedom, max(float(distance), 0) * freedom / (count * self.freedom)))
+
+def p_of_difference(estimates: Sequence[ClusteredOls]) -> float:
+    """The chance of first slopes so far apart in separate groups, if they were equal, by Welch's test."""
+    count = len(estimates)
+    slopes = np.array([each.slopes[0] for each in estimates])
+    precisions = np.array([1 / max(each.covariance[0, 0], _TINY) for each in estimates])
+    freedoms = np.array([each.freedom for each in estimates])
+    shares = precisions / precisions.sum()
+    scatter = precisions @ (slopes - shares @ slopes) ** 2 / (count - 1)
+    # Each group's error is itself estimated, and poorly so from a few areas.
+    doubt = np.sum((1 - shares) ** 2 / freedoms) / (count**2 - 1)
+    return float(fdtrc(count - 1, 1 / (3 * doubt), scatter / (1 + 2 * (count - 2) * doubt)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -72,14 +72,6 @@ def holm(p_values: Floats) -> Floats:
     adjusted = np.empty(len(p_values))
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
     return adjusted
-
-
-def verdict(premium: ClusteredOls | None, p_value: float) -> str:
-    if premium is None:
-        return CANNOT_TELL
-    if p_value >= 1 - LEVEL:
-        return NOT_FOUND
-    return "premium" if premium.slopes[0] > 0 else "discount"
 
 
 def figures(logs: Floats, prices: Floats | float | None = None, name: str = "premium") -> dict[str, pl.Series]:

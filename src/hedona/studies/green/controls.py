@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -12,8 +13,8 @@ from hedona.core.homes import DATE, Column, Homes, Kind, Tag
 from hedona.preprocessing.attributes import Attributes, category_codes, common_levels
 from hedona.preprocessing.scaling import RankScaler
 from hedona.studies.green.areas import Areas
-from hedona.studies.green.attributes import ENERGY_USE, Attribute, is_green, is_of_place, says
-from hedona.tables.roles.headers import hints
+from hedona.studies.green.attributes import ENERGY_USE, Attribute, is_certificate, is_green, is_of_place, says
+from hedona.tables.roles.headers import hints, meaning_of
 from hedona.text.sentence_splitting import without_green_sentences
 from hedona.text.tfidf import Vocabulary
 
@@ -26,6 +27,9 @@ DISTRICTS = 32
 BENDS = np.array([-1.0, 0.0, 1.0], np.float32)
 DATE_BENDS = np.linspace(-1.75, 1.75, 11, dtype=np.float32)
 _AGE = r"\b(?:age|alter|eta|edad|vintage|era|period|epoch\w*|new)\b|neubau|房龄|楼龄"
+_BUILT = r"\b(?:bouwjaar|byggear|byggar|construction|costruzione|construccion)\b|年代"
+_CONDITION = r"\b(?:condition|cond|onderhoud|staat|renovat\w*|refurbish\w*)\b|zustand|装修"
+MAX_SHARE_UNKNOWN = 0.5
 
 
 def _ranks(values: Floats) -> Floats:
@@ -49,6 +53,30 @@ def _tracks(column: Column, steps: Floats) -> bool:
     return bool(np.ptp(own) and np.ptp(other) and abs(np.corrcoef(own, other)[0, 1]) >= RESTATING_CORRELATION)
 
 
+def _may_tell_age(name: str, column: Column) -> bool:
+    return Tag.BUILT in column.tags or hints(name, "year") or says(name, _AGE)
+
+
+def _tells_age(name: str, column: Column) -> bool:
+    """The year of a renovation or of a sale is no age."""
+    is_named = hints(name, "built") or meaning_of(name).concept == "built" or says(name, f"{_AGE}|{_BUILT}")
+    return column.modality == "attributes" and (Tag.BUILT in column.tags or is_named)
+
+
+def _tells_condition(name: str, column: Column) -> bool:
+    if column.modality == "photos":
+        return True
+    is_named = meaning_of(name).concept == "condition" or says(name, _CONDITION)
+    return column.modality == "attributes" and Tag.DEAL not in column.tags and (Tag.GRADE in column.tags or is_named)
+
+
+def not_controlled(controls: Homes) -> list[str]:
+    """Which of age and condition no column records for most sales. Both go with a rating, and both move the price."""
+    known = {name: column for name, column in controls.columns.items() if column.missing.mean() <= MAX_SHARE_UNKNOWN}
+    tests = {"age": _tells_age, "condition": _tells_condition}
+    return [cause for cause, tells in tests.items() if not any(tells(name, each) for name, each in known.items())]
+
+
 def _restates(name: str, column: Column, attribute: Attribute, sales: Homes) -> bool:
     own = sales.columns[attribute.name]
     if column.kind not in (Kind.NUMBER, Kind.CATEGORY):
@@ -56,14 +84,12 @@ def _restates(name: str, column: Column, attribute: Attribute, sales: Homes) -> 
     if attribute.scale_m is not None:
         if is_green(attribute.name, own) and is_green(name, column) and is_of_place(name, column):
             return True
-    elif own.modality != "text" and (attribute.levels or says(attribute.name, ENERGY_USE)):
+    elif own.modality != "text" and (is_certificate(own) or says(attribute.name, ENERGY_USE)):
         of_the_text = column.modality == "text" and is_green(name, column)
-        if column.levels or of_the_text or (says(name, ENERGY_USE) and column.modality != "time"):
+        if is_certificate(column) or of_the_text or (says(name, ENERGY_USE) and column.modality != "time"):
             return True
     # Age, size and place are why greener homes differ, however closely they track the attribute.
-    is_cause = (
-        column.modality in ("location", "time") or Tag.AREA in column.tags or hints(name, "year") or says(name, _AGE)
-    )
+    is_cause = column.modality in ("location", "time") or Tag.AREA in column.tags or _may_tell_age(name, column)
     return not is_cause and _tracks(column, attribute.steps(sales))
 
 
@@ -105,18 +131,20 @@ class Controls:
     """Three forms of the same columns.
 
     `plain` is what a hedonic regression takes. `curves` adds bends, and is taken within areas.
-    `features` is for trees, and starts with `categories` columns of codes.
+    `features` is for trees, and starts with `categories` columns of codes. `sources` has the user's name for each of
+    the curves.
     """
 
     plain: Floats
     curves: Floats
     features: Floats
     categories: int
+    sources: Array
 
     @classmethod
     def of(cls, sales: Homes, areas: Areas, coarse: bool) -> Self:
-        """From `with_topics` of the sales. If `coarse`, nothing tells places apart within an area."""
-        if coarse and areas.absorbed:
+        """From `with_topics` of the sales. If `coarse`, no column tells places apart within an area."""
+        if coarse:
             sales = sales.without(sales.of_modality("location"))
         attributes = Attributes.fit(sales, MAX_LEVELS, least_count=5)
         numbers = {name: sales.columns[name].values for name in (*attributes.numbers, DATE) if name in sales.columns}
@@ -126,24 +154,25 @@ class Controls:
         codes = attributes.code_matrix(sales)
         filled = np.nan_to_num(scores)
         missing = np.isnan(scores)
-        linear: list[Array] = [
-            np.ones((len(sales), 1)),
-            filled,
-            missing[:, missing.any(axis=0)],
-            attributes.one_hot(codes),
-        ]
-        bends = [
-            np.maximum(score[:, None] - (DATE_BENDS if name == DATE else BENDS), 0)
+        gappy = missing.any(axis=0)
+        linear: list[Array] = [filled, missing[:, gappy], attributes.one_hot(codes)]
+        bends = {
+            name: np.maximum(score[:, None] - (DATE_BENDS if name == DATE else BENDS), 0)
             for name, score in zip(numbers, filled.T, strict=True)
             if len(np.unique(score)) > 3
-        ]
-        topics = [column.values for column in sales.of_kind(Kind.EMBEDDING).values()]
+        }
+        topics = {name: column.values for name, column in sales.of_kind(Kind.EMBEDDING).items()}
+        names = [*numbers, *compress(numbers, gappy)]
+        names += [name for name, levels in attributes.levels.items() for _ in levels]
+        names += [name for name, block in (bends | topics).items() for _ in block.T]
         places = [] if areas.plane is None else [areas.means(axis)[:, None] for axis in areas.plane.T]
         # Areas are numbered in the order of their cutting, so a run of them lies together.
-        districts = areas.labels * DISTRICTS // (areas.labels.max() + 1) * areas.absorbed
+        districts = areas.labels * DISTRICTS // areas.count * areas.absorbed
+        constant = np.ones((len(sales), 1))
         return cls(
-            np.hstack([*linear, districts[:, None] == np.arange(1, DISTRICTS)], dtype=np.float32),
-            areas.within(np.hstack([*linear, *bends, *topics], dtype=np.float32)),
-            np.hstack([codes, scores, *topics, *places], dtype=np.float32),
-            codes.shape[1],
+            plain=np.hstack([constant, *linear, districts[:, None] == np.arange(1, DISTRICTS)], dtype=np.float32),
+            curves=areas.within(np.hstack([constant, *linear, *bends.values(), *topics.values()], dtype=np.float32)),
+            features=np.hstack([codes, scores, *topics.values(), *places], dtype=np.float32),
+            categories=codes.shape[1],
+            sources=np.array([None, *(sales.source_of(name).removeprefix("@") for name in names)], object),
         )

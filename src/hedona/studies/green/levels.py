@@ -1,8 +1,6 @@
-"""A certificate's premium at each of its levels."""
+"""Each step's own premium on a certificate's scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -10,10 +8,17 @@ from hedona.core.arrays import Floats
 from hedona.studies.green.clustered_ols import ClusteredOls
 from hedona.studies.green.partially_linear import PartiallyLinearModel
 
+# With fewer sales, a level's clustered error cannot be trusted.
 MIN_A_LEVEL = 30
-# Steps are worth different amounts only where a straight line through the levels is this unlikely.
-BENT = 0.01
-SPREADS_OF_STEPS = np.geomspace(0.002, 0.5, 40)
+# Two levels make one step, and that is the premium itself.
+MIN_LEVELS = 3
+# Steps are taken to differ by at least their own mean and at least 1%, so that one which is well measured keeps its
+# figure however even the others are. The sales may show that they differ by up to 50%.
+MIN_SPREAD = 0.01
+MAX_SPREAD = 0.5
+_SPREADS_TRIED = 30
+# A variance so large that it leaves the steps' mean to the sales.
+_FREE_MEAN = 1.0
 
 
 def steps_below(ranks: Floats | Sequence[int], steps: int) -> Floats:
@@ -21,47 +26,34 @@ def steps_below(ranks: Floats | Sequence[int], steps: int) -> Floats:
     return np.asarray(np.clip(np.subtract.outer(ranks, np.arange(steps, dtype=float)), 0, 1))
 
 
-@dataclass(frozen=True)
-class Levels:
-    """`ranks` index the certificate's levels, commonest first. `effects` are of the later ones against the first."""
+def count_by_level(comparison: PartiallyLinearModel) -> list[int]:
+    """The sales at each of the scale's levels."""
+    counts: list[int] = np.bincount(comparison.steps.astype(int), minlength=len(comparison.attribute.levels)).tolist()
+    return counts
 
-    ranks: list[int]
-    counts: list[int]
-    effects: ClusteredOls
 
-    @classmethod
-    def estimate(cls, comparison: PartiallyLinearModel) -> Self:
-        ranks, effects = comparison.by_level()
-        return cls(ranks.tolist(), [int((comparison.steps == rank).sum()) for rank in ranks], effects)
+def own_step_premiums(comparison: PartiallyLinearModel, mean_step: float) -> ClusteredOls | None:
+    """A premium for each step of the scale, or None if too few levels have enough sales.
 
-    @property
-    def common(self) -> list[int]:
-        """Those with enough sales for a premium of their own, worst to best."""
-        return sorted(rank for rank, count in zip(self.ranks, self.counts, strict=True) if count >= MIN_A_LEVEL)
+    Each is drawn towards their mean as far as its error warrants, or a thin level's luck would be promised. A step
+    without evidence gets the mean, and an interval as wide as steps differ.
+    """
+    counts = count_by_level(comparison)
+    common = [rank for rank, count in enumerate(counts) if count >= MIN_A_LEVEL]
+    if len(common) < MIN_LEVELS:
+        return None
+    ranks, effects = comparison.by_level()
+    gaps = np.diff(np.equal.outer(common, ranks[1:]).astype(float), axis=0)
+    measured = gaps @ effects.slopes
+    errors = gaps @ effects.covariance @ gaps.T
+    steps = len(counts) - 1
+    spanned = np.diff(steps_below(common, steps), axis=0)
 
-    def weights(self, ranks: Sequence[int]) -> Floats:
-        return np.asarray(np.equal.outer(ranks, self.ranks[1:]), float)
+    def surprise(prior: Floats) -> float:
+        covariance = spanned @ prior @ spanned.T + errors
+        return float(np.linalg.slogdet(covariance)[1] + measured @ np.linalg.solve(covariance, measured))
 
-    def uneven_steps(self, steps: int) -> ClusteredOls | None:
-        """Each step's own premium, or None if one premium fits them all.
-
-        They are drawn towards their mean as far as their errors warrant, or a thin level's luck would be promised.
-        """
-        common = self.common
-        if len(common) < 3:
-            return None
-        gaps = np.diff(self.weights(common), axis=0)
-        if self.effects.p_value(np.diff(gaps / np.diff(common)[:, None], axis=0)) >= BENT:
-            return None
-        found = gaps @ self.effects.slopes
-        errors = gaps @ self.effects.covariance @ gaps.T
-        spanned = np.diff(steps_below(common, steps), axis=0)
-
-        def surprise(prior: Floats) -> float:
-            covariance = spanned @ prior @ spanned.T + errors
-            return float(np.linalg.slogdet(covariance)[1] + found @ np.linalg.solve(covariance, found))
-
-        # The 1 leaves the steps' mean free.
-        prior = min((spread**2 * np.eye(steps) + 1 for spread in SPREADS_OF_STEPS), key=surprise)
-        gain = np.linalg.solve(spanned @ prior @ spanned.T + errors, spanned @ prior).T
-        return ClusteredOls(gain @ found, prior - gain @ spanned @ prior, self.effects.freedom)
+    spreads = np.geomspace(max(abs(mean_step), MIN_SPREAD), MAX_SPREAD, _SPREADS_TRIED)
+    prior = min((spread**2 * np.eye(steps) + _FREE_MEAN for spread in spreads), key=surprise)
+    gain = np.linalg.solve(spanned @ prior @ spanned.T + errors, spanned @ prior).T
+    return ClusteredOls(gain @ measured, prior - gain @ spanned @ prior, effects.freedom)

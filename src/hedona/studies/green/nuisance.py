@@ -45,15 +45,15 @@ def _trees(features: Floats, categories: int, targets: Floats, watched: Bools, u
     return np.asarray(lightgbm.train(_TREES, learned, valid_sets=[check]).predict(unseen, num_threads=1))
 
 
-def expect(controls: Controls, areas: Areas, seen: Bools, targets: Floats) -> Floats:
+def expect(controls: Controls, areas: Areas, seen: Bools, targets: Floats, trees: bool = True) -> Floats:
     """Learn the `seen` sales' targets, a column each and taken within areas, and predict the other sales'.
 
-    A ridge regression takes what is smooth, and boosted trees take what it leaves.
+    A ridge regression takes what is smooth, and boosted `trees` take what it leaves.
     """
     smooth = controls.curves @ _ridge(controls.curves[seen].astype(float), targets)
     watched = np.unique(areas.labels[seen], return_inverse=True)[1] % WATCHED == 0
     rough = np.zeros(smooth.shape)
-    if (~watched).sum() >= MIN_FOR_TREES and controls.features.shape[1]:
+    if trees and (~watched).sum() >= MIN_FOR_TREES and controls.features.shape[1]:
         features = controls.features[seen]
         unseen = controls.features[~seen]
         for place, left in enumerate((targets - smooth[seen]).T):
@@ -61,11 +61,14 @@ def expect(controls: Controls, areas: Areas, seen: Bools, targets: Floats) -> Fl
     return np.asarray((smooth + (areas.within(rough) if areas.absorbed else rough))[~seen])
 
 
-def cross_fitted_residuals(controls: Controls, areas: Areas, folds: Ints, targets: Floats) -> Floats:
+def cross_fitted_residuals(
+    controls: Controls, areas: Areas, folds: Ints, targets: Floats, trees: bool = True
+) -> Floats:
     """What is left of each column of `targets` after its area, and after a fit that saw nothing of its fold."""
     targets = areas.within(targets)
     residuals = targets.copy()
     masks = [folds != fold for fold in np.unique(folds)]
-    for seen, expected in zip(masks, thread_map(lambda s: expect(controls, areas, s, targets[s]), masks), strict=True):
+    by_fold = thread_map(lambda seen: expect(controls, areas, seen, targets[seen], trees), masks)
+    for seen, expected in zip(masks, by_fold, strict=True):
         residuals[~seen] -= expected
     return residuals

@@ -1,19 +1,20 @@
 """One attribute's premium, by cross-fitted double machine learning in a partially linear model."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from hedona.core.arrays import Array, Bools, Floats
+from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.homes import Homes
 from hedona.core.properties import deal_folds
-from hedona.studies.green.areas import Areas, draw_areas
+from hedona.studies.green.areas import LARGER, SMALLER, Areas, draw_areas, redraw_areas
 from hedona.studies.green.attributes import Attribute
 from hedona.studies.green.clustered_ols import ClusteredOls, effective_areas
-from hedona.studies.green.controls import Controls, kept_out
+from hedona.studies.green.controls import Controls, kept_out, not_controlled
 from hedona.studies.green.nuisance import cross_fitted_residuals
+from hedona.studies.green.premium import Premium
 
 FOLDS = 5
 MIN_SALES = 50
@@ -23,10 +24,28 @@ MIN_VARIATION_LEFT = 0.03
 # The quantiles that bound each side for the overlap, so that one odd sale does not stretch it.
 COMMON_SUPPORT = (0.005, 0.995)
 
+MAIN = "ridge and trees within areas"
+
 
 def _has_variety(steps: Floats) -> bool:
     counts = np.unique(steps, return_counts=True)[1]
     return len(steps) >= MIN_SALES and len(steps) - counts.max() >= MIN_UNUSUAL
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """What one specification's controls leave of the attribute and of log price, and the area of each sale."""
+
+    steps: Floats
+    log_prices: Floats
+    areas: Ints
+
+    def effect_among(self, rows: Bools) -> ClusteredOls | None:
+        """None if a handful of areas hold all the variation."""
+        steps = self.steps[rows]
+        if effective_areas(steps**2, self.areas[rows]) < MIN_AREAS:
+            return None
+        return ClusteredOls.fit(steps, self.log_prices[rows], self.areas[rows])
 
 
 class PartiallyLinearModel:
@@ -41,13 +60,18 @@ class PartiallyLinearModel:
         placed, self.areas = draw_areas(sales.take(known), steps[known], attribute.scale_m)
         self.rows = known[placed]
         self.steps = steps[self.rows]
-        self._sales = sales.take(self.rows)
-        self.log_prices = self._sales.log_prices
+        self.unplaced = len(known) - len(self.rows)
+        self._others = sales.without([attribute.name, *self.kept_out]).take(self.rows)
+        self.log_prices = self._others.log_prices
         self.folds = deal_folds(self.areas.labels, FOLDS, seed)
 
     def _controls_in(self, areas: Areas) -> Controls:
-        others = self._sales.without([self.attribute.name, *self.kept_out])
-        return Controls.of(others, areas, coarse=self.attribute.scale_m is not None)
+        return Controls.of(self._others, areas, coarse=self.attribute.scale_m is not None and self.areas.absorbed)
+
+    @property
+    def not_controlled(self) -> list[str]:
+        """Which of place, age and condition the sales do not record."""
+        return [*([] if self.areas.absorbed else ["place"]), *not_controlled(self._others)]
 
     @cached_property
     def controls(self) -> Controls:
@@ -56,14 +80,39 @@ class PartiallyLinearModel:
     def _residuals_of(self, *columns: Floats) -> Floats:
         return cross_fitted_residuals(self.controls, self.areas, self.folds, np.column_stack(columns).astype(float))
 
+    def _specification(self, controls: Controls, areas: Areas, trees: bool = True) -> Residuals:
+        folds = deal_folds(areas.labels, FOLDS, self._seed)
+        both = np.column_stack([self.steps, self.log_prices])
+        steps, log_prices = cross_fitted_residuals(controls, areas, folds, both, trees).T
+        return Residuals(steps, log_prices, areas.labels)
+
     @cached_property
-    def _residuals(self) -> Floats:
-        """Two rows: what the controls leave of the attribute, and of log price."""
-        return self._residuals_of(self.steps, self.log_prices).T
+    def residuals(self) -> Residuals:
+        """Those of the main specification."""
+        return self._specification(self.controls, self.areas)
+
+    @cached_property
+    def specifications(self) -> dict[str, Residuals]:
+        """The main one, and then others that an analyst might as well have chosen."""
+        found = {MAIN: self.residuals, "ridge alone": self._specification(self.controls, self.areas, trees=False)}
+        for name, size in {"ridge in smaller areas": SMALLER, "ridge in larger areas": LARGER}.items():
+            areas = redraw_areas(self.areas, self._others, self.steps, self.attribute.scale_m, size)
+            if areas is not None and areas.count >= MIN_AREAS:
+                found[name] = self._specification(self._controls_in(areas), areas, trees=False)
+        # Trees can learn a map from coordinates. Hundreds of named places they cannot, so nobody would ask them to.
+        if self.areas.plane is not None:
+            found["coordinates as controls, without areas"] = self._without_areas
+        return found
+
+    @cached_property
+    def _without_areas(self) -> Residuals:
+        """The learners get place as they get any other control. Errors are still clustered by area."""
+        clusters = replace(self.areas, absorbed=False)
+        return self._specification(self._controls_in(clusters), clusters) if self.areas.absorbed else self.residuals
 
     @cached_property
     def can_be_fitted(self) -> bool:
-        return _has_variety(self.steps) and self.areas.labels.max() + 1 >= MIN_AREAS
+        return _has_variety(self.steps) and self.areas.count >= MIN_AREAS
 
     @cached_property
     def variation_left(self) -> float:
@@ -71,30 +120,31 @@ class PartiallyLinearModel:
         if not self.can_be_fitted:
             return np.nan
         # A learner's own noise is not variation, so what the areas alone leave is the most that can be left.
-        return float(min(self._residuals[0].var(), self.areas.within(self.steps).var()) / self.steps.var())
+        return float(min(self.residuals.steps.var(), self.areas.within(self.steps).var()) / self.steps.var())
 
-    def _effects_among(self, rows: Bools) -> ClusteredOls | None:
+    def _premium_of(self, rows: Bools) -> Premium | None:
         if not self.variation_left >= MIN_VARIATION_LEFT or not _has_variety(self.steps[rows]):
             return None
-        steps, log_prices = self._residuals[:, rows]
-        labels = self.areas.labels[rows]
-        return ClusteredOls.fit(steps, log_prices, labels) if effective_areas(steps**2, labels) >= MIN_AREAS else None
+        effects = {name: residuals.effect_among(rows) for name, residuals in self.specifications.items()}
+        if effects[MAIN] is None:
+            return None
+        return Premium({name: effect for name, effect in effects.items() if effect})
 
     @cached_property
-    def premium(self) -> ClusteredOls | None:
+    def premium(self) -> Premium | None:
         """The effect of one step. None if too little variation is left to tell."""
-        return self._effects_among(np.ones(len(self.rows), bool))
+        return self._premium_of(np.ones(len(self.rows), bool))
 
-    def premium_among(self, chosen: Bools) -> ClusteredOls | None:
+    def premium_among(self, chosen: Bools) -> Premium | None:
         """`chosen` marks some of all the sales."""
-        return self._effects_among(chosen[self.rows])
+        return self._premium_of(chosen[self.rows])
 
     def by_level(self) -> tuple[Array, ClusteredOls]:
         """The levels that occur, commonest first, and the effect of each later one against the first."""
         levels, counts = np.unique(self.steps, return_counts=True)
         levels = levels[np.argsort(-counts, kind="stable")]
         has_level = self._residuals_of(*(self.steps == level for level in levels[1:]))
-        return levels.astype(int), ClusteredOls.fit(has_level, self._residuals[1], self.areas.labels)
+        return levels.astype(int), ClusteredOls.fit(has_level, self.residuals.log_prices, self.areas.labels)
 
     def raw_gap(self) -> ClusteredOls:
         return ClusteredOls.fit(
@@ -112,9 +162,7 @@ class PartiallyLinearModel:
     def overlap(self) -> float:
         """The share of sales that have look-alikes among both the greener and the less green."""
         # An area's own level would hold each sale's attribute, and so make the two sides seem further apart.
-        areas = replace(self.areas, absorbed=False)
-        left = cross_fitted_residuals(self._controls_in(areas), areas, self.folds, self.steps[:, None])[:, 0]
-        expected = self.steps - left
+        expected = self.steps - self._without_areas.steps
         median = np.median(self.steps)
         greener = self.steps > median if median < self.steps.max() else self.steps == median
         green_low, green_high = np.quantile(expected[greener], COMMON_SUPPORT)
@@ -123,10 +171,10 @@ class PartiallyLinearModel:
 
     def placebo(self) -> ClusteredOls:
         """The premium of an invented attribute that follows the controls as the real one does, and is worth nothing."""
-        left = self._residuals[0]
+        left = self.residuals.steps
         invented = self.steps - left + np.random.default_rng(self._seed).permutation(left)
         # The real attribute is held fixed, since the invented one shares some of its errors of fit.
         both = ClusteredOls.fit(
-            np.column_stack([self._residuals_of(invented), left]), self._residuals[1], self.areas.labels
+            np.column_stack([self._residuals_of(invented), left]), self.residuals.log_prices, self.areas.labels
         )
         return ClusteredOls(both.slopes[:1], both.covariance[:1, :1], both.freedom)

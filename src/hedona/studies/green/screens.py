@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Floats
-from hedona.core.homes import Homes, Kind, names_of
+from hedona.core.homes import Homes, Kind
 from hedona.studies.green.attributes import Attribute, describe, green_columns
-from hedona.text.certificates import SCHEMES, UNCERTIFIED, scheme_of
+from hedona.text.certificates import SCHEMES, scheme_of
 from hedona.text.green_claims import Claim, find_claims
-from hedona.valuation.price_model import PriceModel
+from hedona.valuation.price_model import Appraisal
 from hedona.valuation.results import money, unvalued
 
 POOR_PERCENTILE = 100 / 3
@@ -50,12 +50,16 @@ def _overstated(claims: list[Claim], recorded: dict[tuple[str, ...], float]) -> 
     """Only the first grade that a text states of a scheme is the present one."""
     stated = {claim.topic: claim.rank for claim in reversed(claims) if claim.rank is not None}
     for name, rank in stated.items():
-        levels = SCHEMES[name].levels
+        scheme = SCHEMES[name]
+        grade = scheme.levels[int(rank)]
         # A plain "B" stands for the lowest B of a finer scale, so it overstates none of them.
         for own_levels, own in recorded.items():
-            same_kind = levels == own_levels or UNCERTIFIED not in (levels[0], own_levels[0])
-            if same_kind and (scheme_of(own_levels).rank(levels[int(rank)]) or 0) > own:
-                return f"the text states {levels[int(rank)]}, and the record says {own_levels[int(own)]}"
+            own_scheme = scheme_of(own_levels)
+            is_energy_label = not (scheme.is_voluntary or own_scheme.is_voluntary)
+            same_kind = is_energy_label or set(scheme.levels) <= set(own_levels)
+            lowest = own_scheme.rank(f"{grade}-") if is_energy_label else own_scheme.rank(grade)
+            if same_kind and (lowest or 0) > own:
+                return f"the text states {grade}, and the record says {own_levels[int(own)]}"
     return None
 
 
@@ -71,14 +75,13 @@ def _unsupported(claims: list[Claim], certificate: float, surroundings: float) -
     return None
 
 
-def greenwashing(homes: Homes, standing: GreenStanding) -> pl.DataFrame | None:
-    """None if there is no text, or nothing to hold it against."""
+def greenwashing(homes: Homes, names: pl.DataFrame, standing: GreenStanding) -> pl.DataFrame | None:
+    """None if there is no text, or nothing to hold it against. `names` has a row a home, and leads each row."""
     texts = [find_claims(column.values) for column in homes.of_kind(Kind.TEXT).values()]
     if not texts or not standing.exists:
         return None
     records = {each.levels: each.steps(homes) for each in standing.certificates}
     found = []
-    names = names_of(homes)
     for row, by_column in enumerate(zip(*texts, strict=True)):
         claims = [claim for each in by_column for claim in each]
         if not claims:
@@ -88,27 +91,26 @@ def greenwashing(homes: Homes, standing: GreenStanding) -> pl.DataFrame | None:
         reason = _overstated(claims, recorded) or _unsupported(claims, *percentiles)
         if reason:
             phrases = "; ".join(dict.fromkeys(claim.phrase for claim in claims))
-            found.append((names[row], phrases, standing.grades[row], *np.round(percentiles, 1).tolist(), reason))
-    schema = {"home": str, "claims": str, "certificate": str}
+            found.append((row, phrases, standing.grades[row], *np.round(percentiles, 1).tolist(), reason))
+    schema = {"row": int, "claims": str, "certificate": str}
     numbers = {"certificate_percentile": float, "surroundings_percentile": float}
-    return pl.DataFrame(found, {**schema, **numbers, "reason": str}, orient="row").fill_nan(None)
+    table = pl.DataFrame(found, {**schema, **numbers, "reason": str}, orient="row").fill_nan(None)
+    return names[table["row"]].hstack(table.drop("row"))
 
 
-def bargains(model: PriceModel, homes: Homes, standing: GreenStanding) -> pl.DataFrame | None:
+def bargains(homes: Homes, names: pl.DataFrame, appraisal: Appraisal, standing: GreenStanding) -> pl.DataFrame | None:
     """The greenest quarter, by certificate or else by surroundings, that ask clearly less than their value."""
     percentile = np.where(np.isnan(standing.certificate), standing.surroundings, standing.certificate)
     if homes.prices is None or not standing.exists:
         return None
-    appraisal = model.appraise(homes)
     value, low, high = money(np.exp([appraisal.log_value, appraisal.log_low, appraisal.log_high]))
     discount = 1 - homes.prices / value
     # A discount within the model's usual error for the home is no evidence of one.
     is_cheap = discount >= np.maximum(-np.expm1(-appraisal.deviation), MIN_DISCOUNT)
     table = pl.DataFrame(
-        {"home": pl.Series(names_of(homes).tolist(), dtype=pl.String), "price": homes.prices}
-        | {"value": value, "low": low, "high": high, "discount_pct": (100 * discount).round(1)}
+        {"price": homes.prices, "value": value, "low": low, "high": high, "discount_pct": (100 * discount).round(1)}
         | {"below_range": homes.prices < low, "certificate": pl.Series(standing.grades, dtype=pl.String)}
         | {"green_percentile": percentile.round(1)}
     )
-    found = table.filter(is_cheap & (percentile >= GREEN_PERCENTILE) & ~unvalued(homes))
+    found = names.hstack(table).filter(is_cheap & (percentile >= GREEN_PERCENTILE) & ~unvalued(homes))
     return found.sort("discount_pct", descending=True, maintain_order=True)

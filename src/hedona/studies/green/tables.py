@@ -1,21 +1,29 @@
 """Estimates laid out as the tables that users get."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Array, Floats
-from hedona.studies.green.clustered_ols import ClusteredOls, figures, holm, verdict
-from hedona.studies.green.levels import Levels
+from hedona.core.arrays import Array, Bools, Floats
+from hedona.studies.evaluation.segments import Segments
+from hedona.studies.green.clustered_ols import ClusteredOls, figures, holm, p_of_difference
 from hedona.studies.green.partially_linear import PartiallyLinearModel
+from hedona.studies.green.premium import Premium, verdict
+from hedona.studies.green.resales import Resales
+from hedona.studies.green.sensitivity import robustness, strongest_control
+from hedona.studies.green.what_if import Retrofit
 from hedona.studies.tiers import TIERS
 
 # A placebo fails on stronger evidence than a premium needs, so that few fail by chance.
 PLACEBO_FAILS = 0.01
+THIS_ESTIMATE = "double machine learning"
+RESALES = "resales"
+_TEXT_COLUMNS = ("placebo", "kept_out", "not_controlled", "strongest_control")
 
 
-def _intervals(estimates: Sequence[ClusteredOls | None]) -> Floats:
+def _intervals(estimates: Sequence[Premium | ClusteredOls | None]) -> Floats:
     return np.hstack([np.full((3, 1), np.nan) if each is None else each.interval() for each in estimates])
 
 
@@ -24,72 +32,141 @@ def _median_price(log_prices: Floats) -> float:
 
 
 def adjusted_p_values(comparisons: Sequence[PartiallyLinearModel]) -> Floats:
-    """NaN for an attribute that could not be tested."""
-    p_values = np.array([each.premium.p_value() if each.premium else np.nan for each in comparisons])
+    """NaN for an attribute that could not be tested, or whose sales have no place."""
+    p_values = np.array(
+        [each.premium.p_value() if each.premium and each.areas.absorbed else np.nan for each in comparisons]
+    )
     tested = ~np.isnan(p_values)
     p_values[tested] = holm(p_values[tested])
     return p_values
 
 
+def _checks(comparison: PartiallyLinearModel) -> dict[str, Any]:
+    """Those that need a premium are NaN or None without one."""
+    placebo = None
+    outcome = None
+    overlap = np.nan
+    erased_at = np.nan
+    strongest: tuple[str | None, float] = (None, np.nan)
+    if comparison.premium:
+        placebo = comparison.placebo()
+        outcome = "failed" if placebo.p_value() < PLACEBO_FAILS else "passed"
+        overlap = comparison.overlap()
+        erased_at = robustness(comparison.residuals.steps, comparison.residuals.log_prices)
+        strongest = strongest_control(comparison)
+    placebo_pct, placebo_low_pct, placebo_high_pct = (each[0] for each in figures(_intervals([placebo])).values())
+    return {
+        "areas": comparison.areas.count if comparison.areas.absorbed else 0,
+        "location_control": comparison.areas.description,
+        "variation_left_pct": round(100 * comparison.variation_left, 1),
+        "overlap_pct": round(100 * overlap, 1),
+        "placebo_pct": placebo_pct,
+        "placebo_low_pct": placebo_low_pct,
+        "placebo_high_pct": placebo_high_pct,
+        "placebo": outcome,
+        "kept_out": "; ".join(comparison.kept_out) or None,
+        "not_controlled": "; ".join(comparison.not_controlled) or None,
+        "robustness_pct": round(100 * erased_at, 1),
+        "strongest_control": strongest[0],
+        "strongest_control_pct": round(100 * strongest[1], 1),
+        "unplaced": comparison.unplaced,
+    }
+
+
 def premiums(comparisons: Sequence[PartiallyLinearModel]) -> pl.DataFrame:
-    estimates = [each.premium for each in comparisons]
     p_values = adjusted_p_values(comparisons)
-    placebos = [each.placebo() if each.premium else None for each in comparisons]
-    found = figures(_intervals(estimates), np.array([_median_price(each.log_prices) for each in comparisons]))
+    prices = np.array([_median_price(each.log_prices) for each in comparisons])
+    found = figures(_intervals([each.premium for each in comparisons]), prices)
     columns = {
         "attribute": [each.attribute.name for each in comparisons],
         **{name: found.pop(name) for name in ("premium_pct", "low_pct", "high_pct")},
         "n": [len(each.rows) for each in comparisons],
         "per": [each.attribute.per for each in comparisons],
         **found,
-        "verdict": list(map(verdict, estimates, p_values)),
-        "p_adjusted": p_values,
-        "areas": [int(each.areas.labels.max()) + 1 for each in comparisons],
-        "location_control": [each.areas.description for each in comparisons],
-        "variation_left_pct": [round(100 * each.variation_left, 1) for each in comparisons],
-        "overlap_pct": [round(100 * each.overlap(), 1) if each.premium else np.nan for each in comparisons],
-        **dict(
-            zip(
-                ("placebo_pct", "placebo_low_pct", "placebo_high_pct"),
-                figures(_intervals(placebos)).values(),
-                strict=True,
-            )
-        ),
-        "placebo": [
-            None if each is None else "failed" if each.p_value() < PLACEBO_FAILS else "passed" for each in placebos
+        "verdict": [
+            verdict(each.premium, p_value, each.areas.absorbed)
+            for each, p_value in zip(comparisons, p_values, strict=True)
         ],
-        "kept_out": ["; ".join(each.kept_out) or None for each in comparisons],
+        "p_adjusted": p_values,
     }
-    return pl.DataFrame(columns, schema_overrides={"placebo": pl.String, "kept_out": pl.String}).fill_nan(None)
+    types = dict.fromkeys(_TEXT_COLUMNS, pl.String) | dict.fromkeys(
+        ("placebo_pct", "placebo_low_pct", "placebo_high_pct"), pl.Float64
+    )
+    checks = pl.DataFrame([_checks(each) for each in comparisons], schema_overrides=types)
+    return pl.DataFrame(columns).hstack(checks).fill_nan(None)
 
 
-def methods(comparison: PartiallyLinearModel) -> pl.DataFrame:
+def _estimates(attribute: str, kind: str, estimates: Mapping[str, Premium | ClusteredOls | None]) -> pl.DataFrame:
+    return pl.DataFrame({"attribute": attribute, kind: list(estimates)} | figures(_intervals(list(estimates.values()))))
+
+
+def methods(comparison: PartiallyLinearModel, resales: Resales) -> pl.DataFrame:
     """The simpler methods are shown even where the careful one cannot tell, since they are what others will quote."""
-    estimates = {
+    estimates: dict[str, Premium | ClusteredOls | None] = {
         "raw gap": comparison.raw_gap(),
         "hedonic regression": comparison.hedonic(),
-        "double machine learning": comparison.premium,
+        THIS_ESTIMATE: comparison.premium,
     }
-    names = {"attribute": comparison.attribute.name, "method": list(estimates)}
-    return pl.DataFrame(names | figures(_intervals(list(estimates.values()))))
+    counts = [len(comparison.rows)] * len(estimates)
+    if resales.effect:
+        estimates[RESALES] = resales.effect
+        counts.append(resales.changed)
+    return _estimates(comparison.attribute.name, "method", estimates).with_columns(n=pl.Series(counts))
+
+
+def specifications(attribute: str, premium: Premium) -> pl.DataFrame:
+    """Each with the interval of its own sampling error alone."""
+    return _estimates(attribute, "specification", premium.specifications)
+
+
+def _among(
+    comparison: PartiallyLinearModel, kind: str, groups: Mapping[str, Bools]
+) -> tuple[pl.DataFrame, list[Premium | None]]:
+    log_prices = [comparison.log_prices[chosen[comparison.rows]] for chosen in groups.values()]
+    estimates = [comparison.premium_among(chosen) for chosen in groups.values()]
+    names = {"attribute": comparison.attribute.name, kind: list(groups), "n": list(map(len, log_prices))}
+    prices = np.array(list(map(_median_price, log_prices)))
+    return pl.DataFrame(names | figures(_intervals(estimates), prices)), estimates
 
 
 def tiers(comparison: PartiallyLinearModel, tier_of_sales: Array) -> pl.DataFrame:
-    chosen = [tier_of_sales == tier for tier in TIERS]
-    log_prices = [comparison.log_prices[rows[comparison.rows]] for rows in chosen]
-    logs = _intervals([comparison.premium_among(rows) for rows in chosen])
-    names = {"attribute": comparison.attribute.name, "tier": TIERS, "n": list(map(len, log_prices))}
-    return pl.DataFrame(names | figures(logs, np.array(list(map(_median_price, log_prices)))))
+    return _among(comparison, "tier", {tier: tier_of_sales == tier for tier in TIERS})[0]
 
 
-def levels(comparison: PartiallyLinearModel, found: Levels) -> pl.DataFrame:
-    """A level with few sales keeps its row, without figures."""
-    attribute = comparison.attribute
-    ranks = sorted(found.ranks)
-    counts = dict(zip(found.ranks, found.counts, strict=True))
-    logs = np.where(np.isin(ranks, found.common), found.effects.interval(found.weights(ranks)), np.nan)
-    price = _median_price(comparison.log_prices[comparison.steps == found.ranks[0]])
-    return pl.DataFrame(
-        {"attribute": attribute.name, "level": [attribute.levels[rank] for rank in ranks]}
-        | {"n": [counts[rank] for rank in ranks], **figures(logs, price), "reference": attribute.levels[found.ranks[0]]}
+def by_group(comparison: PartiallyLinearModel, column: str, segments: Segments) -> pl.DataFrame:
+    """A row a group. `p_difference` is the same on all, and tests the groups that have a premium."""
+    present = np.unique(segments.places[comparison.rows])
+    table, estimates = _among(comparison, "group", {segments.names[at]: segments.places == at for at in present})
+    measured = [each.main for each in estimates if each]
+    can_be_tested = len(measured) > 1 and comparison.areas.absorbed
+    p_value = p_of_difference(measured) if can_be_tested else None
+    table = table.with_columns(p_difference=pl.lit(p_value, pl.Float64))
+    return table.insert_column(1, pl.Series("by", [column] * len(table)))
+
+
+def _level_price(comparison: PartiallyLinearModel, rank: float) -> float:
+    return _median_price(comparison.log_prices[comparison.steps == rank])
+
+
+def levels(comparison: PartiallyLinearModel, retrofit: Retrofit) -> pl.DataFrame:
+    """Each level that sales have, against the commonest."""
+    ranks = np.flatnonzero(retrofit.counts)
+    commonest = float(np.argmax(retrofit.counts))
+    references = np.full(len(ranks), commonest)
+    moves = retrofit.moves(references, ranks.astype(float), _level_price(comparison, commonest), "premium")
+    return moves.select(
+        pl.lit(retrofit.attribute).alias("attribute"),
+        pl.col("to").alias("level"),
+        pl.Series("n", np.array(retrofit.counts)[ranks]),
+        pl.exclude("from", "to", "basis"),
+        pl.col("from").alias("reference"),
+        "basis",
     )
+
+
+def steps(comparison: PartiallyLinearModel, retrofit: Retrofit) -> pl.DataFrame:
+    """From each level that sales have to the next, with money on the median price at the lower one."""
+    ranks = np.flatnonzero(retrofit.counts).astype(float)
+    prices = np.array([_level_price(comparison, rank) for rank in ranks[:-1]])
+    moves = retrofit.moves(ranks[:-1], ranks[1:], prices, "premium")
+    return moves.select(pl.lit(retrofit.attribute).alias("attribute"), pl.all())

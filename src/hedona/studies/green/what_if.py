@@ -1,4 +1,4 @@
-"""What homes would gain from a better certificate, or from more of another green attribute."""
+"""What a move from one level of a green attribute to another is worth. Every table and report takes it from here."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -6,20 +6,24 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Floats
+from hedona.core.arrays import Bools, Floats
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Homes, names_of
+from hedona.core.homes import Homes
 from hedona.core.options.keywords import PathLike
 from hedona.studies.green.attributes import Attribute, describe, green_columns, with_ordered
-from hedona.studies.green.clustered_ols import ClusteredOls, figures, verdict
+from hedona.studies.green.clustered_ols import ClusteredOls, figures
 from hedona.studies.green.controls import with_topics
-from hedona.studies.green.levels import Levels, steps_below
+from hedona.studies.green.levels import MIN_A_LEVEL, count_by_level, own_step_premiums, steps_below
 from hedona.studies.green.partially_linear import PartiallyLinearModel
+from hedona.studies.green.premium import verdict
 from hedona.studies.result import saved_record
 from hedona.text.certificates import scheme_of
-from hedona.valuation.results import money
 
 STUDY_KIND = "green-study"
+ONE_PREMIUM = "one premium a step"
+OWN_PREMIUMS = "each step's own premium"
+FEW_SALES = "partly the mean step: a level has few sales"
+_ROUNDING = 1e-9
 
 
 def read_target(attribute: Attribute, given: str | float) -> float:
@@ -35,29 +39,20 @@ def read_target(attribute: Attribute, given: str | float) -> float:
     return float(number / attribute.unit)
 
 
-def _effects_record(effects: ClusteredOls) -> dict[str, Any]:
-    return {
-        "slopes": effects.slopes.tolist(),
-        "covariance": effects.covariance.tolist(),
-        "freedom": float(effects.freedom),
-    }
-
-
-def _effects_of(record: dict[str, Any]) -> ClusteredOls:
-    return ClusteredOls(np.array(record["slopes"], float), np.array(record["covariance"], float), record["freedom"])
-
-
 @dataclass(frozen=True)
 class Retrofit:
     """An attribute's estimated premium, ready to answer what-ifs for any home.
 
-    `effects` is one premium for every step, or one for each. `greenest` is the most that a sale had, in steps.
+    `effects` is one premium for every step, or one for each. `widening` is what the other specifications add to the low
+    and the high end of a step's interval. `counts` are the sales at each level, and `span` is the least and the most
+    that a sale had, in steps.
     """
 
     of: Attribute
     effects: ClusteredOls
-    by_level: Levels | None
-    greenest: float
+    widening: Floats
+    counts: list[int]
+    span: tuple[float, float]
     verdict: str
 
     @property
@@ -73,14 +68,20 @@ class Retrofit:
         premium = comparison.premium
         if premium is None:
             return None
-        levels = Levels.estimate(comparison) if comparison.attribute.levels else None
-        uneven = levels.uneven_steps(len(comparison.attribute.levels) - 1) if levels else None
-        found = verdict(premium, premium.p_value() if p_value is None else p_value)
-        return cls(comparison.attribute, uneven or premium, levels, float(comparison.steps.max()), found)
+        has_levels = bool(comparison.attribute.levels)
+        own = own_step_premiums(comparison, premium.slope) if has_levels else None
+        return cls(
+            of=comparison.attribute,
+            effects=own or premium.main,
+            widening=premium.widening(),
+            counts=count_by_level(comparison) if has_levels else [],
+            span=(float(comparison.steps.min()), float(comparison.steps.max())),
+            verdict=verdict(premium, premium.p_value() if p_value is None else p_value, comparison.areas.absorbed),
+        )
 
     @classmethod
     def estimate(cls, sales: Homes, seed: int = 0) -> Self | None:
-        """For the sales' first certificate, if they have one that varies enough."""
+        """For the sales' first certificate, if they have one that varies enough. It is what the study would find."""
         for name in green_columns(sales):
             if sales.columns[name].levels:
                 return cls.from_comparison(
@@ -100,37 +101,54 @@ class Retrofit:
         record = facts.get("retrofit")
         if record is None:
             return None
-        attribute = Attribute(**record["attribute"] | {"levels": tuple(record["attribute"]["levels"])})
-        levels = record["by_level"]
-        by_level = Levels(levels["ranks"], levels["counts"], _effects_of(levels["effects"])) if levels else None
-        return cls(attribute, _effects_of(record["effects"]), by_level, record["greenest"], record["verdict"])
+        return cls(
+            of=Attribute(**record["attribute"] | {"levels": tuple(record["attribute"]["levels"])}),
+            effects=ClusteredOls(np.array(record["slopes"]), np.array(record["covariance"]), record["freedom"]),
+            widening=np.array(record["widening"]),
+            counts=record["counts"],
+            span=tuple(record["span"]),
+            verdict=record["verdict"],
+        )
 
     def to_record(self) -> dict[str, Any]:
         """As plain values, for a green study's facts."""
-        by_level = None
-        if self.by_level:
-            effects = _effects_record(self.by_level.effects)
-            by_level = {"ranks": self.by_level.ranks, "counts": self.by_level.counts, "effects": effects}
         return {
             "attribute": asdict(self.of) | {"unit": float(self.of.unit), "levels": list(self.of.levels)},
-            "effects": _effects_record(self.effects),
-            "by_level": by_level,
-            "greenest": self.greenest,
+            "slopes": self.effects.slopes.tolist(),
+            "covariance": self.effects.covariance.tolist(),
+            "freedom": float(self.effects.freedom),
+            "widening": self.widening.tolist(),
+            "counts": self.counts,
+            "span": list(self.span),
             "verdict": self.verdict,
         }
 
-    def _present(self, homes: Homes) -> Floats:
+    def steps_of(self, homes: Homes) -> Floats:
+        """Where each home stands now, on the study's scale. A model may have read the homes on another."""
         if self.attribute not in homes.columns:
             return np.full(len(homes), np.nan)
-        return self.of.steps(with_ordered(homes, [self.of]))
+        homes = with_ordered(homes, [self.of])
+        steps = self.of.steps(homes)
+        own_levels = homes.columns[self.attribute].levels
+        if not self.levels or own_levels == self.levels:
+            return steps
+        ranks = np.array([*map(scheme_of(self.levels).rank, own_levels), None], float)
+        return np.asarray(ranks[np.nan_to_num(steps, nan=len(own_levels)).astype(int)])
 
-    def _moves(self, homes: Homes, to: str | float | None, start: str | float | None) -> tuple[Floats, Floats]:
-        """A home that is there already stays as it is. Nothing is said of what lies beyond the sales."""
-        present = self._present(homes) if start is None else np.full(len(homes), read_target(self.of, start))
-        target = np.minimum(present + 1, self.greenest) if to is None else read_target(self.of, to)
-        if np.any(target > self.greenest + 1e-9):
-            raise HedonaError(f"No sale is as green as {to} in '{self.attribute}', so its worth cannot be estimated.")
-        return present, np.maximum(present, target)
+    def covers(self, steps: Floats) -> Bools:
+        """Whether sales reach so far. Nothing is said of what lies beyond them."""
+        least, most = self.span
+        return np.asarray((steps >= least - _ROUNDING) & (steps <= most + _ROUNDING))
+
+    def read_level(self, given: str | float) -> float:
+        """A what-if's start or target, in steps."""
+        steps = read_target(self.of, given)
+        if not self.covers(np.array(steps)):
+            side = "green" if steps > self.span[1] else "poor"
+            raise HedonaError(
+                f"No sale is as {side} as {given} in '{self.attribute}', so its worth cannot be estimated."
+            )
+        return steps
 
     def _weights(self, present: Floats, target: Floats) -> Floats:
         steps = len(self.effects.slopes)
@@ -138,40 +156,42 @@ class Retrofit:
             return (target - present)[:, None]
         return steps_below(target, steps) - steps_below(present, steps)
 
-    def _table(self, homes: Homes, values: Floats, present: Floats, target: Floats) -> pl.DataFrame:
-        logs = self.effects.interval(self._weights(present, target))
-        basis = "one premium a step" if len(self.effects.slopes) == 1 else "each step's own premium"
-        texts = {
-            "home": names_of(homes).tolist(),
-            "attribute": [self.attribute] * len(homes),
-            "from": self.of.spell(present),
-            "to": self.of.spell(target),
-        }
-        frame = pl.DataFrame(texts, schema=dict.fromkeys(texts, pl.String))
-        frame = frame.with_columns(value=pl.Series(money(values), nan_to_null=True), **figures(logs, values, "gain"))
-        return frame.with_columns(basis=pl.lit(basis), verdict=pl.lit(self.verdict))
+    def _interval(self, weights: Floats) -> Floats:
+        logs = self.effects.interval(weights)
+        logs[1:] += np.sort(np.outer(self.widening, weights.sum(axis=1)), axis=0)
+        return logs
 
-    def what_if(
-        self, homes: Homes, values: Floats, to: str | float | None = None, start: str | float | None = None
-    ) -> pl.DataFrame:
-        """Each home's gain from reaching `to`, or else one step. `start` stands in for what the homes have now."""
-        return self._table(homes, np.asarray(values, float), *self._moves(homes, to, start))
+    def log_gains(self, present: Floats, target: Floats) -> Floats:
+        """Three rows: each move's effect on log value, with its low and its high. NaN where a level is unknown."""
+        return self._interval(self._weights(present, target))
+
+    def total_gain(self, present: Floats, target: Floats, values: Floats) -> Floats:
+        """The estimate, low and high of what homes gain in all. They share one estimate, so errors do not cancel."""
+        weights = self._weights(present, target)
+        moves = weights @ self.effects.slopes
+        gradient = (values * np.exp(moves)) @ weights
+        bounds = self._interval(gradient[None])[:, 0]
+        return np.asarray(values @ np.expm1(moves) + bounds - bounds[0])
+
+    def basis(self, present: Floats, target: Floats) -> list[str]:
+        """What each move's figure rests on."""
+        if len(self.effects.slopes) == 1:
+            return [ONE_PREMIUM] * len(present)
+        thin = np.flatnonzero(np.array(self.counts) < MIN_A_LEVEL)
+        is_thin = (np.isin(present, thin) | np.isin(target, thin)) & (present != target)
+        return [FEW_SALES if each else OWN_PREMIUMS for each in is_thin]
+
+    def moves(self, present: Floats, target: Floats, values: Floats | float, name: str = "gain") -> pl.DataFrame:
+        """A row a move: from and to, and its worth in percent and in money on `values`."""
+        ends = {"from": self.of.spell(present), "to": self.of.spell(target)}
+        logs = self.log_gains(present, target)
+        basis = pl.Series(self.basis(present, target), dtype=pl.String).scatter(np.flatnonzero(np.isnan(logs[0])), None)
+        frame = pl.DataFrame(ends, schema=dict.fromkeys(ends, pl.String))
+        return frame.with_columns(**figures(logs, values, name), basis=basis)
 
     def ladder(self, home: Homes, value: float) -> pl.DataFrame:
         """One home's gain from each better level that some sale has."""
-        present = self._present(home)[0]
-        targets = np.arange(len(self.levels), dtype=float)
-        targets = targets[(targets > present) & (targets <= self.greenest)]
-        copies = home.take(np.zeros(len(targets), int))
-        return self._table(copies, np.full(len(targets), float(value)), np.full(len(targets), present), targets)
-
-    def total(
-        self, homes: Homes, values: Floats, to: str | float | None = None, start: str | float | None = None
-    ) -> pl.DataFrame:
-        """A portfolio's gain. Its homes share one estimate, so their errors do not cancel."""
-        present, target = self._moves(homes, to, start)
-        counted = ~np.isnan(present) & ~np.isnan(values)
-        values = values[counted]
-        gains = self.effects.total(self._weights(present, target)[counted], values)
-        sums = dict(zip(("value", "gain", "low", "high"), money(np.array([values.sum(), *gains])), strict=True))
-        return pl.DataFrame({"homes": len(values), **sums, "verdict": self.verdict})
+        present = self.steps_of(home)
+        targets = np.flatnonzero(self.counts).astype(float)
+        targets = targets[(targets > present) & self.covers(present)]
+        return self.moves(np.repeat(present, len(targets)), targets, float(value))
