@@ -28,7 +28,7 @@ def listings(town):
     ]
     changes = pl.DataFrame(rows, ["id", "energy_rating", "description", "price"], orient="row")
     changes = changes.with_columns(address=pl.format("{} Mill Lane", pl.int_range(6)), works=9000, balance=300_000)
-    return home.drop(changes.columns).join(changes.with_columns(pl.col("price") * value), how="cross")
+    return home.drop(changes.columns, strict=False).join(changes.with_columns(pl.col("price") * value), how="cross")
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +81,7 @@ def test_the_screens_pick_out_the_planted_listings(study):
 
 
 def test_the_study_the_what_if_and_a_homes_report_agree_on_a_step(study, town, listings, tmp_path):
-    valuer = Valuer.fit(town.sales[:1000], model="ridge")
+    valuer = Valuer("ridge").fit(town.sales[:1000])
     home = valuer.read(listings).take(slice(1, 2))
     study.write(tmp_path)
     in_report = Retrofit.estimate(valuer.model.sales).ladder(home, 500_000)

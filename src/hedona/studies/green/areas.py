@@ -172,6 +172,9 @@ def redraw_areas(areas: Areas, sales: Homes, steps: Floats, scale_m: float | Non
     """The areas of the same sales at another size. None if there are no others to be had."""
     if areas.plane is not None:
         others = _halve(areas.plane, scale_m, size)
+        if size is SMALLER and scale_m is None:
+            # A level and two slopes would use up most of so few sales.
+            others = replace(others, plane=None)
     elif areas.absorbed and (ladder := _usable_rungs(sales, steps, scale_m is not None)):
         others = _fill_from_ladder(ladder, size)[1]
     else:

@@ -1,25 +1,24 @@
 """One attribute's premium, by cross-fitted double machine learning in a partially linear model."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from hedona.core.arrays import Array, Bools, Floats, Ints
+from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.homes import Homes
 from hedona.core.properties import deal_folds
 from hedona.studies.green.areas import LARGER, SMALLER, Areas, draw_areas, redraw_areas
 from hedona.studies.green.attributes import Attribute
-from hedona.studies.green.clustered_ols import ClusteredOls, effective_areas
+from hedona.studies.green.clustered_ols import ClusteredOls
 from hedona.studies.green.controls import Controls, kept_out, not_controlled
 from hedona.studies.green.nuisance import cross_fitted_residuals
 from hedona.studies.green.premium import Premium
+from hedona.studies.green.specification import FOLDS, MIN_AREAS, Specification
 
-FOLDS = 5
 MIN_SALES = 50
 MIN_UNUSUAL = 15
-MIN_AREAS = 6
 MIN_VARIATION_LEFT = 0.03
 # The quantiles that bound each side for the overlap, so that one odd sale does not stretch it.
 COMMON_SUPPORT = (0.005, 0.995)
@@ -32,20 +31,8 @@ def _has_variety(steps: Floats) -> bool:
     return len(steps) >= MIN_SALES and len(steps) - counts.max() >= MIN_UNUSUAL
 
 
-@dataclass(frozen=True)
-class Residuals:
-    """What one specification's controls leave of the attribute and of log price, and the area of each sale."""
-
-    steps: Floats
-    log_prices: Floats
-    areas: Ints
-
-    def effect_among(self, rows: Bools) -> ClusteredOls | None:
-        """None if a handful of areas hold all the variation."""
-        steps = self.steps[rows]
-        if effective_areas(steps**2, self.areas[rows]) < MIN_AREAS:
-            return None
-        return ClusteredOls.fit(steps, self.log_prices[rows], self.areas[rows])
+def _premium_of(effects: Mapping[str, ClusteredOls | None]) -> Premium | None:
+    return Premium({name: effect for name, effect in effects.items() if effect}) if effects[MAIN] else None
 
 
 class PartiallyLinearModel:
@@ -80,19 +67,16 @@ class PartiallyLinearModel:
     def _residuals_of(self, *columns: Floats) -> Floats:
         return cross_fitted_residuals(self.controls, self.areas, self.folds, np.column_stack(columns).astype(float))
 
-    def _specification(self, controls: Controls, areas: Areas, trees: bool = True) -> Residuals:
-        folds = deal_folds(areas.labels, FOLDS, self._seed)
-        both = np.column_stack([self.steps, self.log_prices])
-        steps, log_prices = cross_fitted_residuals(controls, areas, folds, both, trees).T
-        return Residuals(steps, log_prices, areas.labels)
+    def _specification(self, controls: Controls, areas: Areas, trees: bool = True) -> Specification:
+        return Specification.fit(controls, areas, np.column_stack([self.steps, self.log_prices]), self._seed, trees)
 
     @cached_property
-    def residuals(self) -> Residuals:
-        """Those of the main specification."""
+    def residuals(self) -> Specification:
+        """The main specification."""
         return self._specification(self.controls, self.areas)
 
     @cached_property
-    def specifications(self) -> dict[str, Residuals]:
+    def specifications(self) -> dict[str, Specification]:
         """The main one, and then others that an analyst might as well have chosen."""
         found = {MAIN: self.residuals, "ridge alone": self._specification(self.controls, self.areas, trees=False)}
         for name, size in {"ridge in smaller areas": SMALLER, "ridge in larger areas": LARGER}.items():
@@ -105,7 +89,7 @@ class PartiallyLinearModel:
         return found
 
     @cached_property
-    def _without_areas(self) -> Residuals:
+    def _without_areas(self) -> Specification:
         """The learners get place as they get any other control. Errors are still clustered by area."""
         clusters = replace(self.areas, absorbed=False)
         return self._specification(self._controls_in(clusters), clusters) if self.areas.absorbed else self.residuals
@@ -122,22 +106,19 @@ class PartiallyLinearModel:
         # A learner's own noise is not variation, so what the areas alone leave is the most that can be left.
         return float(min(self.residuals.steps.var(), self.areas.within(self.steps).var()) / self.steps.var())
 
-    def _premium_of(self, rows: Bools) -> Premium | None:
-        if not self.variation_left >= MIN_VARIATION_LEFT or not _has_variety(self.steps[rows]):
-            return None
-        effects = {name: residuals.effect_among(rows) for name, residuals in self.specifications.items()}
-        if effects[MAIN] is None:
-            return None
-        return Premium({name: effect for name, effect in effects.items() if effect})
-
     @cached_property
     def premium(self) -> Premium | None:
         """The effect of one step. None if too little variation is left to tell."""
-        return self._premium_of(np.ones(len(self.rows), bool))
+        if not self.variation_left >= MIN_VARIATION_LEFT:
+            return None
+        everyone = np.ones(len(self.rows), bool)
+        return _premium_of({name: each.effect_among(everyone) for name, each in self.specifications.items()})
 
-    def premium_among(self, chosen: Bools) -> Premium | None:
-        """`chosen` marks some of all the sales."""
-        return self._premium_of(chosen[self.rows])
+    def premiums_by_group(self, groups: Sequence[Bools]) -> list[Premium | None]:
+        """Each group marks some of the sales that count. One with too little variation gets None."""
+        varied = [rows & _has_variety(self.steps[rows]) for rows in groups]
+        effects = {name: each.effects_by_group(self.steps, varied) for name, each in self.specifications.items()}
+        return [_premium_of({name: own[place] for name, own in effects.items()}) for place in range(len(groups))]
 
     def by_level(self) -> tuple[Array, ClusteredOls]:
         """The levels that occur, commonest first, and the effect of each later one against the first."""

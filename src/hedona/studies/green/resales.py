@@ -7,7 +7,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Homes, Tag
 from hedona.studies.green.clustered_ols import ClusteredOls, effective_areas
-from hedona.studies.green.partially_linear import MIN_AREAS
+from hedona.studies.green.specification import MIN_AREAS
 
 # With fewer, the estimate would rest on a few renovations.
 MIN_CHANGED = 20

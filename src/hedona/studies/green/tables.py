@@ -1,6 +1,7 @@
 """Estimates laid out as the tables that users get."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -119,27 +120,27 @@ def specifications(attribute: str, premium: Premium) -> pl.DataFrame:
     return _estimates(attribute, "specification", premium.specifications)
 
 
-def _among(
-    comparison: PartiallyLinearModel, kind: str, groups: Mapping[str, Bools]
-) -> tuple[pl.DataFrame, list[Premium | None]]:
-    log_prices = [comparison.log_prices[chosen[comparison.rows]] for chosen in groups.values()]
-    estimates = [comparison.premium_among(chosen) for chosen in groups.values()]
+def _among(comparison: PartiallyLinearModel, kind: str, groups: Mapping[str, Bools]) -> pl.DataFrame:
+    log_prices = [comparison.log_prices[rows] for rows in groups.values()]
+    estimates = comparison.premiums_by_group(list(groups.values()))
     names = {"attribute": comparison.attribute.name, kind: list(groups), "n": list(map(len, log_prices))}
     prices = np.array(list(map(_median_price, log_prices)))
-    return pl.DataFrame(names | figures(_intervals(estimates), prices)), estimates
+    return pl.DataFrame(names | figures(_intervals(estimates), prices))
 
 
 def tiers(comparison: PartiallyLinearModel, tier_of_sales: Array) -> pl.DataFrame:
-    return _among(comparison, "tier", {tier: tier_of_sales == tier for tier in TIERS})[0]
+    return _among(comparison, "tier", {tier: tier_of_sales[comparison.rows] == tier for tier in TIERS})
 
 
 def by_group(comparison: PartiallyLinearModel, column: str, segments: Segments) -> pl.DataFrame:
     """A row a group. `p_difference` is the same on all, and tests the groups that have a premium."""
-    present = np.unique(segments.places[comparison.rows])
-    table, estimates = _among(comparison, "group", {segments.names[at]: segments.places == at for at in present})
-    measured = [each.main for each in estimates if each]
-    can_be_tested = len(measured) > 1 and comparison.areas.absorbed
-    p_value = p_of_difference(measured) if can_be_tested else None
+    places = segments.places[comparison.rows]
+    groups = {segments.names[place]: places == place for place in np.unique(places)}
+    table = _among(comparison, "group", groups)
+    # If the groups are alike, their plain slopes are unbiased and all but independent, which is what the test needs.
+    measured = compress(groups.values(), table["premium_pct"].is_not_null())
+    slopes = list(filter(None, map(comparison.residuals.effect_among, measured)))
+    p_value = p_of_difference(slopes) if len(slopes) > 1 and comparison.areas.absorbed else None
     table = table.with_columns(p_difference=pl.lit(p_value, pl.Float64))
     return table.insert_column(1, pl.Series("by", [column] * len(table)))
 
