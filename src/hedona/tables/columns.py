@@ -18,7 +18,7 @@ from hedona.tables.parsing.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
 from hedona.tables.parsing.units import CURRENCY_SPELT, split_header
 from hedona.tables.places.ladder import postcode_columns
 from hedona.tables.schema import Field, Role
-from hedona.text.certificates import Scheme
+from hedona.text.certificates import Scheme, says_no_grade
 
 _TAGS = {
     role: frozenset({Tag(role.value)})
@@ -82,13 +82,18 @@ def _compound(field: Field, cells: Cells) -> dict[str, Column]:
     return columns
 
 
-def _certificate(scheme: Scheme, cells: Cells) -> Column:
+def _certificate(scheme: Scheme, cells: Cells, header: str, flags: Flags) -> Column:
     def rule(cell: Any) -> float:
         text = filled(cell)
-        rank = None if text is None else scheme.rank(text)
-        return math.nan if rank is None else rank
+        if text is None:
+            return math.nan
+        rank = scheme.rank(text)
+        if rank is None:
+            return math.nan if says_no_grade(text) else ILLEGIBLE
+        return rank
 
-    return Column(Kind.NUMBER, map_cells(cells, rule, float), tags=_TAGS[Role.CERTIFICATE], levels=scheme.levels)
+    ranks = blank_unusable(map_cells(cells, rule, float), header, flags)
+    return Column(Kind.NUMBER, ranks, tags=_TAGS[Role.CERTIFICATE], levels=scheme.levels)
 
 
 def _grades(scale: GradeScale, cells: Cells, header: str, flags: Flags) -> Column:
@@ -110,7 +115,7 @@ def read_attribute(
     if field.role is Role.COMPOUND:
         return _compound(field, cells)
     if field.scheme:
-        return {field.header: _certificate(field.scheme, cells)}
+        return {field.header: _certificate(field.scheme, cells, field.header, flags)}
     if field.scale:
         return {field.header: _grades(field.scale, cells, field.header, flags)}
     if field.postcode:

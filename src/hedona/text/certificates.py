@@ -161,6 +161,11 @@ def is_on_scale(scheme: Scheme, distinct_values: Iterable[object]) -> bool:
     return bool(cells) and sum(map(scheme.has, cells)) >= _MIN_SHARE_GRADED * len(cells)
 
 
+def levels_among(scheme: Scheme, cells: Iterable[str]) -> list[str]:
+    """The levels that some cell has, from worst to best."""
+    return [scheme.levels[int(rank)] for rank in sorted(set(_ranks(scheme, cells)))]
+
+
 def detect_scheme(column_name: str, distinct_values: Iterable[object], is_named: bool = False) -> Scheme | None:
     """The scheme that a column holds, or None if it holds no certificates.
 
@@ -236,7 +241,7 @@ def _grades(cells: list[str], candidates: list[Scheme]) -> list[str]:
     return list(filter(is_grade, cells))
 
 
-def _ranks(scheme: Scheme, grades: list[str]) -> list[float]:
+def _ranks(scheme: Scheme, grades: Iterable[str]) -> list[float]:
     return [rank for rank in map(scheme.rank, grades) if rank is not None]
 
 
@@ -260,7 +265,7 @@ def _reversed_pair(first: Scheme, second: Scheme, grades: list[str]) -> tuple[st
 
 
 def _in_order(scheme: Scheme, grades: list[str]) -> str:
-    return ",".join(scheme.levels[int(rank)] for rank in sorted(set(_ranks(scheme, grades))))
+    return ",".join(levels_among(scheme, grades))
 
 
 def _no_scheme_fits(column_name: str, grades: list[str], candidates: list[Scheme]) -> HedonaError:

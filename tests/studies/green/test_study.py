@@ -115,10 +115,12 @@ def test_premiums_by_group_are_tested_against_each_other(study):
     assert groups["p_difference"].min() > 0.01
 
 
-def test_a_premium_that_only_houses_have_differs_by_type(town):
+def test_a_premium_that_only_houses_have_differs_by_type():
     rank = pl.col("energy_rating").replace_strict(RATINGS, range(7))
-    sales = town.sales.drop("description").with_columns(
-        pl.col("price") * (0.04 * rank * (pl.col("type") == "house")).exp()
+    sales = (
+        generate_town(3000, 2)
+        .sales.drop("description")
+        .with_columns(pl.col("price") * (0.04 * rank * (pl.col("type") == "house")).exp())
     )
     homes = InputPipeline.fit(sales, Inputs())[1]
     (comparison,) = compare(homes, choose_attributes(homes))

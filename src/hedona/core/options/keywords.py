@@ -75,6 +75,7 @@ class FitOptions(ValueOptions, total=False):
     text: OneOrMore | None
     picture: OneOrMore | None
     certificate: OneOrMore | None
+    scale: OneOrMore | None
 
     picture_size: int | None
 

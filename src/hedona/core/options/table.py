@@ -21,6 +21,7 @@ class TableInputs:
     text: tuple[str, ...] = option("A column to read as free text.", "COL", ())
     picture: tuple[str, ...] = option("A column of paths to photos.", "COL", ())
     certificate: tuple[str, ...] = option("A column of energy ratings or green labels.", "COL", ())
+    scale: str | None = option("A certificate's grades from worst to best, separated by commas.", "G,F,E,...")
     ignore: tuple[str, ...] = option("A column to leave out.", "COL", ())
     roles: Path | None = option("A file of column roles, as `hedona inspect -o` writes it.", "TOML")
     header: str | None = option("Names for a file without a header, separated by commas.", "NAMES")

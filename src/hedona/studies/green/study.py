@@ -216,6 +216,8 @@ def green_premiums(
     ['energy_rating']
     """
     given = Inputs.of(**inputs)
+    if given.scale and not given.certificate:
+        given = replace(given, certificate=tuple(_several(attribute)[:1]))
     money_columns = {role: name for role, name in {"costs": cost, "loans": loan}.items() if name}
     pipeline, offered, sales_table = _read_sales(sales, given, list(money_columns.values()))
     attributes = choose_attributes(offered, _columns(attribute, pipeline, offered))

@@ -15,7 +15,7 @@ from hedona.tables.roles.column_profile import MOST, NEARLY_ALL, ColumnProfile
 from hedona.tables.roles.headers import names_a_property, names_a_record
 from hedona.tables.roles.rules import Choice, Rule, TableProfile, best_rule
 from hedona.tables.schema import Role
-from hedona.text.certificates import MAX_GRADES, detect_scheme
+from hedona.text.certificates import MAX_GRADES, holds_grades
 
 _OTHERWISE = Choice(Role.CATEGORY, "holds levels")
 
@@ -97,7 +97,7 @@ def _is_spare_coordinate(column: ColumnProfile) -> bool:
 
 
 def _holds_grades(column: ColumnProfile) -> bool:
-    return len(column.counts) <= MAX_GRADES and detect_scheme(column.header, column.counts) is not None
+    return len(column.counts) <= MAX_GRADES and holds_grades(column.header, column.counts)
 
 
 def _count_words(text: str) -> float:

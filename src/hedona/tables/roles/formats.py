@@ -28,7 +28,7 @@ from hedona.tables.places.postcodes import infer_postcode_format
 from hedona.tables.roles.column_profile import ColumnProfile
 from hedona.tables.roles.headers import is_floor_area
 from hedona.tables.schema import Field, Role
-from hedona.text.certificates import SCHEMES, detect_scheme
+from hedona.text.certificates import Scheme, detect_scheme, levels_among
 
 _PRICE_ROLES = (Role.PRICE, Role.PRIOR_PRICE)
 _NUMBER_ROLES = (*_PRICE_ROLES, Role.AREA, Role.NUMBER, Role.GREEN, Role.GRADE)
@@ -63,7 +63,7 @@ def infer_field(column: ColumnProfile, role: Role, decimal: str | None, file_mar
     if role is Role.COMPOUND:
         return _compound_field(column)
     if role is Role.CERTIFICATE:
-        return _certificate_field(column)
+        return certificate_field(column, _scheme_in(column))
     return Field(column.header, role)
 
 
@@ -83,14 +83,20 @@ def _grade_field(column: ColumnProfile) -> Field:
     return Field(column.header, Role.GRADE, scale=scale)
 
 
-def _certificate_field(column: ColumnProfile) -> Field:
-    # Where the user has named the role, the header need not name a scheme. The second header admits them all.
-    scheme = detect_scheme(column.header, column.counts) or detect_scheme("green energy label", column.counts)
+def _scheme_in(column: ColumnProfile) -> Scheme:
+    scheme = detect_scheme(column.header, column.counts) or detect_scheme(column.header, column.counts, is_named=True)
     if scheme is None:
         raise HedonaError(
-            f"Column '{column.header}' holds none of: {', '.join(SCHEMES)}. Pass it as {spell('category')}."
+            f"Column '{column.header}' has cells such as '{column.example}', which are on no known scale. Give its "
+            f"grades from worst to best with {spell('scale')}, or pass it as {spell('category')}."
         )
-    return Field(column.header, Role.CERTIFICATE, note=scheme.name, scheme=scheme)
+    return scheme
+
+
+def certificate_field(column: ColumnProfile, scheme: Scheme) -> Field:
+    """Its note names the scheme, and the order of the column's grades."""
+    order = " < ".join(levels_among(scheme, column.counts))
+    return Field(column.header, Role.CERTIFICATE, note=f"{scheme.name}: {order}", scheme=scheme)
 
 
 def _compound_field(column: ColumnProfile) -> Field:

@@ -18,7 +18,8 @@ from hedona.tables.parsing.numbers import commonest
 from hedona.tables.parsing.positions import infer_region, read_position, refuse_projected
 from hedona.tables.roles.attribute_roles import choose_attribute_role
 from hedona.tables.roles.column_profile import ColumnProfile
-from hedona.tables.roles.formats import infer_field
+from hedona.tables.roles.formats import certificate_field, infer_field
+from hedona.tables.roles.given_scale import given_schemes
 from hedona.tables.roles.headers import hints
 from hedona.tables.roles.ladder_inference import with_ladder
 from hedona.tables.roles.leaks import copied_share, find_leaks
@@ -28,6 +29,7 @@ from hedona.tables.roles.property_key import with_property_key
 from hedona.tables.roles.rules import NAMED_BY_USER, Choice, TableProfile
 from hedona.tables.roles.single_roles import assign_single_roles, best_header
 from hedona.tables.schema import ADDRESS_ROLES, PLACE_ROLES, Field, Role, Schema
+from hedona.text.certificates import Scheme
 
 logger = logging.getLogger(__name__)
 
@@ -44,10 +46,12 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
     overrides = read_overrides(inputs)
     chosen = {find_column(name, table.columns): role for name, role in overrides.roles.items()}
     columns = {cells.name: ColumnProfile(cells) for cells in table}
+    schemes = given_schemes(inputs.scale, columns, chosen)
+    chosen |= dict.fromkeys(schemes, Role.CERTIFICATE)
     profile = assign_single_roles(columns, chosen, priced)
     key = [find_column(name, table.columns) for name in inputs.id]
     profile = _with_key_parts(profile, key)
-    schema = Schema(_infer_fields(profile, overrides.decimal))
+    schema = Schema(_infer_fields(profile, overrides.decimal, schemes))
     schema = _with_region(schema, table)
     schema = _with_dates(schema, table, overrides.date_order)
 
@@ -120,12 +124,15 @@ def _copied_fields(schema: Schema, sales: Homes, spared: Collection[str]) -> lis
     return copied
 
 
-def _infer_fields(profile: TableProfile, decimal: str | None) -> tuple[Field, ...]:
+def _infer_fields(profile: TableProfile, decimal: str | None, schemes: Mapping[str, Scheme]) -> tuple[Field, ...]:
     file_mark = _file_mark(profile)
     fields = []
     for header, column in profile.columns.items():
         choice = profile.choices.get(header) or choose_attribute_role(column, profile)
-        field = infer_field(column, choice.role, decimal, file_mark)
+        if header in schemes:
+            field = certificate_field(column, schemes[header])
+        else:
+            field = infer_field(column, choice.role, decimal, file_mark)
         fields.append(replace(field, rule=choice.rule, note=choice.note or field.note))
     return tuple(fields)
 
