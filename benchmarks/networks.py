@@ -2,12 +2,14 @@
 
 python benchmarks/networks.py planted               do they find what is planted in each modality of the town?
 python benchmarks/networks.py plain MARKET          test error on MARKET/train.csv and test.csv, without pictures
+python benchmarks/networks.py gain MARKET [OTHER]   what MARKET/photos and text add, with OTHER pictures as a control
 python benchmarks/networks.py tuning SALES [AERIAL] a short fine-tuning run: which encoder layers change?
 """
 
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,11 @@ from hedona.demo.town import Effects, Town, generate_town
 from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import learner_class
 from hedona.learners.networks.encoders import PretrainedEncoder
+from hedona.learners.networks.rental import unrelated_pictures
+from hedona.metrics.significance import block_interval
+from hedona.metrics.splits import Split, make_folds
+from hedona.pictures.encoder import Encoder
+from hedona.pictures.library import Library, embeddings_of
 from hedona.pictures.matching import match_files
 from hedona.studies.evaluation.ablation import shuffled, without
 from hedona.valuation.price_model import PriceModel
@@ -98,13 +105,51 @@ def planted(*names: str) -> None:
 
 
 def plain(market: str) -> None:
+    """Naming the papers' side of a picture gives every network its paper's recipe."""
     pipeline, sales = InputPipeline.fit(Path(market, "train.csv"), Inputs())
     test = pipeline.read(Path(market, "test.csv"), Inputs(), priced=True)
     for name in NETWORKS:
         started = time.process_time()
-        model = PriceModel.fit(sales, name, screen=False, ranges=False)
+        model = PriceModel.fit(sales, name, settings={"side": 224}, screen=False, ranges=False)
         error = np.abs(model.predict(test) - test.log_prices).mean()
         print(f"{name}: log MAE {error:.4f}, {time.process_time() - started:.0f} s of CPU", flush=True)
+
+
+def _unrelated(sales: Homes, folder: Path) -> Homes:
+    """The sales with a picture from the folder in place of their photos. Sorting would drop many, so it is left out."""
+    paths = [str(path) for path in unrelated_pictures(folder)]
+    (pictures,) = Library(paths).measure([Encoder.pin().job()], [paths])
+    drawn = np.random.default_rng(0).choice(embeddings_of(pictures), len(sales))
+    embedding = replace(sales.columns["@photos_embedding"], values=drawn)
+    return without("photos")(sales).with_columns({"@photos_embedding": embedding})
+
+
+def gain(market: str, other: str = "") -> None:
+    """Each network at its defaults, over five 8:2 splits of the training file that test each sale once."""
+    _, sales = InputPipeline.fit(Path(market, "train.csv"), Inputs.of(photos=Path(market, "photos")))
+    has_text = "text" in sales.modalities
+    with_photos = without("text")(sales) if has_text else sales
+    variants = {"table": without("photos")(with_photos), "photos": with_photos}
+    variants["other homes' photos"] = shuffled("photos", 0)(with_photos)
+    if other:
+        variants["unrelated pictures"] = _unrelated(with_photos, Path(other))
+    if has_text:
+        variants |= {"text": without("photos")(sales), "text and photos": sales}
+    print("| Model | Input | Log MAE | Change, 95% | CPU seconds a fit |\n|---|---|---|---|---|")
+    folds = make_folds(sales, Split("random", 5), seed=0)
+    for name in ("green-net", "rental-net"):
+        errors = {}
+        for label, homes in variants.items():
+            started = time.process_time()
+            errors[label] = np.empty(len(homes))
+            for seed, fold in enumerate(folds):
+                model = PriceModel.fit(homes.take(fold.train), name, seed=seed, screen=False, ranges=False)
+                errors[label][fold.test] = np.abs(model.predict(homes.take(fold.test)) - homes.log_prices[fold.test])
+            seconds = (time.process_time() - started) / len(folds)
+            changes = (errors[label] - errors["table"]) / errors["table"].mean()
+            low, high = block_interval(changes, np.arange(len(homes)))
+            change = f"{changes.mean():+.1%} ({low:+.1%} to {high:+.1%})"
+            print(f"| {name} | {label} | {errors[label].mean():.4f} | {change} | {seconds:.0f} |", flush=True)
 
 
 def _is_changed(weights: torch.nn.Module, published: torch.nn.Module) -> bool:
@@ -134,4 +179,4 @@ def tuning(sales: str, aerial: str = "") -> None:
 
 
 if __name__ == "__main__":
-    {"planted": planted, "plain": plain, "tuning": tuning}[sys.argv[1]](*sys.argv[2:])
+    {"planted": planted, "plain": plain, "gain": gain, "tuning": tuning}[sys.argv[1]](*sys.argv[2:])

@@ -1,8 +1,9 @@
 """How well photos are sorted, and how near the Green View Index comes to segmentation masks.
 
-python benchmarks/pictures.py DATA/pictures
+python benchmarks/pictures.py DATA/pictures [PHOTOS]
 
-The folder holds rooms/<room>/*, irrelevant/<kind>/*, street/images/* and street/labels.csv.
+The folder holds rooms/<room>/*, irrelevant/<kind>/*, street/images/* and street/labels.csv. PHOTOS is a folder of
+listings' photos, which are counted by what sorting finds in them.
 """
 
 import sys
@@ -15,6 +16,8 @@ from hedona.pictures.album import sort_photos
 from hedona.pictures.encoder import Encoder
 from hedona.pictures.green_view import GreenView, green_cover
 from hedona.pictures.library import Library
+from hedona.pictures.matching import group_files
+from hedona.pictures.prompts import GROUNDS
 
 # What was looked at while choosing: one street sequence, and every second room picture.
 CHOSEN_ON = "0016E5"
@@ -31,16 +34,23 @@ def sorting(folder, encoder):
     kinds = sorted([*folder.glob("rooms/*"), *folder.glob("irrelevant/*")])
     table = sort_photos({kind.name.replace("_", " "): sorted(map(str, kind.iterdir())) for kind in kinds}, encoder)
     truth, label, kept = (table[name].to_numpy() for name in ("id", "label", "kept"))
-    stage = table["dropped_at_stage"].fill_null(0).to_numpy()
     is_room = np.array([Path(path).parents[1].name == "rooms" for path in table["file"]])
     print("| Class | Pictures | Balanced accuracy | F1 | Sensitivity | Specificity |\n|---|---|---|---|---|---|")
-    print_row("Stage 1: not the property", ~is_room & (truth != "landscape"), stage == 1)
-    print_row("Stage 2: no building", (truth == "landscape")[stage != 1], (stage == 2)[stage != 1])
+    is_irrelevant = ~is_room & (truth != "landscape")
+    print_row("Stage 1: not the property", is_irrelevant, ~kept)
+    print_row("Stage 2: grounds or view", (truth == "landscape")[kept], np.isin(label, list(GROUNDS))[kept])
     for room in np.unique(truth[is_room]):
         print_row(room.capitalize(), truth[is_room] == room, label[is_room] == room)
     right = (truth == label)[is_room]
-    print(f"\nRooms kept {kept[is_room].mean():.1%}, irrelevant dropped {1 - kept[~is_room].mean():.1%}")
+    print(f"\nRooms kept {kept[is_room].mean():.1%}, irrelevant dropped {1 - kept[is_irrelevant].mean():.1%}")
     print(f"Room type right {right.mean():.1%}; on the half not used for choosing, {right[1::2].mean():.1%}\n")
+
+
+def listings(folder, encoder):
+    table = sort_photos(group_files(folder), encoder)
+    for kept, label, count in table.group_by("kept", "label").len().sort("kept", "len", descending=True).rows():
+        print(f"{label}: {count:,} {'kept' if kept else 'dropped'}")
+    print(f"Dropped {1 - table['kept'].mean():.1%} of {len(table):,}\n")
 
 
 def green_view(folder, encoder):
@@ -58,4 +68,6 @@ def green_view(folder, encoder):
 
 if __name__ == "__main__":
     sorting(Path(sys.argv[1]), Encoder.pin())
+    for photos in sys.argv[2:]:
+        listings(Path(photos), Encoder.pin())
     green_view(Path(sys.argv[1], "street"), Encoder.pin())

@@ -8,6 +8,7 @@ from hedona.learners.base import Configurable
 LEARNERS = {
     "default": "blend.picture_mixes:PictureMixes",
     "hedonic": "baselines.hedonic:Hedonic",
+    "linear": "baselines.linear:Linear",
     "ridge": "baselines.ridge:Ridge",
     "forest": "baselines.forest:Forest",
     "gbm": "baselines.gbm:Gbm",

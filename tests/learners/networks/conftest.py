@@ -77,3 +77,21 @@ def fit(create):
         return network
 
     return fitted
+
+
+@pytest.fixture
+def found(market):
+    def shares(network, homes):
+        """The share of each planted effect that the predictions hold."""
+        truth, effects = market.town.truth[homes.rows], market.town.effects
+        planted = {
+            "attributes": effects.area_elasticity * np.log(market.town.sales["area_m2"][homes.rows].to_numpy()),
+            "location": effects.location * truth["desirability"].to_numpy(),
+            "text": effects.lake_view * truth["lake_view"].to_numpy(),
+            "photos": effects.condition * truth["condition"].to_numpy(),
+            "aerial": effects.plot * truth["plot"].to_numpy(),
+        }
+        matrix = np.column_stack([*planted.values(), np.ones(len(homes))])
+        return dict(zip(planted, np.linalg.lstsq(matrix, network.predict(homes))[0], strict=False))
+
+    return shares

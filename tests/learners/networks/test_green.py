@@ -66,9 +66,10 @@ def test_gates_share_out_one_and_are_even_without_gating(fit, market):
 
 def test_columns_go_to_the_papers_modalities(market):
     numbers = {name: Column(Kind.NUMBER, np.ones(40), "surroundings") for name in ("ndvi_100m", "lst_c_100m", "park_m")}
-    parts = green_layout.by_modality(market.few.with_columns(numbers))
-    assert {"ndvi_100m", "lst_c_100m", "@aerial"} <= parts["image"].columns.keys()
-    assert {"description", "energy_rating"} <= parts["text"].columns.keys()
+    own = {"GVI": Column(Kind.NUMBER, np.ones(40)), "certification": Column(Kind.CATEGORY, np.full(40, "A", object))}
+    parts = green_layout.by_modality(market.few.with_columns(numbers | own))
+    assert {"GVI", "ndvi_100m", "lst_c_100m", "@aerial"} <= parts["image"].columns.keys()
+    assert {"description", "energy_rating", "certification"} <= parts["text"].columns.keys()
     assert {"park_m", "area_m2"} <= parts["spatial"].columns.keys()
 
 

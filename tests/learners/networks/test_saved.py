@@ -19,7 +19,9 @@ from hedona.valuation.intervals.missing_data import hiding  # noqa: E402
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "format-1"
 NETWORKS = ["cnn-lstm-mlp", "rental-net", "green-net"]
-MODULES = "baselines branches estimator green green_layout image_inputs rental spatial_graph table_inputs text_inputs"
+MODULES = (
+    "baselines branches estimator frozen green green_layout image_inputs rental spatial_graph table_inputs text_inputs"
+)
 
 
 def change_the_code(monkeypatch, name):

@@ -1,58 +1,40 @@
 """`hedona reproduce`."""
 
+import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
 from hedona.cli.keywords import with_input_keywords
 from hedona.cli.options import AsJson, Seed, Settings, parse_settings
-from hedona.cli.output import print_json, print_table
+from hedona.cli.output import print_json, print_report_tables
 from hedona.core.options.keywords import FitOptions
 
 if TYPE_CHECKING:
     from hedona.studies.reproduction import Reproduction
 
+log = logging.getLogger(__name__)
+
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="DIR", help="Save the tables. A killed run then resumes.")
+    Path | None,
+    typer.Option("--output", "-o", metavar="DIR", help="Save the tables and a report. A killed run then resumes."),
 ]
 Test = Annotated[Path | None, typer.Option(metavar="TABLE", help="Sales to test on, in place of a drawn test set.")]
+PaperOnly = Annotated[bool, typer.Option("--paper-only", help="Run only the rows that the paper has.")]
 Skip = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A model's row or a table to leave out.")]
 
 
-def _cell(row: dict[str, Any], name: str) -> Any:
-    """Our figure, its deviation, and the published one in brackets."""
-    own = row[name]
-    deviation = row.get(f"{name}_sd")
-    published = row.get(f"published_{name}")
-    if isinstance(own, bool):
-        return "yes" if own else ""
-    if not isinstance(own, float) and published is None:
-        return own
-    shown = ""
-    if own is not None:
-        places = 4 if abs(own) < 1 and "pct" not in name else 2
-        shown = f"{own:.{places}f}"
-    if deviation:
-        shown += f" ± {deviation:.4f}"
-    if published is not None:
-        shown += f" [{published:g}]"
-    return shown
+def _show(reproduction: "Reproduction", output: Path | None, as_json: bool) -> None:
+    from hedona.report.studies.reproduction import page_table, write_reproduction_report
 
-
-def _show(reproduction: "Reproduction", as_json: bool) -> None:
     if as_json:
-        tables = {stem: table.to_dicts() for stem, table in reproduction.tables.items()}
+        tables = {stem: reproduction.rows(stem) for stem in reproduction.titles}
         print_json({"comparable": reproduction.difference is None, "difference": reproduction.difference} | tables)
-        return
-    mark = f", not comparable: {reproduction.difference}" if reproduction.difference else ""
-    for stem, table in reproduction.tables.items():
-        shown = [name for name in table.columns if name != "comparable" and table[name].count()]
-        published = [name for name in shown if name.startswith("published_")]
-        shown = [name for name in shown if name not in published and not name.endswith("_sd")]
-        title = reproduction.titles[stem].rstrip(".") + (f". [Published figures]{mark}" if published else "")
-        rows = ([_cell(row, name) for name in shown] for row in table.to_dicts())
-        print_table(title, [name.replace("_", " ") for name in shown], rows)
+    else:
+        print_report_tables(page_table(reproduction, stem) for stem in reproduction.titles)
+    if output is not None:
+        log.info("Saved the tables in %s, and a report as %s.", output, write_reproduction_report(reproduction, output))
 
 
 @with_input_keywords
@@ -63,6 +45,7 @@ def rental(
     unrelated: Annotated[Path | None, typer.Option(metavar="DIR", help="Any pictures, for the T+CI control.")] = None,
     folds: Annotated[int, typer.Option(min=2, help="How many folds.")] = 10,
     inclusion_rules: Annotated[bool, typer.Option(help="Keep only what the paper's rules keep.")] = False,
+    paper_only: PaperOnly = False,
     settings: Settings = None,
     skip: Skip = None,
     seed: Seed = 0,
@@ -79,12 +62,13 @@ def rental(
         unrelated=unrelated,
         folds=folds,
         inclusion_rules=inclusion_rules,
+        paper_only=paper_only,
         settings=parse_settings(settings),
         skip=skip or (),
         seed=seed,
         **inputs,
     )
-    _show(reproduction, as_json)
+    _show(reproduction, output, as_json)
 
 
 @with_input_keywords
@@ -93,10 +77,13 @@ def green(
     output: Output = None,
     test: Test = None,
     city: Annotated[str | None, typer.Option(metavar="COL", help="Test on each of these from the others.")] = None,
-    repeats: Annotated[int, typer.Option(min=1, help="Seeds for Tables 2 to 5.")] = 5,
-    check_repeats: Annotated[int, typer.Option(min=1, help="Seeds for the distances and the other splits.")] = 3,
+    repeats: Annotated[int, typer.Option(min=1, help="Seeds for Tables 2 and 3.")] = 5,
+    check_repeats: Annotated[int, typer.Option(min=1, help="Seeds for the searches and the other splits.")] = 3,
+    stability_repeats: Annotated[int, typer.Option(min=1, help="Seeds for the Shapley values' stability.")] = 10,
+    trials: Annotated[int, typer.Option(min=2, help="How many settings the search tries.")] = 12,
     explained: Annotated[int, typer.Option(min=1, help="How many test homes get Shapley values.")] = 200,
     iqr_rule: Annotated[bool, typer.Option(help="Drop prices beyond 1.5 interquartile ranges.")] = False,
+    paper_only: PaperOnly = False,
     settings: Settings = None,
     skip: Skip = None,
     seed: Seed = 0,
@@ -113,14 +100,17 @@ def green(
         city=city,
         repeats=repeats,
         check_repeats=check_repeats,
+        stability_repeats=stability_repeats,
+        trials=trials,
         explained=explained,
         iqr_rule=iqr_rule,
+        paper_only=paper_only,
         settings=parse_settings(settings),
         skip=skip or (),
         seed=seed,
         **inputs,
     )
-    _show(reproduction, as_json)
+    _show(reproduction, output, as_json)
 
 
 def register(app: typer.Typer) -> None:

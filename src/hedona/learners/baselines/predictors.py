@@ -59,8 +59,8 @@ class Predictors:
 
     A missing number is the sales' median, with a mark if some of them lacked it too.
 
-    Linear models get a column a category level, and log floor areas. Trees get a category as one column of its
-    levels' mean prices, which is the order in which R's tree packages split it.
+    Linear models get a column a category level, and with `logs_area` log floor areas. Trees get a category as one
+    column of its levels' mean prices, which is the order in which R's tree packages split it.
     """
 
     linear: bool
@@ -71,9 +71,10 @@ class Predictors:
     whitenings: dict[str, Whitening]
     medians: Floats
     marked: Array
+    logs_area: bool = True
 
     @classmethod
-    def fit(cls, homes: Homes, log_prices: Floats, linear: bool) -> tuple[Self, Floats]:
+    def fit(cls, homes: Homes, log_prices: Floats, linear: bool, logs_area: bool = True) -> tuple[Self, Floats]:
         """The encoder, and the sales' matrix."""
         attributes = Attributes.fit(homes, MAX_LEVELS, MIN_SALES_A_LEVEL)
         level_means = []
@@ -94,6 +95,7 @@ class Predictors:
             whitenings=whitenings,
             medians=np.empty(0),
             marked=np.empty(0),
+            logs_area=logs_area,
         )
         numbers = without_medians._numbers(homes)
         missing = np.isnan(numbers)
@@ -106,7 +108,7 @@ class Predictors:
     def _numbers(self, homes: Homes) -> Floats:
         """All but the categories, with NaN for a gap."""
         numbers = self.attributes.number_matrix(homes)
-        if self.linear:
+        if self.linear and self.logs_area:
             is_area = np.array([Tag.AREA in homes.columns[name].tags for name in self.attributes.numbers], bool)
             numbers[:, is_area] = np.log1p(np.maximum(numbers[:, is_area], 0))
         # The constant keeps a matrix from being empty, as it is when an ablation leaves nothing.

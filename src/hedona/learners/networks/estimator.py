@@ -19,7 +19,8 @@ from hedona.core.homes import Homes
 from hedona.core.properties import deal_folds, property_keys
 from hedona.encoders.worker.device import device
 from hedona.learners.base import Estimator
-from hedona.learners.networks.inclusion import area_column, within_fences
+from hedona.learners.baselines.per_area import area_to_divide_by
+from hedona.learners.networks.inclusion import within_fences
 from hedona.learners.networks.settings import TRAINING
 from hedona.learners.networks.table_inputs import Standardiser, fit_table
 from hedona.learners.networks.training import Examples, Feed, Trainer, TrainingRecipe, infer
@@ -48,9 +49,9 @@ class Target:
     deviation: float = 1.0
 
     @classmethod
-    def fit(cls, homes: Homes, log_prices: Floats, per_area: bool) -> Self:
+    def fit(cls, homes: Homes, log_prices: Floats, per_area: bool | str) -> Self:
         target = cls(None, 0, None)
-        area = area_column(homes) if per_area else None
+        area = area_to_divide_by(homes, log_prices, per_area)
         if area:
             areas = homes.columns[area].values
             target = cls(area, float(areas[areas > 0].min()), fit_table(homes))

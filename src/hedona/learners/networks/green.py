@@ -14,6 +14,7 @@ from hedona.core.homes import Homes
 from hedona.learners.networks.branches import Branch, dense_stack, padded, price_head
 from hedona.learners.networks.encoders import Bert, Vit
 from hedona.learners.networks.estimator import Network, NetworkEstimator
+from hedona.learners.networks.frozen import FrozenBranch
 from hedona.learners.networks.green_layout import (
     BertLayout,
     GreenLayout,
@@ -25,7 +26,7 @@ from hedona.learners.networks.green_layout import (
 )
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.image_inputs import PictureInput, all_pictures
-from hedona.learners.networks.settings import TRAINING
+from hedona.learners.networks.settings import RECIPES, TRAINING, with_recipe
 from hedona.learners.networks.spatial_graph import SpatialGraph
 from hedona.learners.networks.table_inputs import table_feed
 from hedona.learners.networks.training import Examples, Feed, infer
@@ -89,16 +90,21 @@ class ImageModality(Network):
         super().__init__()
         self.layout = layout
         self.pictures = VitBranch(layout.vit) if layout.vit else None
-        self.width = layout.indicators.width + (layout.vit.width if layout.vit else 0)
+        self.frozen = FrozenBranch(layout.frozen) if layout.frozen else None
+        self.width = sum(part.width for part in (layout.indicators, layout.vit, layout.frozen) if part)
 
     def read(self, homes: Homes) -> Feed:
         feed = {"indicators": self.layout.indicators.matrix(homes)}
         if self.layout.vit:
             feed["pictures"] = all_pictures(homes, self.layout.vit.columns, self.layout.vit.max_pictures)
+        if self.layout.frozen:
+            feed["picture_vectors"] = self.layout.frozen.matrix(homes)
         return feed
 
     def forward(self, feed: Feed) -> Tensor:
         deep = [self.pictures(feed["pictures"])] if self.pictures else []
+        if self.frozen:
+            deep.append(self.frozen(feed["picture_vectors"]))
         return torch.cat([on_device(feed["indicators"]), *deep], dim=1)
 
 
@@ -112,19 +118,24 @@ class TextModality(Network):
         # Row 0 is no certificate. All start at zero, so that a level which no sale has adds nothing.
         tables = [torch.zeros(levels + 1, layout.certificate_width) for levels in layout.certificates.values()]
         self.certificates = nn.ModuleList(nn.Embedding.from_pretrained(table, freeze=False) for table in tables)
-        bert_width = layout.bert.width if layout.bert else 0
-        self.width = bert_width + layout.certificate_width * len(tables) + layout.claims.width
+        self.frozen = FrozenBranch(layout.frozen) if layout.frozen else None
+        self.width = sum(part.width for part in (layout.claims, layout.bert, layout.frozen) if part)
+        self.width += layout.certificate_width * len(tables)
 
     def read(self, homes: Homes) -> Feed:
         feed: dict[str, Array] = {"claims": self.layout.claims.matrix(homes), "levels": self.layout.levels(homes)}
         if self.layout.bert:
             feed["passages"] = self.layout.bert.passages(homes)
+        if self.layout.frozen:
+            feed["text_vectors"] = self.layout.frozen.matrix(homes)
         return feed
 
     def forward(self, feed: Feed) -> Tensor:
         levels = on_device(feed["levels"])
         embedded = [embed(levels[:, place]) for place, embed in enumerate(self.certificates)]  # (10)
         attended = [self.passages(feed["passages"])] if self.passages else []
+        if self.frozen:
+            attended.append(self.frozen(feed["text_vectors"]))
         return torch.cat([*attended, *embedded, on_device(feed["claims"])], dim=1)  # (11)
 
 
@@ -250,7 +261,9 @@ class GreenNet(NetworkEstimator[GreenLayout]):
     """The green value paper's network as an estimator."""
 
     network: GreenNetwork
-    defaults: ClassVar[Mapping[str, Any]] = TRAINING | {
+    defaults: ClassVar[Mapping[str, Any]] = {
+        **RECIPES,
+        **TRAINING,
         "modalities": "image,text,spatial",
         "attention": True,
         "gating": True,
@@ -267,6 +280,10 @@ class GreenNet(NetworkEstimator[GreenLayout]):
         **NetworkEstimator.search_space,
         "radius_m": RADII_M,
     }
+
+    def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
+        super().__init__(seed, settings)
+        self.settings = with_recipe(self.defaults, settings or {})
 
     def fit_layout(self, sales: Homes) -> GreenLayout:
         return GreenLayout.fit(sales, self.settings)

@@ -13,12 +13,15 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.encoders.weights import Weights
 from hedona.learners.networks.branches import HEAD_WIDTHS
+from hedona.learners.networks.frozen import FrozenLayout
 from hedona.learners.networks.hardware import has_accelerator
 from hedona.learners.networks.image_inputs import MAX_PICTURES, picture_columns
+from hedona.learners.networks.settings import COMPACT
 from hedona.learners.networks.table_inputs import Standardiser, fit_table, only, table_feed
 from hedona.learners.networks.text_inputs import passages, text_columns
 from hedona.learners.settings import names_in
 from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
+from hedona.tables.parsing.units import words_of
 from hedona.text.tokeniser import Tokeniser
 
 MODALITIES = ("image", "text", "spatial")
@@ -34,6 +37,11 @@ GRAPH_WIDTH = 256
 HEADS = 8
 WIDTH_A_HEAD = 64
 GATE_WIDTHS = (256, 512)
+# The compact recipe's, for a few thousand sales.
+COMPACT_GRAPH_WIDTH = 64
+COMPACT_WIDTH_A_HEAD = 8
+COMPACT_GATE_WIDTHS = (32,)
+COMPACT_HEAD_WIDTHS = (128,)
 # Without a cap, the edges of a dense city grow with the square of its sales.
 MAX_NEIGHBOURS = 512
 
@@ -41,22 +49,33 @@ MAX_NEIGHBOURS = 512
 _TEXTS_SAMPLED = 500
 _CHARACTERS_SAMPLED = 200
 _MIN_HAN_SHARE = 1 / 3
-_FROM_SATELLITES = re.compile(r"(ndvi|lst)(_|$)", re.IGNORECASE)
+_FROM_IMAGERY = re.compile(r"\b(?:gvi|ndvi|lst)\b|green view|surface temp|绿视率|植被指数|地表温度")
+_CERTIFICATION = re.compile(r"certif|zertifi|\b(?:leed|breeam|green label)\b|认证|绿色建筑")
 _HAN = re.compile("[\u4e00-\u9fff]")
 
 
 def modality_of(homes: Homes, name: str) -> str:
-    """The paper's modality for a column. It counts NDVI and LST as image, and certificates as text."""
+    """The paper's modality for a column. It counts GVI, NDVI and LST as image, and certificates as text.
+
+    The grades of a scheme that Hedona does not know have no order, so they are a category, known by its name.
+    """
     column = homes.columns[name]
-    if column.modality in PICTURE_MODALITIES or (column.kind is Kind.NUMBER and _FROM_SATELLITES.match(name)):
+    if column.modality in PICTURE_MODALITIES or (column.kind is Kind.NUMBER and _FROM_IMAGERY.search(words_of(name))):
         return "image"
-    return "text" if column.modality == "text" or Tag.CERTIFICATE in column.tags else "spatial"
+    return "text" if column.modality == "text" or is_certification(homes, name) else "spatial"
+
+
+def is_certification(homes: Homes, name: str) -> bool:
+    """Whether a column is the certification of equation 10."""
+    column = homes.columns[name]
+    is_named_so = column.kind is Kind.CATEGORY and _CERTIFICATION.search(words_of(name)) is not None
+    return is_named_so or Tag.CERTIFICATE in column.tags
 
 
 def by_modality(homes: Homes) -> dict[str, Homes]:
     """The homes' columns, parted among the modalities that they have."""
     filled = [name for name, column in homes.columns.items() if not column.missing.all()]
-    usable = [name for name in filled if homes.columns[name].kind not in (Kind.EMBEDDING, Kind.DATE)]
+    usable = [name for name in filled if homes.columns[name].kind is not Kind.DATE]
     parts = {kind: [name for name in usable if modality_of(homes, name) == kind] for kind in MODALITIES}
     return {kind: only(homes, names) for kind, names in parts.items() if names}
 
@@ -114,11 +133,14 @@ class ImageLayout:
 
     indicators: Standardiser
     vit: VitLayout | None
+    frozen: FrozenLayout | None = None
 
     @classmethod
     def fit(cls, sales: Homes, settings: Mapping[str, Any]) -> Self:
-        vit = VitLayout.fit(sales, settings) if picture_columns(sales) else None
-        return cls(Standardiser.fit(sales, impute=False), vit)
+        indicators = Standardiser.fit(sales, impute=False)
+        if settings["recipe"] == COMPACT:
+            return cls(indicators, None, FrozenLayout.fit(sales, settings["noise"]))
+        return cls(indicators, VitLayout.fit(sales, settings) if picture_columns(sales) else None)
 
 
 @dataclass(frozen=True)
@@ -163,11 +185,14 @@ class TextLayout:
     certificates: dict[str, int]
     certificate_width: int
     bert: BertLayout | None
+    frozen: FrozenLayout | None = None
 
     @classmethod
     def fit(cls, sales: Homes, settings: Mapping[str, Any]) -> Self:
         certificates = {name: len(column.levels) for name, column in sales.tagged(Tag.CERTIFICATE).items()}
         claims = Standardiser.fit(sales.without(certificates), impute=False)
+        if settings["recipe"] == COMPACT:
+            return cls(claims, certificates, CERTIFICATE_WIDTH, None, FrozenLayout.fit(sales, settings["noise"]))
         bert = BertLayout.fit(sales, settings) if text_columns(sales) else None
         return cls(claims, certificates, CERTIFICATE_WIDTH, bert)
 
@@ -194,7 +219,8 @@ class SpatialLayout:
 
     @classmethod
     def fit(cls, sales: Homes, settings: Mapping[str, Any]) -> Self:
-        table = fit_table(sales)
+        compact = settings["recipe"] == COMPACT
+        table = fit_table(sales, compact)
         return cls(
             table=table,
             nodes=table_feed(table, sales),
@@ -202,7 +228,7 @@ class SpatialLayout:
             radius_m=settings["radius_m"],
             max_neighbours=MAX_NEIGHBOURS,
             self_loops=settings["self_loops"],
-            width=GRAPH_WIDTH,
+            width=COMPACT_GRAPH_WIDTH if compact else GRAPH_WIDTH,
         )
 
 
@@ -234,12 +260,13 @@ class GreenLayout:
         parts = {kind: part for kind, part in by_modality(sales).items() if kind in wanted}
         if not parts:
             raise HedonaError(f"These sales have nothing for modalities={settings['modalities']}. Name others.")
+        compact = settings["recipe"] == COMPACT
         fusion = FusionLayout(
-            width=HEADS * WIDTH_A_HEAD,
+            width=HEADS * (COMPACT_WIDTH_A_HEAD if compact else WIDTH_A_HEAD),
             attention=settings["attention"],
             heads=HEADS,
             gating=settings["gating"],
-            gate_widths=list(GATE_WIDTHS),
+            gate_widths=list(COMPACT_GATE_WIDTHS if compact else GATE_WIDTHS),
             temperature=settings["temperature"],
         )
         return cls(
@@ -247,5 +274,5 @@ class GreenLayout:
             text=TextLayout.fit(parts["text"], settings) if "text" in parts else None,
             spatial=SpatialLayout.fit(parts["spatial"], settings) if "spatial" in parts else None,
             fusion=fusion,
-            head_widths=list(HEAD_WIDTHS),
+            head_widths=list(COMPACT_HEAD_WIDTHS if compact else HEAD_WIDTHS),
         )

@@ -3,7 +3,8 @@
 import numpy as np
 
 from hedona.core.arrays import Bools, Floats
-from hedona.core.homes import Homes, Kind, Tag
+from hedona.core.homes import Homes, Kind
+from hedona.learners.baselines.per_area import area_column
 from hedona.tables.parsing.units import SQUARE_METRES, conversion
 from hedona.tables.roles.headers import meaning_of
 
@@ -18,11 +19,6 @@ MIN_LATITUDE = 45
 MIN_AREA_M2 = 18
 BUILT_BEFORE = 2020
 MIN_PHOTOS = 4
-
-
-def area_column(homes: Homes) -> str | None:
-    """The first column of floor areas that has any."""
-    return next((name for name, column in homes.tagged(Tag.AREA).items() if (column.values > 0).any()), None)
 
 
 def within_fences(homes: Homes) -> Bools:

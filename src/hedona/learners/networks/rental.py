@@ -4,7 +4,7 @@ A variant names its branches, joined by "+". The paper's are T, T+OPI, T+RPI, T+
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -22,10 +22,11 @@ from hedona.core.spelling import spell
 from hedona.learners.networks import image_inputs
 from hedona.learners.networks.branches import Branch, Cnn, CnnLayout, Lstm, LstmLayout
 from hedona.learners.networks.estimator import Network, NetworkEstimator
+from hedona.learners.networks.frozen import FrozenBranch, FrozenLayout
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.inclusion import rental_rules
-from hedona.learners.networks.settings import TRAINING
-from hedona.learners.networks.table_inputs import Standardiser, fit_table, table_feed
+from hedona.learners.networks.settings import COMPACT, PAPER, RECIPES, TRAINING, with_recipe
+from hedona.learners.networks.table_inputs import Standardiser, fit_table, only, table_feed
 from hedona.learners.networks.text_inputs import text_columns
 from hedona.learners.networks.training import Examples, Feed, rows_of
 from hedona.learners.settings import names_in
@@ -35,6 +36,7 @@ from hedona.pictures.montage import MONTAGE_ROOMS
 # Figure 6
 TABLE_WIDTHS = (256, 128, 128, 64)
 TABLE_DROPOUT = 0.1
+COMPACT_TABLE_WIDTHS = (64, 64)
 # Figure 8
 CNN_HIDDEN_WIDTH = 16
 CNN_WIDTH = 4
@@ -53,7 +55,8 @@ PARTS = {
 }
 # The other inputs are options.
 _INPUT_WORDINGS = {"unrelated": "a folder of pictures in the setting 'unrelated'", "text": "a text column"}
-_AUTOMATIC = ("T", "OPI", "SI", "STREET", "TEXT")
+# A branch for each input: the parts that "auto" takes, and the only ones in the compact recipe.
+COMPACT_PARTS = ("T", "OPI", "SI", "STREET", "TEXT")
 # These see a room at its size in the montage, so that only the arrangement differs.
 _SINGLE_ROOMS = ("ONE", *MONTAGE_ROOMS)
 
@@ -81,13 +84,18 @@ def unrelated_pictures(folder: Path) -> list[Path]:
 
 @dataclass(frozen=True)
 class RentalLayout:
-    """The rental network's inputs and layers. `pictures` has a CNN for each part of the variant, or for each room."""
+    """The rental network's inputs and layers.
+
+    In the paper's recipe, `pictures` has a CNN for each part of the variant, or for each room. In the compact one,
+    `frozen` has a branch for each kind of picture and for text.
+    """
 
     table: Standardiser
     table_widths: list[int]
     pictures: dict[str, CnnLayout]
     text: LstmLayout | None
     unrelated_folder: str
+    frozen: dict[str, FrozenLayout] = field(default_factory=dict)
 
 
 def _table_branch(input_width: int, widths: list[int]) -> nn.Sequential:
@@ -105,7 +113,8 @@ class RentalNetwork(Network):
         super().__init__()
         self.layout = layout
         self.table = _table_branch(max(layout.table.width, 1), layout.table_widths)
-        branches: dict[str, Branch] = {name: Cnn(cnn) for name, cnn in layout.pictures.items()}
+        branches: dict[str, Branch | FrozenBranch] = {name: Cnn(cnn) for name, cnn in layout.pictures.items()}
+        branches |= {name: FrozenBranch(frozen) for name, frozen in layout.frozen.items()}
         if layout.text:
             branches["TEXT"] = Lstm(layout.text)
         self.branches = nn.ModuleDict(branches)
@@ -146,6 +155,7 @@ class RentalNetwork(Network):
     def read(self, homes: Homes) -> Feed:
         table = table_feed(self.layout.table, homes)
         feed = {branch: self._pictures(branch, homes, table) for branch in self.layout.pictures}
+        feed |= {name: frozen.matrix(homes) for name, frozen in self.layout.frozen.items()}
         feed["T"] = table
         if self.layout.text:
             feed["TEXT"] = self.layout.text.passages(homes)
@@ -175,7 +185,9 @@ class RentalNetwork(Network):
 class RentalNet(NetworkEstimator[RentalLayout]):
     """The rental paper's network as an estimator."""
 
-    defaults: ClassVar[Mapping[str, Any]] = TRAINING | {
+    defaults: ClassVar[Mapping[str, Any]] = {
+        **RECIPES,
+        **TRAINING,
         # Section 3.3.3. The paper states no batch size, so this is Keras's.
         "optimiser": "adamax",
         "learning_rate": 0.0015,
@@ -191,6 +203,10 @@ class RentalNet(NetworkEstimator[RentalLayout]):
         "inclusion_rules": False,
     }
 
+    def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
+        super().__init__(seed, settings)
+        self.settings = with_recipe(self.defaults, settings or {})
+
     def included(self, sales: Homes) -> Bools:
         included = super().included(sales)
         if self.settings["inclusion_rules"]:
@@ -203,7 +219,7 @@ class RentalNet(NetworkEstimator[RentalLayout]):
     def _parts(self, sales: Homes) -> list[str]:
         available = available_parts(sales, self.settings["unrelated"])
         if self.settings["variant"] == "auto":
-            return [part for part in _AUTOMATIC if part in available]
+            return [part for part in COMPACT_PARTS if part in available]
         parts = names_in(self.settings, "variant", tuple(PARTS), "+")
         if "T" not in parts:
             raise HedonaError("Every variant has the table. Name one such as T or T+OPI+SI.")
@@ -217,7 +233,21 @@ class RentalNet(NetworkEstimator[RentalLayout]):
         side = self.settings["side"] // 2 if branch in _SINGLE_ROOMS else self.settings["side"]
         return CnnLayout.create(side, CNN_HIDDEN_WIDTH, CNN_WIDTH)
 
+    def _compact_layout(self, sales: Homes) -> RentalLayout:
+        parts = COMPACT_PARTS if self.settings["variant"] == "auto" else self._parts(sales)
+        frozen = {}
+        for part in parts[1:]:
+            if part not in COMPACT_PARTS:
+                raise HedonaError(f"The compact recipe has no {part}. Leave it out, or set recipe={PAPER}.")
+            modality = PARTS[part]
+            layout = FrozenLayout.fit(only(sales, sales.of_modality(modality)), self.settings["noise"])
+            if layout:
+                frozen[modality] = layout
+        return RentalLayout(fit_table(sales, compact=True), list(COMPACT_TABLE_WIDTHS), {}, None, "", frozen)
+
     def fit_layout(self, sales: Homes) -> RentalLayout:
+        if self.settings["recipe"] == COMPACT:
+            return self._compact_layout(sales)
         parts = self._parts(sales)
         rooms = names_in(self.settings, "rooms", MONTAGE_ROOMS)
         picture_branches = []

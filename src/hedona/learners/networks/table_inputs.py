@@ -18,6 +18,8 @@ IMPUTATION_NEIGHBOURS = 5
 # Imputation compares each home that has a gap with every donor.
 MAX_DONORS = 2000
 MAX_LEVELS = 64
+# A town or a postcode that has no column of its own is a large part of the error.
+COMPACT_MAX_LEVELS = 300
 MIN_SALES_A_LEVEL = 3
 # A network extrapolates without bound, so one typo could otherwise give any value.
 MAX_DEVIATIONS = 5
@@ -53,9 +55,9 @@ class Standardiser:
     max_deviations: float
 
     @classmethod
-    def fit(cls, homes: Homes, impute: bool = True) -> Self:
+    def fit(cls, homes: Homes, impute: bool = True, max_levels: int = MAX_LEVELS) -> Self:
         """From every number, category and position of `homes`."""
-        attributes = Attributes.fit(homes, MAX_LEVELS, MIN_SALES_A_LEVEL)
+        attributes = Attributes.fit(homes, max_levels, MIN_SALES_A_LEVEL)
         centre = homes.centre()
         numbers = _numbers(homes, attributes, centre)
         mean = np.nanmean(numbers, axis=0)
@@ -106,9 +108,10 @@ class Standardiser:
         return values
 
 
-def fit_table(sales: Homes) -> Standardiser:
+def fit_table(sales: Homes, compact: bool = False) -> Standardiser:
     """The standardiser of the columns that no branch reads."""
-    return Standardiser.fit(only(sales, sales.of_modality(*TABLE_MODALITIES)))
+    table = only(sales, sales.of_modality(*TABLE_MODALITIES))
+    return Standardiser.fit(table, max_levels=COMPACT_MAX_LEVELS if compact else MAX_LEVELS)
 
 
 def table_feed(table: Standardiser, homes: Homes) -> Floats:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
@@ -25,6 +26,8 @@ logger = logging.getLogger(__name__)
 # What a network reads of some homes, by name. Each value has a row a home, and takes an array of rows as an index.
 Feed: TypeAlias = Mapping[str, Any]
 ROWS_AT_ONCE = 1024
+# In standard deviations of the target: about the error of a typical sale.
+HUBER_THRESHOLD = 0.3
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class TrainingRecipe:
     patience: int
     mixed_precision: bool
     encoder_learning_rate: float = 0.0
+    loss: str = "squared"
 
 
 @dataclass(frozen=True)
@@ -94,8 +98,15 @@ def _optimiser(network: nn.Module, recipe: TrainingRecipe) -> torch.optim.Optimi
     return torch.optim.Adam(groups, recipe.learning_rate, fused=True)
 
 
+def _losses(errors: Tensor, loss: str) -> Tensor:
+    """Huber's loss is the square up to its threshold and linear beyond, so that an odd price pulls less."""
+    if loss == "huber":
+        return 2 * functional.huber_loss(errors, torch.zeros_like(errors), "none", HUBER_THRESHOLD)
+    return errors.square()
+
+
 class Trainer:
-    """Trains a network on the mean squared error."""
+    """Trains a network, and keeps the epoch with the least mean squared error on the validation sales."""
 
     def __init__(self, network: nn.Module, recipe: TrainingRecipe, seed: int) -> None:
         self.network = network
@@ -116,7 +127,7 @@ class Trainer:
             with torch.autocast(device().type, self._dtype, enabled=self._dtype != torch.float32):
                 predicted = self.network(rows_of(examples.feed, part))
             errors = predicted.float() - on_device(examples.targets[part])
-            loss = errors.square().sum() / len(rows)
+            loss = _losses(errors, self.recipe.loss).sum() / len(rows)
             self.scaler.scale(loss).backward()
         self.scaler.step(self.optimiser)
         self.scaler.update()

@@ -8,7 +8,7 @@ import polars as pl
 
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.learners.networks.green import GreenNet
-from hedona.learners.networks.green_layout import modality_of
+from hedona.learners.networks.green_layout import is_certification, modality_of
 from hedona.learners.refits import FoldRefits
 from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
 from hedona.studies.explanation import explain_market
@@ -25,19 +25,21 @@ _ITEMS = {
     "green_energy": "energy-saving semantics",
     "green_water": "water resource utilisation",
     "green_materials": "material friendliness",
-    "park_m": "distance to park",
-    "subway_m": "distance to subway",
-    "poi_per_km2": "POI density",
-    "road_km_per_km2": "road network density",
+    "park_m|d(ist|istance)?_(to_)?park": "distance to park",
+    "subway_m|d(ist|istance)?_(to_)?(subway|metro)": "distance to subway",
+    "poi_per_km2|poi_density": "POI density",
+    "road_km_per_km2|road_(network_)?density": "road network density",
 }
 
 
 def _item(sales: Homes, name: str) -> str | None:
     """The paper's name for a column, if it has one."""
     column = sales.columns[name]
-    fits = {item: column.kind is Kind.NUMBER and re.fullmatch(pattern, name) for pattern, item in _ITEMS.items()} | {
+    fits = {
+        item: column.kind is Kind.NUMBER and re.fullmatch(pattern, name.lower()) for pattern, item in _ITEMS.items()
+    } | {
         "ViT visual feature": column.modality in PICTURE_MODALITIES,
-        "green certification level": Tag.CERTIFICATE in column.tags,
+        "green certification level": is_certification(sales, name),
         "area": Tag.AREA in column.tags,
         "building age": meaning_of(name).concept == "built",
     }

@@ -3,32 +3,43 @@
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
+from hedona.core.arrays import Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
 from hedona.core.options.keywords import PathLike
 from hedona.core.spelling import spell
+from hedona.learners import learner_class
+from hedona.learners.networks.settings import PAPER
 from hedona.learners.networks.table_inputs import TABLE_MODALITIES, only
 from hedona.metrics.splits import Fold, Split
 from hedona.studies.evaluation import Candidate, Evaluation, EvaluationPlan, evaluate_homes
 from hedona.studies.evaluation.api import JOURNAL_FOLDER, named_candidates
 from hedona.studies.evaluation.journal import Journal
+from hedona.studies.evaluation.plan import Search
 from hedona.studies.evaluation.study import check_candidates
 from hedona.studies.reproduction.published import Figures
 from hedona.studies.result import StudyResult
 
 PUBLISHED = "published_"
-CLASSICAL = ("hedonic", "ridge", "forest", "gbm", "xgboost")
+# Beside its titled tables, a reproduction keeps these of every fit.
+RECORDS_OF_FITS = ("scores", "predictions")
+CLASSICAL = ("linear", "hedonic", "ridge", "forest", "gbm", "xgboost")
 Output = PathLike | None
+Tables = dict[str, tuple[str, pl.DataFrame]]
 
 
 class Reproduction(StudyResult):
-    """The tables of a paper's protocol, with its published figures beside ours."""
+    """The tables of a paper's protocol, with its published figures beside ours.
+
+    `scores` has a row for each fit, and `predictions` one for each sale that a fit valued.
+    """
 
     @property
     def titles(self) -> dict[str, str]:
@@ -42,11 +53,11 @@ class Reproduction(StudyResult):
         return difference
 
     @classmethod
-    def of(cls, titled: Mapping[str, tuple[str, pl.DataFrame]], difference: str | None) -> Self:
+    def of(cls, titled: Tables, difference: str | None, runner: "Runner") -> Self:
         """The mark goes on every row, so that it stays with a figure that is copied."""
         tables = {stem: table.with_columns(comparable=difference is None) for stem, (_, table) in titled.items()}
         titles = {stem: title for stem, (title, _) in titled.items()}
-        return cls(tables, {"titles": titles, "difference": difference})
+        return cls(tables | runner.records(), {"titles": titles, "difference": difference})
 
 
 def _table_only(homes: Homes) -> Homes:
@@ -54,12 +65,26 @@ def _table_only(homes: Homes) -> Homes:
 
 
 class Models:
-    """Makes a protocol's rows with the user's settings, less the rows and tables that are to be skipped."""
+    """Makes a protocol's rows with the user's settings, less the rows and tables that are to be skipped.
 
-    def __init__(self, learners: Sequence[str], settings: Mapping[str, Any], skip: Collection[str]) -> None:
+    With `only`, no row is kept but those that it names.
+    """
+
+    def __init__(
+        self, learners: Sequence[str], settings: Mapping[str, Any], skip: Collection[str], only: Collection[str] | None
+    ) -> None:
         self._candidates = {candidate.learner: candidate for candidate in named_candidates(learners, settings)}
+        self._only = only
         self.skip = set(skip)
         self.changed = bool(settings)
+        for learner in learners:
+            if "recipe" in learner_class(learner).defaults:
+                self.settle(learner, {"recipe": PAPER})
+
+    def settle(self, learner: str, settings: Mapping[str, Any]) -> None:
+        """Give these settings to all of a learner's later rows, where the user gave no other."""
+        candidate = self._candidates[learner]
+        self._candidates[learner] = replace(candidate, settings={**settings, **candidate.settings})
 
     def row(self, label: str, learner: str | None = None, **settings: Any) -> Candidate:
         """As in both papers, the classical models get only the table."""
@@ -69,7 +94,8 @@ class Models:
 
     def kept(self, rows: Sequence[Candidate]) -> list[Candidate]:
         """The first is what the others are compared with, so it always stays."""
-        return [rows[0], *(row for row in rows[1:] if row.label not in self.skip)]
+        wanted = [row for row in rows[1:] if self._only is None or row.label in self._only]
+        return [rows[0], *(row for row in wanted if row.label not in self.skip)]
 
     def check(self, rows: Sequence[Candidate], tables: Sequence[str]) -> None:
         """Before anything slow."""
@@ -86,16 +112,41 @@ class Runner:
 
     journal: Path
     seed: int
+    _evaluations: dict[str, Evaluation] = field(default_factory=dict)
 
     def seeds(self, count: int) -> tuple[int, ...]:
         return tuple((self.seed + repeat) % 2**31 for repeat in range(count))
 
     def run(
-        self, homes: Homes, rows: Sequence[Candidate], split: Split, repeats: int = 1, folds: list[Fold] | None = None
+        self,
+        table: str,
+        homes: Homes,
+        rows: Sequence[Candidate],
+        split: Split | list[Fold],
+        repeats: int = 1,
+        search: Search | None = None,
     ) -> Evaluation:
-        """Neither paper screens its sales or gives ranges."""
-        plan = EvaluationPlan(split, self.seeds(repeats), ranges=False, screen=False)
-        return evaluate_homes(homes, rows, plan, folds=folds, journal=self.journal, keep_journal=True)
+        """The fits of one table. Neither paper screens its sales or gives ranges."""
+        plan = EvaluationPlan(seeds=self.seeds(repeats), ranges=False, screen=False, tune=search)
+        folds = None
+        if isinstance(split, Split):
+            plan = replace(plan, split=split)
+        else:
+            folds = split
+        found = evaluate_homes(homes, rows, plan, folds=folds, journal=self.journal, keep_journal=True)
+        self._evaluations[table] = found
+        return found
+
+    def records(self) -> dict[str, pl.DataFrame]:
+        """The scores and predictions of every fit so far, each with the table that it was for."""
+        scores = []
+        predictions = []
+        for table, found in self._evaluations.items():
+            name = pl.lit(table).alias("table")
+            scores.append(found.by_fold.select(name, "model", "seed", "fold", "n", pl.col("^(.*_)?log_.*$")))
+            predictions.append(found.predictions.select(name, pl.exclude("low", "high")))
+        frames = (pl.concat(parts, how="diagonal_relaxed") for parts in (scores, predictions))
+        return dict(zip(RECORDS_OF_FITS, frames, strict=True))
 
 
 @contextmanager
@@ -116,6 +167,14 @@ def summarised(evaluation: Evaluation, columns: Mapping[str, tuple[str, str]]) -
         for model in evaluation.metrics["model"]
     ]
     return pl.DataFrame(rows, schema={"model": pl.String, **dict.fromkeys(columns, pl.Float64)})
+
+
+def squared_errors(evaluation: Evaluation, model: str, homes: Homes) -> Floats:
+    """Each sale's squared log error, as the mean over the fits that valued it. NaN if none did."""
+    squared = (pl.col("value") / pl.col("price")).log().pow(2)
+    by_row = evaluation.predictions.filter(model=model).group_by("row").agg(error=squared.mean())
+    rows = pl.DataFrame({"row": homes.rows + 1})
+    return rows.join(by_row, "row", "left", maintain_order="left")["error"].fill_null(np.nan).to_numpy()
 
 
 def with_verdicts(table: pl.DataFrame, evaluation: Evaluation) -> pl.DataFrame:

@@ -24,7 +24,7 @@ RENTAL_TABLE_4 = _rows(
 RENTAL_TABLE_5 = _rows(
     ("train_rmse", "rmse", "train_mae", "mae", "train_r2", "r2"),
     {
-        "hedonic": (0.228, 0.221, 0.163, 0.159, 0.391, 0.422),
+        "linear": (0.228, 0.221, 0.163, 0.159, 0.391, 0.422),
         "forest": (0.065, 0.144, 0.047, 0.105, 0.955, 0.753),
         "gbm": (0.100, 0.139, 0.076, 0.103, 0.884, 0.770),
         "xgboost": (0.026, 0.137, 0.017, 0.099, 0.993, 0.775),
@@ -35,7 +35,7 @@ RENTAL_TABLE_5 = _rows(
 GREEN_TABLES_2_AND_3 = _rows(
     ("mse", "mae", "rmse", "r2"),
     {
-        "hedonic": (0.1258, 0.2814, 0.346, 0.6245),
+        "linear": (0.1258, 0.2814, 0.346, 0.6245),
         "ridge": (0.1047, 0.2241, 0.324, 0.6873),
         "forest": (0.0876, 0.2043, 0.288, 0.7386),
         "xgboost": (0.0718, 0.1847, 0.2688, 0.7854),
@@ -54,6 +54,7 @@ GREEN_TABLES_2_AND_3 = _rows(
         "without spatial": (0.0745, 0.2298, 0.2730, 0.7774),
     },
 )
+GREEN_INTERVALS = _rows(("low", "high"), {"green-net": (0.0463, 0.0547), "xgboost": (0.0661, 0.0775)})
 GREEN_AGAINST_XGBOOST: Figures = {"xgboost": {"t": 8.734, "wilcoxon": 0.0}}
 GREEN_SEGMENTS = _rows(("mse", "rmse"), {"low": (0.0582, 0.2412), "high": (0.0466, 0.2158)})
 GREEN_CHECKS = _rows(("mse",), {"8:1:1": (0.0505,), "7:2:1": (0.0512,), "6:2:2": (0.0528,), "cities": (0.0556,)})

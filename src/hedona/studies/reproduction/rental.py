@@ -10,11 +10,13 @@ from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import FitOptions, PathLike, Table
 from hedona.core.spelling import spell
+from hedona.learners.networks.settings import COMPACT
 from hedona.metrics.splits import Split
 from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.studies.evaluation import Candidate
 from hedona.studies.reproduction import published, sred
 from hedona.studies.reproduction.protocol import (
+    RECORDS_OF_FITS,
     Models,
     Output,
     Reproduction,
@@ -30,7 +32,7 @@ log = logging.getLogger(__name__)
 
 FOLDS = 10
 PAPERS_VARIANTS = ("T", "T+OPI", "T+RPI", "T+CI", "T+SI", "T+OPI+SI")
-_BASELINES = ("hedonic", "forest", "gbm", "xgboost", "default")
+_BASELINES = ("linear", "hedonic", "forest", "gbm", "xgboost", "default")
 _MEASURES = ("rmse", "mae", "r2")
 _OVER_FOLDS = {m + end: (f"log_{m}", of) for m in _MEASURES for end, of in (("", "mean"), ("_median", "median"))}
 _ON_BOTH_SIDES = {side + m: (f"{side}log_{m}", "mean") for m in _MEASURES for side in ("train_", "")}
@@ -40,19 +42,21 @@ class RentalReproduction(Reproduction):
     """The tables of `hedona reproduce rental`."""
 
     KIND = "rental-reproduction"
-    FILES = csv_files("test_set", "folds")
+    FILES = csv_files("test_set", "folds", *RECORDS_OF_FITS)
 
 
 def _networks(models: Models, sample: Sample, unrelated: str) -> tuple[list[Candidate], str]:
     """The variants that the sales allow, and the name of the fullest of the paper's."""
-    from hedona.learners.networks.rental import available_parts, unrelated_pictures
+    from hedona.learners.networks.rental import COMPACT_PARTS, available_parts, unrelated_pictures
 
     parts = set(available_parts(sample.homes, unrelated))
+    if models.row("rental-net").settings["recipe"] == COMPACT:
+        parts &= set(COMPACT_PARTS)
     fullest = "+".join(part for part in ("T", "OPI", "SI") if part in parts)
     rows = []
     for variant in (*PAPERS_VARIANTS, f"{fullest}+TEXT", "T+ONE", "T+ROOMS"):
         if not parts.issuperset(variant.split("+")):
-            log.info("These sales lack the input of %s.", variant)
+            log.info("%s is left out: the sales or the recipe lack its input.", variant)
         elif variant == "T+CI":
             unrelated_pictures(Path(unrelated))
             rows.append(models.row(variant, "rental-net", variant=variant, unrelated=unrelated))
@@ -82,6 +86,7 @@ def reproduce_rental(
     unrelated: PathLike | None = None,
     folds: int = FOLDS,
     inclusion_rules: bool = False,
+    paper_only: bool = False,
     settings: Mapping[str, Any] | None = None,
     skip: Collection[str] = (),
     seed: int = 0,
@@ -103,6 +108,8 @@ def reproduce_rental(
         How many folds the networks are compared over.
     inclusion_rules
         Whether to keep only what the paper's rules keep.
+    paper_only
+        Whether to run only the rows that the paper has.
     settings, skip, seed
         Settings of the models, the models' rows or the tables to leave out, and the first seed.
     **inputs
@@ -113,7 +120,8 @@ def reproduce_rental(
     RentalReproduction
         Polars frames in `tables`, with the published figures beside ours.
     """
-    models = Models(["rental-net", *_BASELINES], settings or {}, skip)
+    papers_rows = {*published.RENTAL_TABLE_4, *published.RENTAL_TABLE_5}
+    models = Models(["rental-net", *_BASELINES], settings or {}, skip, papers_rows if paper_only else None)
     in_folds = Split("random", folds)
     given = Inputs.of(**inputs)
     sred_folder = Path(data) if isinstance(data, str | os.PathLike) and Path(data).is_dir() else None
@@ -133,11 +141,12 @@ def reproduce_rental(
     tables = {}
     with running(output, seed) as runner:
         if "folds" not in models.skip:
-            found = runner.run(sample.homes, models.kept([*networks, *baselines[-2:]]), in_folds)
+            yardsticks = [] if paper_only else [models.row("xgboost"), models.row("default")]
+            found = runner.run("folds", sample.homes, models.kept([*networks, *yardsticks]), in_folds)
             table = beside(with_verdicts(summarised(found, _OVER_FOLDS), found), published.RENTAL_TABLE_4)
             tables["folds"] = f"Table 4: mean and median over {folds} folds", table
         rows = models.kept([*(row for row in networks if row.label in ("T", fullest)), *baselines])
-        found = runner.run(sample.homes, rows, Split("random", ratios=(9, 1)), folds=sample.given_folds)
+        found = runner.run("test_set", sample.homes, rows, sample.given_folds or Split("random", ratios=(9, 1)))
         table = beside(with_verdicts(summarised(found, _ON_BOTH_SIDES), found), published.RENTAL_TABLE_5)
         tables["test_set"] = f"Table 5: one test set of {found.metrics['n'][0]:,} sales", table
         difference = None
@@ -145,7 +154,7 @@ def reproduce_rental(
             difference = "the data differs"
         elif is_changed:
             difference = "the settings differ"
-        reproduction = RentalReproduction.of(tables, difference)
+        reproduction = RentalReproduction.of(tables, difference, runner)
         if output is not None:
             reproduction.save(output)
     return reproduction

@@ -8,11 +8,12 @@ RECORDS = (
     Record(
         "predictors",
         "learners.baselines.predictors:Predictors",
-        "linear attributes level_means centre topics whitenings medians marked",
+        "linear attributes level_means centre topics whitenings medians marked logs_area",
     ),
     Record("topics", "learners.baselines.predictors:Topics", "vocabulary directions"),
     Record("forest", "learners.baselines.forest:ForestNodes", "roots columns numbers children"),
     Record("line", "learners.baselines.ridge:LinearModel", "least=lowest most=highest slopes intercept"),
+    Record("line_per_area", "learners.baselines.linear:PerAreaModel", "line area_place smallest_area"),
     Record("xgboost", "learners.baselines.xgboost:XgboostModel", "encoded"),
     Record("network", "learners.networks.estimator:NetworkState", "layout target weights"),
     Record("network_target", "learners.networks.estimator:Target", "area smallest_area table mean deviation"),
@@ -23,19 +24,24 @@ RECORDS = (
     ),
     Record("cnn_layout", "learners.networks.branches:CnnLayout", "side max_pictures channels hidden_width width"),
     Record("lstm_layout", "learners.networks.branches:LstmLayout", "columns tokeniser vocabulary max_tokens width"),
+    Record("frozen_layout", "learners.networks.frozen:FrozenLayout", "topics whitenings noise width"),
     Record("mlp_layout", "learners.networks.baselines:ConcatenationLayout", "table pictures text head_widths"),
     Record(
-        "rental_layout", "learners.networks.rental:RentalLayout", "table table_widths pictures text unrelated_folder"
+        "rental_layout",
+        "learners.networks.rental:RentalLayout",
+        "table table_widths pictures text unrelated_folder frozen",
     ),
     Record("green_layout", "learners.networks.green_layout:GreenLayout", "image text spatial fusion head_widths"),
-    Record("green_image_layout", "learners.networks.green_layout:ImageLayout", "indicators vit"),
+    Record("green_image_layout", "learners.networks.green_layout:ImageLayout", "indicators vit frozen"),
     Record(
         "vit_layout",
         "learners.networks.green_layout:VitLayout",
         "columns weights tuned_layers side max_pictures augment width",
     ),
     Record(
-        "green_text_layout", "learners.networks.green_layout:TextLayout", "claims certificates certificate_width bert"
+        "green_text_layout",
+        "learners.networks.green_layout:TextLayout",
+        "claims certificates certificate_width bert frozen",
     ),
     Record(
         "bert_layout",
