@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 from hpipy.price_index import HedonicIndex, RepeatTransactionIndex
 
-# As in hpipy's own example: monthly, robust, on log prices.
+# As in hpipy's own example: monthly, on log prices.
 SETTINGS = {
     "prop_id": "pinx",
     "trans_id": "sale_id",
     "price": "sale_price",
     "date": "sale_date",
     "periodicity": "M",
-    "estimator": "robust",
     "log_dep": True,
     "smooth": True,
 }
 ATTRIBUTES = ["log_area", "log_lot", "beds", "baths", "bldg_grade", "age", "is_townhouse", "latitude", "longitude"]
 METHODS = {
-    "repeat sales": (RepeatTransactionIndex, {}),
-    "hedonic": (HedonicIndex, {"dep_var": "price", "ind_var": ATTRIBUTES}),
+    "repeat sales": (RepeatTransactionIndex, {"estimator": "robust"}),
+    # Its robust hedonic fit stops after 20 iterations, which leaves the index flat on these sales.
+    "hedonic": (HedonicIndex, {"estimator": "base", "dep_var": "price", "ind_var": ATTRIBUTES}),
 }
 MIN_SALES = 100
 

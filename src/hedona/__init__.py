@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hedona.studies.explanation import explain
     from hedona.studies.green import green_premiums
     from hedona.studies.local_index import price_index
+    from hedona.studies.portfolio import value_portfolio
     from hedona.valuation.inspection import inspect
     from hedona.valuation.regressor import HedonaRegressor
     from hedona.valuation.valuer import Valuer, load
@@ -33,6 +34,7 @@ __all__ = [
     "inspect",
     "load",
     "price_index",
+    "value_portfolio",
     "write_home_report",
     "write_model_report",
 ]
@@ -50,6 +52,7 @@ _MODULES = {
     "inspect": "valuation.inspection",
     "load": "valuation.valuer",
     "price_index": "studies.local_index",
+    "value_portfolio": "studies.portfolio",
     "write_home_report": "report.documents",
     "write_model_report": "report.documents",
 }

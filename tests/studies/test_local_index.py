@@ -8,7 +8,11 @@ from markets.city import LAST_DATE, generate_city
 
 import hedona
 from hedona import HedonaError
+from hedona.core.options import Inputs
 from hedona.metrics.local_trends import LocalTrends
+from hedona.report.adjustments import adjustments
+from hedona.valuation.terms import Terms
+from hedona.valuation.valuer import engine_of
 
 
 @pytest.fixture(scope="module")
@@ -70,3 +74,19 @@ def test_a_mistake_is_named(city, model):
         hedona.price_index(model, by="distrct")
     with pytest.raises(HedonaError, match="dates"):
         hedona.price_index(hedona.Valuer("ridge").fit(city.sales[:60].select("price", "floor_area_m2")))
+
+
+def test_a_comparables_date_adjustment_follows_the_homes_own_district(city, model):
+    homes = city.roll.unique("district", keep="first", maintain_order=True)
+    (valuations,) = engine_of(model).value_table(homes, Inputs(), Terms(as_of=LAST_DATE, comparables=5))
+    index = model.model.index
+    misses = []
+    markets_misses = []
+    for district, valuation in zip(homes["district"], valuations.by_home(), strict=True):
+        prices = np.array([sale["price"] for sale in valuation.comparables])
+        dates = [sale["date"] for sale in valuation.comparables]
+        truth = city.true_log_index(district, LAST_DATE) - city.true_log_index(district, dates)
+        misses += list(np.log1p(adjustments(model.model, valuation)["sale_date"] / prices) - truth)
+        markets_misses += list(-index.at(model.model.sales.days[valuation.sales]) - truth)
+    # Both share the error of the market's latest level, which the spread leaves out.
+    assert np.std(misses) < 0.5 * np.std(markets_misses)

@@ -1,11 +1,14 @@
 """The adjustment grid: from each comparable's price to the subject, one difference at a time."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from hedona.core.arrays import Floats
-from hedona.core.homes import Homes
+from hedona.core.homes import DATE, Homes
 from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, entry_under, percent, source_label
 from hedona.report.page import Table
+from hedona.studies.local_index.date_adjustments import DistrictIndexes
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.shapley.drivers import mixed_homes, not_given
 from hedona.valuation.valuations import Valuation
@@ -14,15 +17,35 @@ MAX_ROWS = 9
 _ORDER = {"time": 0, "location": 1}
 
 
+@lru_cache(maxsize=1)
+def _district_indexes(model: PriceModel) -> DistrictIndexes | None:
+    """Kept, since every home of a report needs them."""
+    return DistrictIndexes.of(model)
+
+
+def _with_local_index(
+    log_steps: Floats, model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]
+) -> Floats:
+    """The steps with the date's taken from the subject's local index. That holds all else that moves with time."""
+    indexes = _district_indexes(model)
+    if indexes is None:
+        return log_steps
+    growth = indexes.log_growth(subject, model.sales.columns[DATE].values[[sale]])[0]
+    is_date = np.array([DATE in names for names in groups])
+    is_time = np.array([model.sales.columns[names[0]].modality == "time" for names in groups])
+    return np.where(is_time, growth * is_date, log_steps)
+
+
 def _steps(model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]) -> Floats:
     """What the sale's price gains as each group in turn becomes the subject's. A group that is alike gains 0."""
     assert model.sales.prices is not None
     changed = np.tri(len(groups) + 1, len(groups), -1, bool)
     path = mixed_homes(subject, model.sales.take(slice(sale, sale + 1)), groups, np.zeros(len(changed), int), changed)
     log_values = model.predict(path, np.full(len(path), model.fitted.folds[sale]))
-    prices = model.sales.prices[sale] * np.exp(log_values - log_values[0])
+    log_steps = _with_local_index(np.diff(log_values), model, subject, sale, groups)
+    prices = model.sales.prices[sale] * np.exp(np.cumsum([0, *log_steps]))
     # Smaller steps are the learner's rounding.
-    return np.where(np.abs(np.diff(log_values)) < 2e-5, 0, np.diff(prices))
+    return np.where(np.abs(log_steps) < 2e-5, 0, np.diff(prices))
 
 
 def _with_facts_of(subject: Homes, sales: Homes, sale: int, names: list[str]) -> Homes:
@@ -76,7 +99,8 @@ def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Ta
         "Adjustment grid",
         ["", "This home", *(f"Sale {number}" for number in range(1, len(sold) + 1))],
         rows,
-        "Each adjustment is what the model adds to a sale's price when that one feature is changed to this home's. "
+        "The date's adjustment follows the price index of this home's district, where the sales give one. "
+        "Each other is what the model adds to a sale's price when that one feature is changed to this home's. "
         "The sale's own feature stands in grey. The last adjustment holds the features not listed, and what the "
         "model learns from the sales that it set aside to judge that one.",
         totals=(price_row, len(rows) - 1),

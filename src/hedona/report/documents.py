@@ -21,8 +21,9 @@ from hedona.report.formatting import Money
 from hedona.report.home import home_chapter, summary_chapter
 from hedona.report.model import model_chapter
 from hedona.report.page import write_page
-from hedona.report.studies import study_chapters
+from hedona.report.studies import study_chapter, study_chapters
 from hedona.studies.green.what_if import Retrofit
+from hedona.studies.portfolio.study import Book, Falls, shares_of
 from hedona.valuation.engine import Batch, Engine
 from hedona.valuation.results import text_column
 from hedona.valuation.terms import ALL_DRIVERS, AsOf, Terms
@@ -135,6 +136,8 @@ def write_home_report(
     level: float = 0.9,
     comparables: int = 5,
     blind: bool = False,
+    loan: str | None = None,
+    fall: Falls = (),
     studies: PathLike | Iterable[PathLike] = (),
     title: str = "",
     notice: str = "",
@@ -146,7 +149,7 @@ def write_home_report(
     ----------
     valuer
         A fitted model.
-    homes, as_of, level, blind, **options
+    homes, as_of, level, blind, loan, **options
         As for `Valuer.value`.
     path
         The file to write, which ends in `.html`.
@@ -154,6 +157,8 @@ def write_home_report(
         Report only these homes. In a table without ids, a home is named by its row, from 1.
     pages
         How many homes to report in full: all of `ids`, or else the first 10, unless given.
+    fall
+        A fall in prices, such as 0.2 for 20%, or several. This or `loan` adds a chapter on the book as a whole.
     comparables
         How many comparables a home gets, up to 8.
     studies, title, notice
@@ -173,10 +178,10 @@ def write_home_report(
     >>> hedona.write_home_report(valuer, town[100:], "home.html", title="12 Mill Lane").name
     'home.html'
     """
-    terms = Terms(as_of=as_of, level=level, comparables=comparables, blind=blind)
+    terms = Terms(as_of=as_of, level=level, comparables=comparables, blind=blind, loan=loan)
     inputs = Inputs.of(**options)
     return report_homes(
-        valuer, homes, path, inputs, terms, ids=ids, pages=pages, studies=studies, title=title, notice=notice
+        valuer, homes, path, inputs, terms, ids=ids, pages=pages, fall=fall, studies=studies, title=title, notice=notice
     )
 
 
@@ -189,6 +194,7 @@ def report_homes(
     *,
     ids: Ids,
     pages: int | None,
+    fall: Falls = (),
     studies: PathLike | Iterable[PathLike],
     title: str,
     notice: str = "",
@@ -198,6 +204,7 @@ def report_homes(
     money = money_of(valuer)
     folders = _folders(studies)
     wanted = set(id_texts(ids))
+    falls = shares_of(fall)
     if pages is None:
         pages = MAX_PAGES if wanted else PAGES
     if pages < 1 or max(pages, len(wanted)) > MAX_PAGES:
@@ -207,10 +214,12 @@ def report_homes(
     found = [chapter for folder in folders for chapter in study_chapters(folder, money.unit)]
 
     engine = engine_of(valuer)
+    book = Book(engine, terms)
     frames = []
     in_full: list[Valuation] = []
     for part in _valued(engine, _chosen(engine.batches(homes, inputs, terms), wanted), terms, pages):
         frames.append(pl.DataFrame({"home": text_column(names_of(part.homes)), **part.figures}))
+        book.add(part)
         if part.drivers is not None:
             in_full += part.by_home()
     if not frames:
@@ -225,7 +234,11 @@ def report_homes(
         )
 
     retrofit = _retrofit(valuer, folders)
-    chapters = [summary_chapter(values, len(in_full), money)] if len(values) > 1 else []
+    is_book = terms.loan is not None or bool(falls)
+    portfolio = book.portfolio(falls) if is_book or values["value"].count() > 1 else None
+    chapters = [study_chapter(portfolio, money.unit)] if portfolio is not None and is_book else []
+    if len(values) > 1:
+        chapters.append(summary_chapter(values, len(in_full), money, portfolio))
     chapters += [home_chapter(valuer, each, terms.level, retrofit, money) for each in track(in_full, "Reporting")]
     if title:
         chapters[0] = replace(chapters[0], title=title)

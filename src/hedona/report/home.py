@@ -27,7 +27,9 @@ from hedona.report.formatting import (
 )
 from hedona.report.green_profile import green_section
 from hedona.report.page import Block, Chapter, Chart, Facts, Pictures, Points, Section, Signature, Table, Text, Verdict
+from hedona.report.studies.portfolio import total_sentence
 from hedona.studies.green.what_if import Retrofit
+from hedona.studies.portfolio import Portfolio
 from hedona.valuation.valuations import Valuation
 from hedona.valuation.valuer import Valuer
 
@@ -70,7 +72,7 @@ def _particulars(home: Homes) -> Iterator[Block]:
     pictures = [
         (f"{caption} {place}" if kind == "photos" else caption, _thumbnail(path))
         for kind, (caption, most) in _PICTURES.items()
-        if f"@{kind}" in home.columns
+        if f"@{kind}" in home.of_kind(Kind.PICTURES)
         for place, path in enumerate(sorted(home.columns[f"@{kind}"].values[0] or ())[:most], 1)
     ]
     if pictures:
@@ -172,7 +174,7 @@ def home_chapter(
     return Chapter("Valuation report", home_name(home), [section for section in sections if section])
 
 
-def summary_chapter(values: pl.DataFrame, pages: int, money: Money) -> Chapter:
+def summary_chapter(values: pl.DataFrame, pages: int, money: Money, portfolio: Portfolio | None = None) -> Chapter:
     """`values` has a row for every home, with its name under `home`. The first `pages` are reported in full."""
     amounts, doubtful = values["value"].drop_nulls(), int((values["confidence"].fill_null("low") == "low").sum())
     facts = [("Homes valued", f"{len(amounts):,}"), ("Total value", money.short(float(amounts.sum())))]
@@ -186,5 +188,6 @@ def summary_chapter(values: pl.DataFrame, pages: int, money: Money) -> Chapter:
     )
     words += f"Full reports follow for the first {pages}." * (pages < len(values))
     table = Table("", ["Home", "Confidence", "Flags", "Value", "Low", "High"], rows, text_columns=3)
-    blocks = [Facts(facts, headline=True), Text(words) if words else None, table]
+    total = None if portfolio is None else Text(total_sentence(portfolio, money.unit))
+    blocks = [Facts(facts, headline=True), total, Text(words) if words else None, table]
     return Chapter("Valuation report", f"{len(values):,} homes", [Section("", blocks)])

@@ -2,17 +2,22 @@
 
 import numpy as np
 
+from hedona.core.arrays import Ints
+from hedona.core.coordinates import to_cartesian
 from hedona.core.homes import Column, Homes, Kind, Tag
+from hedona.core.properties import UNKNOWN
+from hedona.preprocessing.neighbours import NeighbourIndex
 from hedona.studies.evaluation.segments import MAX_SEGMENTS, Segments, areas, by_column, labels_of
 
-# With fewer sales than this on average, a district says little on its own.
+# With fewer sales than this on average, a district says little on its own. To show its own trend, it needs more.
 MIN_SALES_A_DISTRICT = 30
+SALES_FOR_A_TREND = 150
 # Whole numbers with no more values than this are codes, such as those of zones.
 MAX_CODES = 50
 
 
-def district_column(sales: Homes) -> str | None:
-    """The finest column of places whose districts are large enough to study, if there is one."""
+def district_column(sales: Homes, wanted_sales: int = SALES_FOR_A_TREND) -> str | None:
+    """The finest column of places with so many sales to a district, or else the coarsest that is of any use."""
     most = min(MAX_SEGMENTS, len(sales) // MIN_SALES_A_DISTRICT)
     counts = {
         name: len(set(column.values[~column.missing]))
@@ -20,12 +25,13 @@ def district_column(sales: Homes) -> str | None:
         if column.tags.isdisjoint({Tag.STREET, Tag.BUILDING})
     }
     usable = {name: count for name, count in counts.items() if 2 <= count <= most}
-    return max(usable, key=usable.__getitem__, default=None)
+    large = [name for name, count in usable.items() if count * wanted_sales <= len(sales)]
+    return max(large, key=usable.__getitem__) if large else min(usable, key=usable.__getitem__, default=None)
 
 
-def districts_of(sales: Homes) -> Segments | None:
+def districts_of(sales: Homes, wanted_sales: int = SALES_FOR_A_TREND) -> Segments | None:
     """By `district_column`, or else by large cells of the map. None for sales without places."""
-    name = district_column(sales)
+    name = district_column(sales, wanted_sales)
     return areas(sales.without(sales.districts)) if name is None else by_column(sales.columns[name])
 
 
@@ -37,3 +43,20 @@ def groups_of(column: Column) -> Segments:
     distinct = np.unique(column.values[~column.missing])
     are_codes = len(segments.names) <= len(distinct) <= MAX_CODES and np.array_equal(distinct, distinct.round())
     return Segments.named(labels_of(column)) if are_codes else segments
+
+
+def districts_among(sales: Homes, districts: Segments, homes: Homes) -> Ints:
+    """Each home's place among `districts_of(sales)`: by its own name for it, or else that of the nearest sale.
+
+    A home with neither is `UNKNOWN`.
+    """
+    places = np.full(len(homes), UNKNOWN)
+    if sales.position is not None and homes.position is not None:
+        nearest = NeighbourIndex(to_cartesian(sales.position)).nearest(to_cartesian(homes.position), 1)
+        places = np.where(np.isfinite(nearest.metres[:, 0]), districts.places[nearest.rows[:, 0]], UNKNOWN)
+    name = district_column(sales)
+    if name is None:
+        return places
+    known = {district: place for place, district in enumerate(districts.names)}
+    named = np.array([known.get(district, UNKNOWN) for district in homes.columns[name].values], int)
+    return np.where(named == UNKNOWN, places, named)

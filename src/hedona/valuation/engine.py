@@ -10,14 +10,15 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from hedona.core.arrays import Array
+from hedona.core.arrays import Array, Floats
 from hedona.core.homes import Homes
 from hedona.core.options import Inputs
 from hedona.core.parallel import core_count, slices, thread_map
 from hedona.extractors.pipeline import InputPipeline, open_batches
 from hedona.tables.ids import read_ids
-from hedona.tables.roles.matching import id_headers
+from hedona.tables.roles.matching import find_column, id_headers
 from hedona.valuation.comparables import ComparableSearch
+from hedona.valuation.loans import read_balances
 from hedona.valuation.persistence.document import Document
 from hedona.valuation.persistence.saved_model import from_document, load_model, to_document
 from hedona.valuation.price_model import PriceModel
@@ -32,13 +33,15 @@ MIN_ROWS_A_THREAD = 2000
 
 @dataclass(frozen=True)
 class Batch:
-    """Homes that have been read, with the columns that identify their rows."""
+    """Homes that have been read, with the columns that identify their rows, and the balances of any loans."""
 
     homes: Homes
     ids: pl.DataFrame
+    balances: Floats | None = None
 
     def take(self, rows: Array | slice) -> "Batch":
-        return Batch(self.homes.take(rows), self.ids[np.arange(len(self.homes))[rows]])
+        balances = None if self.balances is None else self.balances[rows]
+        return Batch(self.homes.take(rows), self.ids[np.arange(len(self.homes))[rows]], balances)
 
 
 def _id_column(cells: pl.Series) -> pl.Series:
@@ -105,10 +108,13 @@ class Engine:
         homes = self.pipeline.homes_in(
             table, source, inputs, as_of=terms.day, first_row=first_row, before_extractors=before_extractors
         )
+        balances = None
+        if terms.loan is not None:
+            balances = read_balances(table[find_column(terms.loan, table.columns)], inputs.decimal)
         headers = id_headers(self.pipeline.schema, table.columns, inputs)
         if not headers:
-            return Batch(homes, pl.DataFrame({"row": homes.rows + 1}))
-        return Batch(homes, pl.DataFrame([_id_column(table[header]) for header in headers]))
+            return Batch(homes, pl.DataFrame({"row": homes.rows + 1}), balances)
+        return Batch(homes, pl.DataFrame([_id_column(table[header]) for header in headers]), balances)
 
     def value(self, batch: Batch, terms: Terms) -> Valuations:
         """Value the homes, and find what else the terms ask for."""
@@ -116,7 +122,7 @@ class Engine:
         appraisal = self.model.appraise(homes, terms.level, blind=terms.blind)
         comparables = self._comparable_search.find(homes, appraisal, terms.comparables) if terms.comparables else None
         drivers = explain_appraisal(self.model, appraisal) if terms.drivers else None
-        return Valuations(homes, batch.ids, terms, appraisal, comparables, drivers, self._records)
+        return Valuations(homes, batch.ids, terms, appraisal, comparables, drivers, self._records, batch.balances)
 
     def value_in_parts(self, batch: Batch, terms: Terms) -> list[Valuations]:
         """`value`, with a large batch shared out among the cores. The parts are in order."""

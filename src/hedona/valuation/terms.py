@@ -18,7 +18,7 @@ ALL_DRIVERS = sys.maxsize
 class Terms:
     """The terms of a valuation: its date, the level of its ranges, and how much evidence comes with each value.
 
-    If `blind`, no price of a home counts towards its own value.
+    If `blind`, no price of a home counts towards its own value. `loan` names the table's column of balances.
     """
 
     as_of: AsOf = None
@@ -26,6 +26,7 @@ class Terms:
     comparables: int = 0
     drivers: int = 0
     blind: bool = False
+    loan: str | None = None
 
     def __post_init__(self) -> None:
         check_level(self.level)

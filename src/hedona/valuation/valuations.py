@@ -13,6 +13,7 @@ from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
 from hedona.extractors.pipeline import EMPTY_ROW
 from hedona.valuation.comparables import Comparables
+from hedona.valuation.loans import loan_columns
 from hedona.valuation.price_model import Appraisal
 from hedona.valuation.results import (
     SaleRecords,
@@ -64,7 +65,8 @@ class Valuation:
 class Valuations:
     """The values, ranges and flags of some homes, with the comparables and drivers that `terms` asked for.
 
-    `ids` has the user's id columns under their own headers, or else `row`, counted from 1.
+    `ids` has the user's id columns under their own headers, or else `row`, counted from 1. `balances` are
+    those of the homes' loans, if the terms name them.
     """
 
     homes: Homes
@@ -74,6 +76,7 @@ class Valuations:
     comparables: Comparables | None
     drivers: Drivers | None
     records: SaleRecords
+    balances: Floats | None = None
 
     @cached_property
     def flags(self) -> dict[Flag, Bools]:
@@ -95,7 +98,7 @@ class Valuations:
         empty = unvalued(self.homes)
         fsd = _forecast_standard_deviation(appraisal.deviation)
         last_sales = self.records.latest_of_property(appraisal.sale)
-        return {
+        figures = {
             "value": number_column(money(np.exp(appraisal.log_value)), empty),
             "low": number_column(money(np.exp(appraisal.log_low)), empty),
             "high": number_column(money(np.exp(appraisal.log_high)), empty),
@@ -107,6 +110,9 @@ class Valuations:
             "last_sale_date": self.records.dates(last_sales),
             "ask_for": text_column(appraisal.ask_for),
         }
+        if self.balances is None:
+            return figures
+        return figures | loan_columns(self.balances, figures["value"], figures["low"])
 
     @cached_property
     def comparables_by_rank(self) -> list[dict[str, pl.Series]]:

@@ -146,6 +146,7 @@ class Valuer:
         comparables: int = 0,
         drivers: int = 0,
         blind: bool = False,
+        loan: str | None = None,
         **options: Unpack[ValueOptions],
     ) -> pl.DataFrame: ...
 
@@ -159,6 +160,7 @@ class Valuer:
         comparables: int = 0,
         drivers: int = 0,
         blind: bool = False,
+        loan: str | None = None,
         **options: Unpack[ValueOptions],
     ) -> "pd.DataFrame": ...
 
@@ -171,6 +173,7 @@ class Valuer:
         comparables: int = 0,
         drivers: int = 0,
         blind: bool = False,
+        loan: str | None = None,
         **options: Unpack[ValueOptions],
     ) -> "pl.DataFrame | pd.DataFrame":
         """Give each home a value, a range and flags.
@@ -189,6 +192,8 @@ class Valuer:
             How many of the largest drivers of the value to add to each row.
         blind
             Leave each home's own earlier prices out, so that sold and unsold homes are treated alike.
+        loan
+            The column of loan balances. It adds `loan`, `ltv`, and `ltv_high` at the range's low end.
         **options
             The input flags of `hedona value`, such as `photos="photos/"`.
 
@@ -197,7 +202,7 @@ class Valuer:
         DataFrame
             A row for each home, in order: pandas on the same index if pandas came in, and Polars otherwise.
         """
-        terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind)
+        terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind, loan=loan)
         parts = engine_of(self).value_table(homes, Inputs.of(**options), terms)
         return in_kind(pl.concat(part.frame() for part in parts), homes)
 

@@ -44,7 +44,9 @@ def test_an_honest_roll_passes_every_check_once_prices_are_brought_to_its_date(c
     assert all(overall[f"{name}_low"] < overall[name] < overall[f"{name}_high"] for name in MEASURES)
     # As paid, the first year's prices are a fifth below the values.
     by_year = found.summary.filter(by="year of sale")["median_ratio"]
-    assert by_year.to_list() == pytest.approx([1] * 6, abs=0.04)
+    assert by_year.to_list() == pytest.approx([overall["median_ratio"]] * 6, abs=0.025)
+    # The values' date is the very peak of the market, which any smooth index cuts a little.
+    assert overall["median_ratio"] == pytest.approx(1, abs=0.04)
     assert len(found.summary.filter(by="value")) == 10
     assert found.summary.filter(by="group")["stratum"].to_list() == ["A", "B", "C"]
 

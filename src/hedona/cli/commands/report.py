@@ -28,6 +28,10 @@ def report(
     level: Level = 0.9,
     comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Comparables a home.")] = 5,
     blind: Blind = False,
+    loan: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column of balances: adds the loans by LTV.")
+    ] = None,
+    fall: Annotated[list[float] | None, typer.Option(metavar="PERCENT", help="A fall in prices to test.")] = None,
     title: Annotated[str, typer.Option(help="The heading, such as an address or a market.")] = "",
 ) -> None:
     """Write an HTML report on some homes, or on the model."""
@@ -38,13 +42,22 @@ def report(
 
     check_writable(output, homes, *joined_paths(inputs))
     if homes is None:
-        if home or pages or as_of or blind or inputs != Inputs():
+        if home or pages or as_of or blind or loan or fall or inputs != Inputs():
             raise HedonaError("Those flags apply to homes. Name a table of homes after the model, or leave them out.")
         write_model_report(load(model), output, studies=study or (), title=title or model.resolve().name)
     else:
-        terms = Terms(as_of=as_of, level=level, comparables=comparables, blind=blind)
+        terms = Terms(as_of=as_of, level=level, comparables=comparables, blind=blind, loan=loan)
         report_homes(
-            load(model), homes, output, inputs, terms, ids=home or (), pages=pages, studies=study or (), title=title
+            load(model),
+            homes,
+            output,
+            inputs,
+            terms,
+            ids=home or (),
+            pages=pages,
+            fall=fall or (),
+            studies=study or (),
+            title=title,
         )
     typer.echo(output)
 

@@ -56,6 +56,9 @@ def value(
     comparables: Annotated[int, typer.Option(min=0, metavar="N", help="Add each home's best comparables.")] = 0,
     drivers: Annotated[int, typer.Option(min=0, metavar="N", help="Add what moved each value most.")] = 0,
     blind: Blind = False,
+    loan: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column of balances: adds ltv and ltv_high.")
+    ] = None,
     ray: Ray = None,
 ) -> None:
     """Give each home a value and a range."""
@@ -65,7 +68,7 @@ def value(
     from hedona.valuation.terms import Terms
 
     check_writable(output, homes, inputs.roles, *joined_paths(inputs))
-    terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind)
+    terms = Terms(as_of=as_of, level=level, comparables=comparables, drivers=drivers, blind=blind, loan=loan)
     is_map = is_geo_file(Path(output))
     tally = Counter[str]()
     positions = []

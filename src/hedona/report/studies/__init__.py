@@ -12,12 +12,14 @@ from hedona.report.studies.audit import audit_chapter
 from hedona.report.studies.evaluation import evaluation_chapter
 from hedona.report.studies.explanation import explanation_chapter
 from hedona.report.studies.local_index import index_chapter
+from hedona.report.studies.portfolio import portfolio_chapter
 from hedona.report.studies.premiums import premiums_chapter
 from hedona.studies.audit import Audit
 from hedona.studies.evaluation import Evaluation
 from hedona.studies.explanation import Explanation
 from hedona.studies.green import GreenStudy
 from hedona.studies.local_index import PriceIndex
+from hedona.studies.portfolio import Portfolio
 from hedona.studies.result import StudyResult
 
 _CHAPTERS: dict[type[StudyResult], Callable[[Any, str], Chapter]] = {
@@ -26,6 +28,7 @@ _CHAPTERS: dict[type[StudyResult], Callable[[Any, str], Chapter]] = {
     GreenStudy: premiums_chapter,
     Audit: audit_chapter,
     PriceIndex: index_chapter,
+    Portfolio: portfolio_chapter,
 }
 
 
@@ -39,7 +42,7 @@ def study_chapters(folder: Path, unit: str = "") -> list[Chapter]:
     results = [kind.load(folder) for kind in _CHAPTERS if kind.is_saved_in(folder)]
     if not results:
         raise HedonaError(
-            f"{folder} holds no study. Name a folder that evaluate, explain or green wrote, with its .hedona folder. "
+            f"{folder} holds no study. Name a folder that a study, such as evaluate, wrote, with its .hedona folder. "
             "If it has none, run the study again in a new folder."
         )
     return [study_chapter(result, unit) for result in results]

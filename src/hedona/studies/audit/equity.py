@@ -59,7 +59,7 @@ def _members(groups: Ints) -> list[Ints]:
 def _alike(sales: Homes, traits: Sequence[Floats], min_size: int) -> Ints:
     """Sets of homes that are near each other and alike in the traits. Without coordinates, near is in one district."""
     plane = sales.plane()
-    districts = districts_of(sales) if plane is None else None
+    districts = districts_of(sales, min_size) if plane is None else None
     groups = np.zeros(len(sales), int) if districts is None else pooled(districts).places
     return _halve(groups, [*traits, *([] if plane is None else plane.T)], min_size)
 

@@ -1,5 +1,6 @@
 """A model's index for the whole market with its errors, and each segment's departure from it."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -50,8 +51,8 @@ class IndexedSales:
     residuals: Floats
 
     @classmethod
-    def of(cls, model: PriceModel) -> Self | None:
-        """None if the model has no index.
+    def of(cls, model: PriceModel, max_sales: int | None = None) -> Self | None:
+        """None if the model has no index. With `max_sales`, more than that are thinned evenly.
 
         Its held-out errors would not do, since a learner that sees date and place has taken local trends out of them.
         So each sale is valued on one and the same day, by a fit that never saw it.
@@ -60,6 +61,8 @@ class IndexedSales:
         if index is None or not index.exists:
             return None
         rows = np.flatnonzero(~model.sales.columns[DATE].missing)
+        if max_sales is not None:
+            rows = rows[:: math.ceil(len(rows) / max_sales)]
         sales = model.sales.take(rows)
         days = sales.columns[DATE].values
         middle = int(np.argsort(days, kind="stable")[len(days) // 2])
