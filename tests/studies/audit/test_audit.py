@@ -71,6 +71,16 @@ def test_a_bias_against_one_group_is_found_and_measured(city):
     assert gap["low"] < 0.05 < gap["high"]
 
 
+@pytest.mark.parametrize("described", [True, False])
+def test_errors_that_lie_in_the_prices_are_no_disparity_between_dear_and_cheap_types(city, described):
+    values = np.exp(city.true_log_value(city.sales["parcel_id"], city.sales["sale_date"]))
+    prices = values * np.exp(np.random.default_rng(0).normal(0, 0.15, len(values)))
+    sales = city.sales.with_columns(price=prices.round(), avm=values)
+    if not described:
+        sales = sales.select("price", "avm", "type", "latitude", "longitude")
+    assert verdict(hedona.audit(sales, estimate="avm", by="type"), "disparity") == "pass"
+
+
 def test_a_neighbourhood_valued_too_high_fails_horizontal_equity_and_not_disparity(city):
     north = pl.col("latitude") > pl.col("latitude").quantile(0.8)
     roll = generate_roll(city).with_columns(pl.col("assessed") * (1 + 0.25 * north))

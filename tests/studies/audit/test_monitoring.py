@@ -78,6 +78,7 @@ def test_wrong_assessments_head_the_list_to_review(city, model, tmp_path):
     roll[70, "assessed"] /= 3.2
     found = hedona.audit(roll, tmp_path, estimate="assessed", model=model, as_of=CUT)
     review = found.tables["review"]
+    assert found.facts["roll"] == 400  # the flats of a block are alike, and each is a home
     assert set(review["id"][:2]) == set(roll["parcel_id"][[7, 70]])
     assert ((review["estimate"] < review["low"]) | (review["estimate"] > review["high"])).all()
     assert (review["comparable_1_id"] != review["id"]).all()

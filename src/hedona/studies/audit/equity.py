@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import bdtr
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.homes import Column, Homes, Tag
+from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.spelling import spell
-from hedona.metrics.ratio_study import COD_LIMITS, value_proxy
+from hedona.metrics.ratio_study import COD_LIMITS
 from hedona.metrics.significance import block_interval
 from hedona.metrics.splits import spatial_blocks
+from hedona.preprocessing.design_matrix import DesignEncoder
 from hedona.studies.audit.checks import FAIL, FALSE_ALARM_RATE, PASS, UNKNOWN, Check, percent_change
 from hedona.studies.audit.sample import Sample
 from hedona.studies.audit.strata import MIN_SALES_A_STRATUM, Row, pooled
@@ -117,23 +118,63 @@ def horizontal_equity(sample: Sample, market: str, seed: int) -> tuple[Check, li
     return Check("horizontal_equity", verdict, " ".join(findings)), sorted(rows, key=lambda row: row["p_value"])
 
 
-def _value_terms(sample: Sample) -> Floats:
-    """A broken line in log value, as a column for each knot."""
-    log_proxies = np.log(value_proxy(sample.prices, sample.values, float(np.exp(np.median(sample.log_ratios)))))
-    knots = np.unique(np.quantile(log_proxies, np.linspace(0, 1, VALUE_KNOTS)))
-    return np.column_stack([np.interp(log_proxies, knots, row) for row in np.eye(len(knots))])
+def _within_places(matrix: Floats, places: Ints) -> Floats:
+    means = np.column_stack([np.bincount(places, column) for column in matrix.T]) / np.bincount(places)[:, None]
+    return np.asarray(matrix - means[places])
 
 
-def _controlled(columns: Floats, value_terms: Floats, places: Ints) -> Floats:
-    """What is left of each column once each place has its own level, and value its own effect."""
+def _unexplained(columns: Floats, terms: Floats, places: Ints) -> Floats:
+    """What is left of each column once each place has its own level, and each term its own slope."""
+    columns = _within_places(columns, places)
+    terms = _within_places(terms, places)
+    return np.asarray(columns - terms @ np.linalg.lstsq(terms, columns)[0])
 
-    def within_places(matrix: Floats) -> Floats:
-        means = np.column_stack([np.bincount(places, column) for column in matrix.T]) / np.bincount(places)[:, None]
-        return np.asarray(matrix - means[places])
 
-    columns = within_places(columns)
-    value_terms = within_places(value_terms)
-    return np.asarray(columns - value_terms @ np.linalg.lstsq(value_terms, columns)[0])
+def _measures_of_value(sample: Sample, members: Floats, places: Ints) -> list[Floats]:
+    """What to hold equal as a home's log value. A gap counts only as far as it stands under each.
+
+    Price and estimate each carry part of the ratio's error, so holding either equal makes a gap appear in any group of
+    dear or cheap homes, in opposite directions. The price that the homes' attributes predict has neither error.
+    """
+    log_prices = np.log(sample.prices)
+    sales = sample.sales
+    if not sales.tagged(Tag.AREA):
+        return [log_prices, np.log(sample.values)]
+    described = [
+        name
+        for name, column in sales.of_modality("attributes").items()
+        if column.kind in (Kind.NUMBER, Kind.CATEGORY) and Tag.DEAL not in column.tags
+    ]
+    attributes = DesignEncoder.fit(sales.without(set(sales.columns) - set(described)))[1].dense
+    return [log_prices - _unexplained(log_prices[:, None], np.hstack([attributes, members]), places)[:, 0]]
+
+
+def _effects(sample: Sample, members: Floats, log_values: Floats, places: Ints, clusters: Ints) -> list[Row | None]:
+    """For each group, its gap from the other homes with an interval. None if value and place all but identify it."""
+    knots = np.unique(np.quantile(log_values, np.linspace(0, 1, VALUE_KNOTS)))
+    broken_line = np.column_stack([np.interp(log_values, knots, row) for row in np.eye(len(knots))])
+    log_ratios, *memberships = _unexplained(np.column_stack([sample.tamed_log_ratios, members]), broken_line, places).T
+    effects: list[Row | None] = []
+    for membership, raw in zip(memberships, members.T, strict=True):
+        if membership.var() < MIN_VARIATION_LEFT * raw.var():
+            effects.append(None)
+            continue
+        fitted = ClusteredOls.fit(membership, log_ratios, clusters)
+        gap, low, high = np.expm1(fitted.interval()[:, 0]).tolist()
+        effects.append({"gap": gap, "low": low, "high": high, "p_value": fitted.p_value()})
+    return effects
+
+
+def _agreed(effects: list[Row]) -> Row:
+    """What all the estimates of one gap support: their middle, their whole span, and the weakest evidence."""
+    gaps = [effect["gap"] for effect in effects]
+    have_one_sign = min(gaps) > 0 or max(gaps) < 0
+    return {
+        "gap": float(np.mean(gaps)),
+        "low": min(effect["low"] for effect in effects),
+        "high": max(effect["high"] for effect in effects),
+        "p_value": max(effect["p_value"] for effect in effects) if have_one_sign else 1.0,
+    }
 
 
 def _disparities(sample: Sample, name: str, column: Column, neighbourhoods: Ints) -> list[Row]:
@@ -145,26 +186,24 @@ def _disparities(sample: Sample, name: str, column: Column, neighbourhoods: Ints
         for place, size in enumerate(sizes)
         if MIN_SALES_A_STRATUM <= size <= len(sample) - MIN_SALES_A_STRATUM and groups.names[place] != OTHERS
     ]
+    if not tested:
+        return []
     is_place = column.modality == "location"
     places = np.zeros(len(sample), int) if is_place else neighbourhoods
     clusters = spatial_blocks(sample.sales) if is_place and sample.sales.position is not None else places
     if len(np.unique(clusters)) < MIN_CLUSTERS:
         clusters = np.arange(len(sample))
-    members = groups.places[:, None] == np.array(tested, int)
-    left = _controlled(np.column_stack([sample.tamed_log_ratios, members]), _value_terms(sample), places)
+    members = (groups.places[:, None] == np.array(tested)).astype(float)
+    by_measure = [
+        _effects(sample, members, log_values, places, clusters)
+        for log_values in _measures_of_value(sample, members, places)
+    ]
 
     rows = []
-    for position, place in enumerate(tested):
-        membership = left[:, 1 + position]
-        if membership.var() < MIN_VARIATION_LEFT * members[:, position].var():
-            continue
-        effect = ClusteredOls.fit(membership, left[:, 0], clusters)
-        gap, low, high = np.expm1(effect.interval()[:, 0]).tolist()
-        rows.append(
-            {"by": name, "group": groups.names[place], "n": int(sizes[place])}
-            | {"gap": gap, "low": low, "high": high, "p_value": effect.p_value()}
-            | {"allowing_for": "value and place" if places.any() else "value"}
-        )
+    for place, *effects in zip(tested, *by_measure, strict=True):
+        if None not in effects:
+            group = {"by": name, "group": groups.names[place], "n": int(sizes[place])}
+            rows.append(group | _agreed(effects) | {"allowing_for": "value and place" if places.any() else "value"})
     return rows
 
 

@@ -145,7 +145,9 @@ def drift_rows(recent: Homes, baseline: Baseline) -> list[Row]:
     """Each input's shift from the baseline, largest first. What moves with the date is left out."""
     rows: list[Row] = []
     for name, column in recent.columns.items():
-        if column.kind in (Kind.NUMBER, Kind.CATEGORY) and column.modality != "time":
+        # The rungs of an address would only repeat the column that they come from.
+        is_rung = column.modality == "location" and name.startswith("@")
+        if column.kind in (Kind.NUMBER, Kind.CATEGORY) and column.modality != "time" and not is_rung:
             earlier = baseline.sales.columns[name]
             psi, p_value = population_stability(_bins(earlier, earlier), _bins(column, earlier))
             missing = {"missing_before": float(earlier.missing.mean()), "missing_now": float(column.missing.mean())}

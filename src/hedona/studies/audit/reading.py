@@ -11,7 +11,7 @@ from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import DATE, Column, Homes
 from hedona.core.options import Inputs
-from hedona.core.properties import UNKNOWN, property_keys
+from hedona.core.properties import UNKNOWN, strict_properties
 from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline, open_records, open_table
 from hedona.records.join_keys import find_key, named_key
@@ -139,7 +139,7 @@ class Records:
             return None
         if self.columns.value in self.opened.undated_headers:
             return self._joined_roll()
-        keys = property_keys(self.homes)
+        keys = strict_properties(self.homes)
         # A home's last row stands for it.
         is_last = pl.Series(keys).is_last_distinct().to_numpy()
         return RollTable(self.opened.filter(is_last), self.source, keys[is_last], keys)
