@@ -60,9 +60,9 @@ def test_a_report_appraises_each_home_once(valuer, town, tmp_path, monkeypatch):
     appraised = []
     appraise = valuer.model.appraise
 
-    def counting(homes, level):
+    def counting(homes, level, **terms):
         appraised.extend(homes.ids)
-        return appraise(homes, level)
+        return appraise(homes, level, **terms)
 
     monkeypatch.setattr(valuer.model, "appraise", counting)
     write_home_report(valuer, town.sales[900:905], tmp_path / "homes.html", pages=1, comparables=1)

@@ -98,7 +98,7 @@ def test_numbers_may_be_written_as_in_a_file(client, homes):
 
 def test_the_model_and_openapi_have_the_models_columns(client, town):
     fields = {field["name"]: field for field in client.get("/v1/model").json()["fields"]}
-    assert list(fields) == town.sales.columns
+    assert list(fields) == [*town.sales.columns, "last_sale_price", "last_sale_date"]
     assert fields["type"]["choices"] == ["flat", "house"]
     home = client.get("/openapi.json").json()["components"]["schemas"]["Home"]
     assert set(home["properties"]) == set(fields)

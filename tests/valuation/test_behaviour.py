@@ -115,7 +115,7 @@ def test_wrong_prices_are_listed_cannot_drag_their_neighbour_and_are_no_comparab
     nearest = sales.sort(squares)["id"][:3]
     is_wrong = pl.col("id").is_in(nearest.implode())
     spoilt = sales.with_columns(price=pl.when(is_wrong).then(4 * pl.col("price")).otherwise("price"))
-    clean, valuer = (hedona.Valuer(settings=QUICK).fit(each) for each in (sales, spoilt))
+    clean, valuer = (hedona.Valuer(settings=QUICK).fit(each) for each in (sales.filter(~is_wrong), spoilt))
     assert set(valuer.review["id"]) == set(nearest)
     assert clean.review.is_empty()
     assert abs(shifts(clean.value(home), valuer.value(home))[0]) < 0.04

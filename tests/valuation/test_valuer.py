@@ -14,7 +14,10 @@ import hedona
 from hedona import HedonaError, Valuer
 from hedona.demo.town import generate_town
 
-COLUMNS = ["id", "value", "low", "high", "fsd", "confidence", "as_of", "flags", "last_sale_price", "last_sale_date"]
+COLUMNS = [
+    *("id", "value", "low", "high", "fsd", "confidence", "as_of", "flags"),
+    *("last_sale_price", "last_sale_date", "ask_for"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -120,17 +123,16 @@ def test_a_market_of_several_tiles_is_fitted_saved_and_valued(tmp_path):
 
 
 def test_no_homes_give_no_rows(valuer, homes):
-    assert valuer.value(homes[:0], comparables=1).columns[:10] == COLUMNS
+    assert valuer.value(homes[:0], comparables=1).columns[: len(COLUMNS)] == COLUMNS
 
 
-def test_a_sold_home_is_valued_without_its_own_sale_under_any_id(valuer, town):
+def test_a_sold_home_is_valued_without_its_own_sale_with_or_without_its_id(valuer, town):
     sold = town.sales[:800]
     values = valuer.value(sold)
     assert (values["value"] / sold["price"]).log().abs().mean() == pytest.approx(valuer.accuracy["log_mae"], rel=1e-3)
     assert values["last_sale_price"].equals(sold["price"])
     assert values["last_sale_date"].equals(sold["date"])
-    relisted = valuer.value(sold.with_columns(id="new-" + pl.col("id")))
-    assert_frame_equal(relisted.drop("id"), values.drop("id"))
+    assert_frame_equal(valuer.value(sold.drop("id")).drop("row"), values.drop("id"))
 
 
 def test_an_id_that_another_home_had_is_not_a_sale_of_this_one(valuer, town, homes):
@@ -140,12 +142,12 @@ def test_an_id_that_another_home_had_is_not_a_sale_of_this_one(valuer, town, hom
 
 def test_repeat_sales_stay_in_one_fold_and_the_latest_is_shown(town):
     first = town.sales[:150]
-    again = first.with_columns(pl.col("price") * 1.1, pl.col("date").dt.offset_by("1y"), id="again-" + pl.col("id"))
+    again = first.with_columns(pl.col("price") * 1.1, pl.col("date").dt.offset_by("1y"))
     valuer = Valuer("ridge").fit(pl.concat([again, first]))
     folds = valuer.model.fitted.folds
     assert (folds[:150] == folds[150:]).all()
     assert valuer.value(first)["last_sale_date"].equals(again["date"])
-    found = valuer.comparables(first, 10).with_columns(pl.col("id").str.strip_prefix("again-"))
+    found = valuer.comparables(first, 10)
     assert not found.select("home", "id").is_duplicated().any()
     assert (found["id"] != first["id"].gather(found["home"])).all()
 

@@ -9,7 +9,7 @@ import numpy as np
 from hedona.core.arrays import Floats, Ints
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes
-from hedona.core.properties import property_keys, strict_properties
+from hedona.core.properties import strict_properties
 from hedona.metrics.accuracy import log_errors
 from hedona.metrics.splits import Fold
 from hedona.studies.evaluation.importance import rises_in_error
@@ -88,19 +88,11 @@ class Fitter:
         self.homes = homes
         self._journal = journal
         self._total = total
-        self._properties = property_keys(homes)
         self._done = 0
         self._seconds: list[float] = []
 
-    def _training_side(self, fold: Fold, plan: EvaluationPlan) -> Ints:
-        """`value` never uses a home's own sales. Without the fits that ranges bring, they must be left out."""
-        if plan.ranges or plan.split.kind != "time":
-            return fold.train
-        held_out = self._properties[np.concatenate([fold.test, fold.validation])]
-        return fold.train[~np.isin(self._properties[fold.train], held_out)]
-
     def run(self, candidate: Candidate, fold: Fold, seed: int, plan: EvaluationPlan) -> Run:
-        parts = [self.homes.take(rows) for rows in (self._training_side(fold, plan), fold.validation, fold.test)]
+        parts = [self.homes.take(rows) for rows in (fold.train, fold.validation, fold.test)]
         sides = [candidate.changed(part) if len(part) else part for part in parts]
         options = (plan.ranges, plan.level, plan.screen, plan.importance)
         recipe = (candidate.learner, sorted(candidate.settings.items()), seed, options)

@@ -11,7 +11,6 @@ import polars as pl
 from hedona.core.arrays import Array, Bools, Floats
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes
-from hedona.core.properties import property_keys
 from hedona.core.spelling import spell
 from hedona.core.version import VERSION
 from hedona.learners import create_learner
@@ -55,10 +54,6 @@ def _among(fold: Fold, kept: Bools) -> Fold:
     return Fold(fold.name, *(places[rows[kept[rows]]] for rows in (fold.train, fold.test, fold.validation)))
 
 
-def _has_resales(sales: Homes) -> bool:
-    return bool(property_keys(sales).max() + 1 < len(sales))
-
-
 def _deal(sales: Homes, plan: EvaluationPlan, given: Sequence[Fold], groups: Array | None, scored: Bools) -> Rounds:
     """Each seed's folds, with only the test sales that are to be scored."""
     rounds: Rounds = []
@@ -82,12 +77,10 @@ def _fit_all(
 ) -> _Outcome:
     modalities = candidates[0].changed(sales).modalities if plan.ablate else []
     quick = replace(plan, ranges=False, importance=False)
-    # Variants need no ranges. That changes how resales are valued, so the whole model is then fitted their way too.
-    refit = plan.ablate and plan.ranges and plan.split.kind == "time" and _has_resales(sales)
     tunable = [candidate for candidate in candidates if plan.tune and search_space(candidate)]
     trials = len(tunable) * plan.tune.trials * plan.tune.repeats if plan.tune else 0
     # Each modality is once removed and once shuffled.
-    fits_a_round = len(candidates) + trials + 2 * len(modalities) + int(refit)
+    fits_a_round = len(candidates) + trials + 2 * len(modalities)
     fitter = Fitter(sales, journal, len(rounds) * fits_a_round)
     outcome = _Outcome()
     for seed, fold in rounds:
@@ -98,9 +91,8 @@ def _fit_all(
             run = fitter.run(candidate, fold, seed, plan)
             outcome.runs[candidate.label].append(run)
             if modalities and place == 0:
-                whole = fitter.run(candidate, fold, seed, quick) if refit else run
                 varied = [fitter.run(variant, fold, seed, quick) for variant in variants(candidate, modalities, seed)]
-                outcome.ablations.append([whole, *varied])
+                outcome.ablations.append([run, *varied])
     return outcome
 
 

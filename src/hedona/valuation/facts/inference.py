@@ -15,6 +15,7 @@ from typing import Self
 import numpy as np
 
 from hedona.core.arrays import Bools, Floats, Ints
+from hedona.core.coordinates import distance_m
 from hedona.core.homes import POSITION, RISING_TAGS, Homes, Tag
 from hedona.core.parallel import slices
 from hedona.valuation.facts.blanks import BlankRule
@@ -33,7 +34,8 @@ class FactInference:
         surrogate: What they are likely to add.
         pool: Which sales may be donors.
         max_donors: The most donors of a home at each step of area.
-        area_step: The steps of area, as a difference in score.
+        area_step: The steps of area, as a difference in logs.
+        same_building_m: A pin this near to a sale's is in that sale's building.
         deviation_a_donor: A home gets a donor for each time that this goes into the deviation of its unknown facts.
         likeness_scale: A sale that differs this much in log price, by the known facts, weighs a quarter.
         min_importance: Every known score counts for at least this much log price in that difference.
@@ -45,6 +47,7 @@ class FactInference:
     pool: PoolRule
     max_donors: int
     area_step: float
+    same_building_m: float
     deviation_a_donor: float
     likeness_scale: float
     min_importance: float
@@ -58,7 +61,8 @@ class FactInference:
             surrogate=Surrogate.fit(sales, blanks.columns, log_values),
             pool=PoolRule(size=256, sales_from_above=0.5, half_weight_rank=4),
             max_donors=5,
-            area_step=0.7,
+            area_step=0.35,
+            same_building_m=5,
             deviation_a_donor=0.02,
             likeness_scale=0.05,
             min_importance=0.01,
@@ -219,7 +223,7 @@ class Completer:
 
         donors, donor_weights, shifts = [], [], []
         variance = np.zeros(len(homes))
-        for share, likeness in self._likeness_at_steps(scores, pool_scores, untold, regression):
+        for share, likeness in self._likeness_at_steps(homes, scores, pool_scores, untold, regression):
             weights = likeness * place_weights
             weights /= weights.sum(axis=1, keepdims=True)
             expected = np.vecdot(weights, added)
@@ -238,7 +242,7 @@ class Completer:
         return _Donors(np.hstack(donors), np.hstack(donor_weights), np.hstack(shifts), nearest, np.sqrt(variance))
 
     def _likeness_at_steps(
-        self, scores: Floats, pool_scores: Floats, untold: Bools, regression: Regression
+        self, homes: Homes, scores: Floats, pool_scores: Floats, untold: Bools, regression: Regression
     ) -> list[tuple[Floats, Floats]]:
         """For the steps of area below and above each home: the step's share, and how like the home each sale is there.
 
@@ -253,23 +257,34 @@ class Completer:
         if not len(areas):
             return [(np.ones(len(scores)), 1 / (1 + squares) ** 2)]
         area = areas[0]
-        step_below, share_above = np.divmod(scores[:, area].astype(float) / self._inference.area_step, 1)
+        name, scaler = list(self._inference.surrogate.scalers.items())[area]
+        log_areas = np.log(np.fmax(homes.columns[name].values, 1))
+        step_below, share_above = np.divmod(log_areas / self._inference.area_step, 1)
         steps = []
         for step, share in ((step_below, 1 - share_above), (step_below + 1, share_above)):
-            area_gaps = importance[area] * (pool_scores[..., area] - self._inference.area_step * step[:, None])
+            step_scores = scaler.transform(np.exp(self._inference.area_step * step)).astype(np.float32)
+            area_gaps = importance[area] * (pool_scores[..., area] - step_scores[:, None])
             steps.append((share, 1 / (1 + squares + area_gaps**2) ** 2))
         return steps
 
     def _filled(self, homes: Homes, untold: Bools, donors: Ints, nearest: Ints) -> Homes:
-        """A home with a pin takes its districts and surroundings from the nearest sale, but not that sale's address."""
-        has_pin = ~untold[:, self.facts.index(POSITION)] if POSITION in self.facts else np.zeros(len(homes), bool)
+        """A home with a pin takes its districts and surroundings from the nearest sale.
+
+        It takes that sale's address only if it is in the same building.
+        """
+        has_pin = np.zeros(len(homes), bool)
+        has_other_address = has_pin
+        if POSITION in self.facts and homes.position is not None and self._sales.position is not None:
+            has_pin = ~untold[:, self.facts.index(POSITION)]
+            apart_m = distance_m(homes.position, self._sales.position[nearest])
+            has_other_address = has_pin & ~(apart_m <= self._inference.same_building_m)
         columns = {}
         for place in np.flatnonzero(untold.any(axis=0)):
             name = self.facts[place]
             column = homes.columns[name]
             rows = untold[:, place]
             if column.tags & {Tag.BUILDING, Tag.STREET}:
-                rows = rows & ~has_pin
+                rows = rows & ~has_other_address
             givers = donors if column.modality == "attributes" else np.where(has_pin, nearest, donors)
             values = column.values.copy()
             values[rows] = self._sales.columns[name].values[givers[rows]]

@@ -19,6 +19,8 @@ RATES_TRIED = np.linspace(0.3, 2.5, 45)
 TAIL_QUANTILES = (0.8, 0.85, 0.9, 0.95)
 # Each set of probes keeps the floor area, the districts and this many other facts, as a short form would ask for.
 FACTS_KEPT = (1, 3, 6)
+# One probe in this many keeps its place alone. There the scatter is most of the error, and its rate shows best.
+PROBES_A_BARE_ONE = 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def _short_forms(probes: Homes, facts: list[str]) -> Bools:
     for number, count in enumerate(FACTS_KEPT):
         hidden = rng.permutation(optional)[min(count, len(optional) // 2) :].astype(int)
         untold[number :: len(FACTS_KEPT), hidden] = True
+    untold[::PROBES_A_BARE_ONE] = [probes.columns[name].modality == "attributes" for name in facts]
     return untold
 
 

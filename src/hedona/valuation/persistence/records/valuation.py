@@ -42,8 +42,8 @@ RECORDS = (
     Record(
         "fact_inference",
         "valuation.facts.inference:FactInference",
-        "blanks surrogate pool max_donors area_step deviation_a_donor likeness_scale min_importance "
-        "variance_prior_sales",
+        "blanks surrogate pool max_donors area_step same_building_m deviation_a_donor likeness_scale "
+        "min_importance variance_prior_sales",
     ),
     Record("blank_rule", "valuation.facts.blanks:BlankRule", "columns has_meaning surprises max_surprise"),
     Record(
