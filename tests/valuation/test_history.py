@@ -29,7 +29,8 @@ def lasting_shares(**planted):
     sales = generate_city(2500, seed=3, flat_share=0, resale_share=0.7, **planted).sales
     history = hedona.Valuer("ridge").fit(sales.drop("street", "house_number")).model.calibrated.history
     surprises = np.array([[-0.3], [0.1]])
-    return history.lasting(EarlierSales(surprises, np.full((2, 1), 2.0))) / surprises[:, 0]
+    earlier = EarlierSales(surprises, np.full((2, 1), 2.0))
+    return history.lasting(earlier, np.full(2, history.typical_scale)) / surprises[:, 0]
 
 
 def test_the_weight_is_learned_for_the_market_and_is_lopsided_where_homes_are_done_up():
@@ -78,12 +79,16 @@ def book(city, unsold):
 
 
 def test_an_earlier_price_that_comes_with_a_home_counts_and_more_so_with_few_facts(city, city_valuer, book):
-    def gain(homes):
-        with_price, blind = (city_valuer.value(homes, blind=blind) for blind in (False, True))
-        assert 0.85 < coverage(city, book, with_price) < 0.97
-        return mean_error(city, book, with_price) / mean_error(city, book, blind)
+    with_price, blind = city_valuer.value(book), city_valuer.value(book, blind=True)
+    assert 0.5 < mean_error(city, book, with_price) / mean_error(city, book, blind) < 0.9
+    assert 0.85 < coverage(city, book, with_price) < 0.97
 
-    assert gain(book.select("sale_date", "postcode", "origination_price", "origination_date")) < 0.5 < gain(book) < 0.9
+    bare = book.select("sale_date", "postcode", "origination_price", "origination_date")
+    with_price, blind = city_valuer.value(bare), city_valuer.value(bare, blind=True)
+    assert mean_error(city, book, with_price) < 0.5 * mean_error(city, book, blind)
+    # The range allows for untold facts that have changed since. In this book none has, so it is wider than it need be.
+    assert coverage(city, book, with_price) > 0.85
+    assert np.median(widths(with_price)) < 0.6 * np.median(widths(blind))
 
 
 def test_a_given_price_that_is_a_recorded_sale_counts_once(city, city_valuer, sold):

@@ -2,7 +2,8 @@
 
 An earlier price's *surprise* is its log less the home's log value of that time, found without any of its own sales.
 Part of it lasts, because it reflects something that no column shows. How much is learned from the market's resales,
-by the surprise's size and sign and by its age: a very low price is often that of a home which was then done up.
+by the surprise's size and sign and by its age: a very low price is often that of a home which was then done up. More
+may last where the columns say less of a home.
 """
 
 from dataclasses import dataclass, replace
@@ -27,6 +28,9 @@ PRIOR_RESALES = 6.0
 SMOOTHING_RESALES = 40.0
 HUBER_ROUNDS = 5
 HUBER_TYPICAL_ERRORS = 0.7
+# The share that lasts may grow with a home's expected error, by one of these powers.
+SCALE_POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
+MIN_RESALES_FOR_POWER = 200
 
 # How large a resale's error is beside a blind value's: a constant, by the surprise's size, and by its log age.
 PRIOR_ERROR_SLOPES = (0.78, 0.06, 0.03)
@@ -97,6 +101,8 @@ class HistoryModel:
         shares: The share for each age and each stretch of surprise, from 0 to 1.
         error_slopes: A resale's error as a multiple of a blind value's, linear in `_error_features`.
         resales: How many resales it was learned from.
+        typical_scale: The median expected error of those.
+        scale_power: The shares are multiplied by this power of a home's expected error over the typical one.
         max_sales: How many of a home's latest sales count.
         recency_years: Among those, a sale weighs one over its age plus this.
         several_sales_gain: Several sales average their noise out, so this much more of their mean lasts.
@@ -111,6 +117,8 @@ class HistoryModel:
     shares: Floats
     error_slopes: Floats
     resales: int = 0
+    typical_scale: float = 1.0
+    scale_power: float = 0.0
     max_sales: int = 4
     recency_years: float = 1.5
     several_sales_gain: float = 0.15
@@ -136,19 +144,30 @@ class HistoryModel:
             return self
         all_ratios = np.abs(errors) / scales
         earlier = earlier.take(resales)
-        model = replace(self, shares=self._fit_shares(earlier, errors[resales], scales[resales]), resales=len(resales))
-        ratios = np.abs(errors[resales] - model.lasting(earlier)) / scales[resales]
+        errors = errors[resales]
+        scales = scales[resales]
+        shares = self._fit_shares(earlier, errors, scales)
+        model = replace(self, shares=shares, resales=len(resales), typical_scale=float(np.median(scales)))
+        if len(resales) >= MIN_RESALES_FOR_POWER:
+            candidates = [replace(model, scale_power=power) for power in SCALE_POWERS]
+            model = min(candidates, key=lambda each: np.abs(errors - each.lasting(earlier, scales)).mean())
+        ratios = np.abs(errors - model.lasting(earlier, scales)) / scales
         return replace(model, error_slopes=model._fit_error_slopes(earlier, ratios, all_ratios))
 
-    def lasting(self, earlier: EarlierSales) -> Floats:
-        """What the earlier sales add to each home's log value."""
-        return np.asarray(np.vecdot(self._features(earlier), self.shares.ravel()))
+    def lasting(self, earlier: EarlierSales, scales: Floats) -> Floats:
+        """What the earlier sales add to each home's log value. `scales` are the expected errors of the blind values."""
+        typical = np.vecdot(self._features(earlier), self.shares.ravel())
+        # However little is known of a home, no more than the whole surprise lasts.
+        limits = np.maximum(np.abs(typical), np.abs(self.mean_surprise(earlier)))
+        return np.asarray(np.clip(typical * (scales / self.typical_scale) ** self.scale_power, -limits, limits))
 
     def error_ratio(self, earlier: EarlierSales) -> Floats:
         """The size of each home's error, as a multiple of that of its blind value."""
         return np.asarray(np.vecdot(self._error_features(earlier), self.error_slopes).clip(0.3, MAX_ERROR_RATIO))
 
-    def apply(self, earlier: EarlierSales, deviations: Floats, scatter: Floats) -> tuple[Floats, Floats, Floats]:
+    def apply(
+        self, earlier: EarlierSales, scales: Floats, deviations: Floats, scatter: Floats
+    ) -> tuple[Floats, Floats, Floats]:
         """For each home: what its earlier sales add to its log value, their `error_ratio`, and the scatter left.
 
         `scatter` is the deviation that untold facts add to `deviations`. Those facts were in the earlier price too, so
@@ -167,7 +186,7 @@ class HistoryModel:
         share_of_facts *= np.clip(2 - np.abs(in_limits), 0, 1)
         from_facts = share_of_facts * self.mean_surprise(earlier)
         unexplained = EarlierSales(earlier.surprises - from_facts[:, None], earlier.ages)
-        added[rows] = self.lasting_share_of_facts * from_facts + self.lasting(unexplained)
+        added[rows] = self.lasting_share_of_facts * from_facts + self.lasting(unexplained, scales[rows])
         ratios[rows] = self.error_ratio(unexplained)
         scatter_left = scatter.copy()
         scatter_left[rows] *= np.sqrt(1 - self.lasting_share_of_facts * share_of_facts)

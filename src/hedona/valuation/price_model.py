@@ -215,7 +215,7 @@ class PriceModel(PointModel):
         if not blind and homes.days is not None:
             earlier, flags[UNUSABLE_EARLIER_PRICE] = self._earlier_sales(subjects, from_own_fold)
             deviations = calibration.deviation * scales
-            from_history, scale_ratios, scatter = self.calibrated.history.apply(earlier, deviations, scatter)
+            from_history, scale_ratios, scatter = self.calibrated.history.apply(earlier, scales, deviations, scatter)
             scales = scales * scale_ratios
 
         is_unplaced = self._completer.are_unplaced(subjects.untold)

@@ -34,8 +34,8 @@ RECORDS = (
     Record(
         "history",
         "valuation.history:HistoryModel",
-        "surprise_knots age_knots shares error_slopes resales max_sales recency_years several_sales_gain "
-        "same_sale_years lasting_share_of_facts max_surprise_deviations max_years_outside",
+        "surprise_knots age_knots shares error_slopes resales typical_scale scale_power max_sales recency_years "
+        "several_sales_gain same_sale_years lasting_share_of_facts max_surprise_deviations max_years_outside",
     ),
     Record("plausibility", "valuation.facts.plausibility:Plausibility", "never_negative postcodes rough_decimals"),
     Record("postcode_areas", "valuation.facts.plausibility:PostcodeAreas", "column codes centres reaches_m"),
