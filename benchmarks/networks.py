@@ -33,6 +33,7 @@ from hedona.studies.evaluation.ablation import shuffled, without
 from hedona.valuation.price_model import PriceModel
 
 TRAINING, TESTING = 600, 200
+SPLITS = 2
 STRONG = Effects(yearly_growth=0, lake_view=0.4, condition=0.2, plot=0.2, street_trees=0.2, noise=0.03)
 PICTURES = ("photos", "aerial", "street")
 NETWORKS = {
@@ -125,7 +126,7 @@ def _unrelated(sales: Homes, folder: Path) -> Homes:
 
 
 def gain(market: str, other: str = "") -> None:
-    """Each network at its defaults, over five 8:2 splits of the training file that test each sale once."""
+    """Each network at its defaults, over 8:2 splits of the training file that test no sale twice."""
     _, sales = InputPipeline.fit(Path(market, "train.csv"), Inputs.of(photos=Path(market, "photos")))
     has_text = "text" in sales.modalities
     with_photos = without("text")(sales) if has_text else sales
@@ -136,18 +137,20 @@ def gain(market: str, other: str = "") -> None:
     if has_text:
         variants |= {"text": without("photos")(sales), "text and photos": sales}
     print("| Model | Input | Log MAE | Change, 95% | CPU seconds a fit |\n|---|---|---|---|---|")
-    folds = make_folds(sales, Split("random", 5), seed=0)
+    folds = make_folds(sales, Split("random", 5), seed=0)[:SPLITS]
+    tested = np.concatenate([fold.test for fold in folds])
     for name in ("green-net", "rental-net"):
         errors = {}
         for label, homes in variants.items():
             started = time.process_time()
-            errors[label] = np.empty(len(homes))
+            values = []
             for seed, fold in enumerate(folds):
                 model = PriceModel.fit(homes.take(fold.train), name, seed=seed, screen=False, ranges=False)
-                errors[label][fold.test] = np.abs(model.predict(homes.take(fold.test)) - homes.log_prices[fold.test])
+                values.append(model.predict(homes.take(fold.test)))
+            errors[label] = np.abs(np.concatenate(values) - homes.log_prices[tested])
             seconds = (time.process_time() - started) / len(folds)
             changes = (errors[label] - errors["table"]) / errors["table"].mean()
-            low, high = block_interval(changes, np.arange(len(homes)))
+            low, high = block_interval(changes, tested)
             change = f"{changes.mean():+.1%} ({low:+.1%} to {high:+.1%})"
             print(f"| {name} | {label} | {errors[label].mean():.4f} | {change} | {seconds:.0f} |", flush=True)
 

@@ -56,8 +56,12 @@ def test_a_format_1_network_outlives_todays_defaults_and_constants(tmp_path, mon
     monkeypatch.chdir(fixture)
     monkeypatch.setenv("HEDONA_FLOAT32", "1")
     change_the_code(monkeypatch, "cnn-lstm-mlp")
-    values = hedona.load(tmp_path / "model").value("homes.csv", **json.loads(Path("inputs.json").read_bytes()))
-    np.testing.assert_allclose(values["value"], pl.read_csv("values.csv")["value"], rtol=1e-4)
+    inputs = json.loads(Path("inputs.json").read_bytes())
+    values = hedona.load(tmp_path / "model").value("homes.csv", blind=True, **inputs)
+    expected = pl.read_csv("values.csv")
+    # What a home lacks is inferred before the network sees it, which format 1 did not do.
+    has_all_facts = ~expected["flags"].fill_null("").str.contains("no coordinates|no area_m2")
+    np.testing.assert_allclose(values["value"].filter(has_all_facts), expected["value"].filter(has_all_facts), 1e-4)
 
 
 def test_bfloat16_weights_are_saved_exactly(fit, market):
