@@ -88,8 +88,10 @@ def test_greenery_that_only_follows_the_district_cannot_be_told(town):
 
 def test_nearer_and_cooler_count_as_greener(town):
     ndvi = town.truth["ndvi"]
-    found = compared(town.sales.with_columns(park_m=900 - 1000 * ndvi, lst_c_100m=35 - 10 * ndvi))
-    for name in ("park_m", "lst_c_100m"):
+    found = compared(
+        town.sales.with_columns(park_m=900 - 1000 * ndvi, d_park=900 - 1000 * ndvi, lst_c_100m=35 - 10 * ndvi)
+    )
+    for name in ("park_m", "d_park", "lst_c_100m"):
         assert found[name].attribute.unit < 0
         assert covers(found[name].premium, 0.025)
 
@@ -193,3 +195,13 @@ def test_resales_at_another_rating_give_a_premium_of_their_own(town):
     found = from_resales(sales, sales.columns["energy_rating"].values)
     assert found.changed == np.count_nonzero(after - before)
     assert found.effect.slopes[0] == pytest.approx(0.05, abs=0.005)
+
+
+def test_two_columns_that_differ_in_a_few_sales_give_no_wild_residual(town):
+    table = town.sales.drop("description")
+    second = table["area_m2"].to_numpy().copy()
+    second[:3] *= 1.08
+    second[3] = 20 if second[3] > 100 else 400
+    dear = np.where(np.arange(len(table)) < 3, 2.0, 1.0)
+    found = compared(table.with_columns(pl.col("price") * dear, heated=second))["energy_rating"]
+    assert abs(found.residuals.log_prices[3]) < 1

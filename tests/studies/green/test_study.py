@@ -61,7 +61,7 @@ def test_the_what_if_accounts_for_every_home_with_the_largest_gain_first(study):
     assert total["gain"] == pytest.approx(total["gain_moving_up"] + total["discount_moving_down"], rel=1e-4)
     by_label = study.tables["what_if_by_label"]
     assert by_label["from", "homes"].rows() == [("G", 2), ("D", 1), ("B", 1), ("A", 1), (None, 1)]
-    assert by_label["low"][0] == pytest.approx(rows["low"][:2].sum(), rel=0.05)
+    assert by_label["low"][0] == pytest.approx(rows["low"][:2].sum(), rel=1e-4)
     assert study.facts["unrated_homes"] == "'exempt' (1)"
 
 

@@ -130,7 +130,7 @@ def _listing(title: str, estimates: list[Row], key: str, name: Naming, note: str
         | {"Premium": _with_interval(row)}
         for row in estimates
     ]
-    return tabulate(title, rows, note, text_columns=2)
+    return tabulate(title, rows, note, text_columns=2, wide=True)
 
 
 def _specification_table(study: GreenStudy, name: Naming = label) -> Table | None:
@@ -158,21 +158,27 @@ def _difference(p_value: float | None) -> str:
     return f"The groups' premiums {finding} (p {'< 0.001' if p_value < 0.001 else f'= {p_value:.3f}'})."
 
 
+def _group_table(rows: list[Row], name: Naming) -> Table | None:
+    """One attribute by one column. Groups without a figure are only counted, unless no group has one."""
+    measured = [row for row in rows if is_known(row["premium_pct"])] or rows[:MAX_LISTED]
+    note = _difference(rows[0]["p_difference"])
+    if len(measured) < len(rows):
+        note += f" {len(rows) - len(measured):,} more groups have too few sales to tell, and are in groups.csv."
+    return _listing(f"By {rows[0]['by']}", measured, "group", name, note)
+
+
 def _group_tables(study: GreenStudy, name: Naming = label) -> list[Table | None]:
-    return [
-        _listing(f"By {column}", rows, "group", name, _difference(rows[0]["p_difference"]))
-        for column, own in grouped(study.rows("groups"), "by").items()
-        for rows in grouped(own, "attribute").values()
-    ]
+    by_column = grouped(study.rows("groups"), "by").values()
+    return [_group_table(rows, name) for own in by_column for rows in grouped(own, "attribute").values()]
 
 
 def _total_cells(total: Row, money: Money) -> dict[str, str]:
     """Gains and discounts are shown apart, since nobody retrofits a home downwards."""
     cells = {"Homes": f"{total['homes']:,}", "Their value": money.short(total["value"])}
     if total["gain_moving_up"] or not total["discount_moving_down"]:
-        cells["Gain of those that move up"] = money.short(total["gain_moving_up"])
+        cells["Gain, moving up"] = money.short(total["gain_moving_up"])
     if total["discount_moving_down"]:
-        cells["Discount of those that move down"] = money.short(-total["discount_moving_down"])
+        cells["Discount, moving down"] = money.short(-total["discount_moving_down"])
     if total["homes_left_out"]:
         cells["Homes left out"] = f"{total['homes_left_out']:,}"
     return cells

@@ -154,7 +154,7 @@ class Controls:
         codes = attributes.code_matrix(sales)
         filled = np.nan_to_num(scores)
         missing = np.isnan(scores)
-        gappy = missing.any(axis=0)
+        gappy = np.asarray(missing.any(axis=0))
         linear: list[Array] = [filled, missing[:, gappy], attributes.one_hot(codes)]
         bends = {
             name: np.maximum(score[:, None] - (DATE_BENDS if name == DATE else BENDS), 0)

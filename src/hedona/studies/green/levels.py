@@ -8,8 +8,9 @@ from hedona.core.arrays import Floats
 from hedona.studies.green.clustered_ols import ClusteredOls
 from hedona.studies.green.partially_linear import PartiallyLinearModel
 
-# With fewer sales, a level's clustered error cannot be trusted.
+# A level with fewer sales is thin, and its steps lean on the mean. Below the second count it gives no evidence.
 MIN_A_LEVEL = 30
+MIN_FOR_EVIDENCE = 5
 # Two levels make one step, and that is the premium itself.
 MIN_LEVELS = 3
 # Steps are taken to differ by at least their own mean and at least 1%, so that one which is well measured keeps its
@@ -39,15 +40,15 @@ def own_step_premiums(comparison: PartiallyLinearModel, mean_step: float) -> Clu
     without evidence gets the mean, and an interval as wide as steps differ.
     """
     counts = count_by_level(comparison)
-    common = [rank for rank, count in enumerate(counts) if count >= MIN_A_LEVEL]
-    if len(common) < MIN_LEVELS:
+    if sum(count >= MIN_A_LEVEL for count in counts) < MIN_LEVELS:
         return None
+    sold = [rank for rank, count in enumerate(counts) if count >= MIN_FOR_EVIDENCE]
     ranks, effects = comparison.by_level()
-    gaps = np.diff(np.equal.outer(common, ranks[1:]).astype(float), axis=0)
+    gaps = np.diff(np.equal.outer(sold, ranks[1:]).astype(float), axis=0)
     measured = gaps @ effects.slopes
     errors = gaps @ effects.covariance @ gaps.T
     steps = len(counts) - 1
-    spanned = np.diff(steps_below(common, steps), axis=0)
+    spanned = np.diff(steps_below(sold, steps), axis=0)
 
     def surprise(prior: Floats) -> float:
         covariance = spanned @ prior @ spanned.T + errors

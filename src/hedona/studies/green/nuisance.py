@@ -7,7 +7,9 @@ from hedona.core.parallel import thread_map
 from hedona.studies.green.areas import Areas
 from hedona.studies.green.controls import Controls
 
-PENALTIES = np.geomspace(0.1, 1e5, 19)
+# The least is the weight of ten sales. With less, two columns that differ in only a few sales get large opposite
+# slopes, and a held-out sale in which they differ gets a wild residual.
+PENALTIES = np.geomspace(10, 1e5, 13)
 # One area in so many of those learned from says when the trees should stop.
 WATCHED = 6
 PATIENCE = 10

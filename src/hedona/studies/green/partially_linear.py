@@ -125,7 +125,12 @@ class PartiallyLinearModel:
         levels, counts = np.unique(self.steps, return_counts=True)
         levels = levels[np.argsort(-counts, kind="stable")]
         has_level = self._residuals_of(*(self.steps == level for level in levels[1:]))
-        return levels.astype(int), ClusteredOls.fit(has_level, self.residuals.log_prices, self.areas.labels)
+        effects = ClusteredOls.fit(has_level, self.residuals.log_prices, self.areas.labels)
+        # A few sales can agree by luck, so no level's error may be below what so many sales usually have.
+        noise = np.var(self.residuals.log_prices - has_level @ effects.slopes)
+        usual = noise * np.diag(np.linalg.pinv(has_level.T @ has_level, hermitian=True))
+        shortfall = np.maximum(usual - np.diag(effects.covariance), 0)
+        return levels.astype(int), replace(effects, covariance=effects.covariance + np.diag(shortfall))
 
     def raw_gap(self) -> ClusteredOls:
         return ClusteredOls.fit(

@@ -58,7 +58,7 @@ def from_resales(sales: Homes, steps: Floats) -> Resales:
         return Resales(0)
     earlier, later, homes = _pairs(sales, days, steps)
     moves = steps[later] - steps[earlier]
-    changed = np.count_nonzero(moves)
+    changed = int(np.count_nonzero(moves))
     if changed < MIN_CHANGED:
         return Resales(changed)
     others = _other_changes(sales, days, earlier, later)

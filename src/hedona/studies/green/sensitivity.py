@@ -20,7 +20,7 @@ def _equal_strength(bias_factor: float) -> float:
 
 def robustness(steps: Floats, log_prices: Floats) -> float:
     """The strength at which an unrecorded factor would bring the slope between two residuals to zero."""
-    explained = (steps @ log_prices) ** 2 / (steps @ steps) / (log_prices @ log_prices)
+    explained = float((steps @ log_prices) ** 2 / (steps @ steps) / (log_prices @ log_prices))
     return _equal_strength(np.sqrt(explained / (1 - explained))) if explained < 1 else 1.0
 
 
@@ -43,7 +43,7 @@ def strongest_control(comparison: PartiallyLinearModel) -> tuple[str | None, flo
     freedom = len(curves) - curves.shape[1] - (areas.count if areas.absorbed else 0)
     if not names or freedom <= 0:
         return None, np.nan
-    groups = [np.flatnonzero(sources == name) for name in names]
+    groups: list[Ints] = [np.flatnonzero(sources == name) for name in names]
     steps = areas.within(comparison.steps)
     of_attribute = _shares_explained(curves, steps, groups, freedom)
     of_price = _shares_explained(np.column_stack([curves, steps]), areas.within(comparison.log_prices), groups, freedom)

@@ -59,7 +59,8 @@ class UserTable:
         own = {self.matches[field.header] for field in fields if field.role in {*ADDRESS_ROLES, Role.POSTCODE}}
         spare = set(self.opened.table.columns) - set(self.matches.values())
         own |= {header for header in spare if any(hints(header, part) for part in _ADDRESS_PARTS)}
-        return [header for header in self.opened.table.columns if header in own]
+        in_order = [header for header in self.opened.table.columns if header in own]
+        return sorted(in_order, key=lambda header: hints(header, "postcode"))
 
     def names(self, homes: Homes) -> pl.DataFrame:
         """What a user knows each home by: `home` is its id or else its row, with `address` if the table has any."""

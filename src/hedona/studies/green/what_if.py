@@ -168,10 +168,13 @@ class Retrofit:
     def total_gain(self, present: Floats, target: Floats, values: Floats) -> Floats:
         """The estimate, low and high of what homes gain in all. They share one estimate, so errors do not cancel."""
         weights = self._weights(present, target)
-        moves = weights @ self.effects.slopes
-        gradient = (values * np.exp(moves)) @ weights
-        bounds = self._interval(gradient[None])[:, 0]
-        return np.asarray(values @ np.expm1(moves) + bounds - bounds[0])
+        gradient = (values * np.exp(weights @ self.effects.slopes)) @ weights
+        # The premiums move together, in the direction in which their errors most change the total.
+        direction = self.effects.covariance @ gradient
+        bounds = self.effects.interval(gradient[None])[:, 0]
+        shifts = np.outer(direction / (gradient @ direction or 1), bounds - bounds[0])
+        shifts[:, 1:] += self.widening if gradient.sum() >= 0 else self.widening[::-1]
+        return np.asarray(values @ np.expm1(weights @ (self.effects.slopes[:, None] + shifts)))
 
     def basis(self, present: Floats, target: Floats) -> list[str]:
         """What each move's figure rests on."""
