@@ -27,8 +27,8 @@ ENERGY_USE = (
 _HEAT = r"\blst\b|surface temp|heat island|地表温度"
 _PARK = r"\bparks? (?:k?m|dist\w*)\b|\bdist\w* .*\bparks?\b|^d (?:to )?parks?\b|公园距离|距.*公园"
 _LESS_IS_GREENER = (
-    rf"{_HEAT}|\bdist(?:ance|anz|anza|ancia)?\b|entfernung|距|^parks? k?m$|^d (?:to )?park|kwh|\b(?:epi|co ?2|carbon|eui|noise)\b"
-    r"|emission|verbrauch|consom|consum|energy use|pollut|能耗"
+    rf"{_HEAT}|\bdist(?:ance|anz|anza|ancia)?\b|entfernung|距|^parks? k?m$|^d (?:to )?park"
+    r"|kwh|\b(?:epi|co ?2|carbon|eui|noise)\b|emission|verbrauch|consom|consum|energy use|pollut|能耗"
 )
 _OF_THE_BUILDING = r"solar|photovolt|roof|\bgreen (?:energy|water|materials|label|building|cert\w*)"
 _NO = {*NO_WORDS, "none", "0"}
