@@ -60,7 +60,9 @@ def test_a_format_1_network_outlives_todays_defaults_and_constants(tmp_path, mon
     values = hedona.load(tmp_path / "model").value("homes.csv", blind=True, **inputs)
     expected = pl.read_csv("values.csv")
     # What a home lacks is inferred before the network sees it, which format 1 did not do.
-    has_all_facts = ~expected["flags"].fill_null("").str.contains("no coordinates|no area_m2")
+    facts = pl.read_csv("homes.csv").drop("id", "date", "description")
+    has_all_facts = facts.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
+    assert has_all_facts.sum() >= 10
     np.testing.assert_allclose(values["value"].filter(has_all_facts), expected["value"].filter(has_all_facts), 1e-4)
 
 
