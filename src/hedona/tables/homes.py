@@ -18,7 +18,7 @@ from hedona.tables.earlier_sales import report_undated_price, with_earlier_sale
 from hedona.tables.findings import report_unused_cells
 from hedona.tables.ids import read_ids, read_property_ids
 from hedona.tables.implausible import is_placeholder_day, outside, stray_positions
-from hedona.tables.parsing.cells import Cells, error_cells, filled, map_cells
+from hedona.tables.parsing.cells import MAX_ROWS_AS_LISTS, Cells, error_cells, filled, map_cells
 from hedona.tables.parsing.dates import day_from_parts, distinct_cells, read_days, read_month, settle_order
 from hedona.tables.parsing.numbers import NumberFormat
 from hedona.tables.parsing.picture_paths import find_pictures
@@ -32,7 +32,6 @@ from hedona.tables.schema import ADDRESS_ROLES, SINGLE_ROLES, TIME_ROLES, Role, 
 PHOTOS = "@photos"
 UNREADABLE = Flag(FlagCode.EMPTY_ROW)
 LOST_PICTURE = Flag(FlagCode.PICTURE_NOT_IN_FOLDER)
-_MAX_ROWS_AS_LISTS = 64  # so few rows are read faster as Python's own values
 _NOT_ATTRIBUTES = (SINGLE_ROLES - {Role.AREA}) | ADDRESS_ROLES | {Role.PROPERTY_ID, Role.IGNORE, Role.PICTURE}
 _DATE_PARTS = (Role.YEAR, Role.MONTH, Role.DAY)
 
@@ -200,7 +199,7 @@ def _waived(schema: Schema, matches: Mapping[str, str], roles: Mapping[str, Role
 
 def _cells_by_header(table: pl.DataFrame) -> tuple[Mapping[str, Cells], Cells]:
     """The table's columns, and a blank one to stand in for any that it lacks."""
-    if table.height <= _MAX_ROWS_AS_LISTS:
+    if table.height <= MAX_ROWS_AS_LISTS:
         return table.to_dict(as_series=False), [None] * table.height
     return table.to_dict(), pl.repeat(None, table.height, dtype=pl.String, eager=True)
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Array
-from hedona.tables.parsing.cells import Cells, filled, map_cells, map_texts
+from hedona.tables.parsing.cells import MAX_ROWS_AS_LISTS, Cells, filled, map_cells, map_texts
 from hedona.tables.places.addresses import number_key, street_key
 from hedona.tables.places.ladder import Addresses, joined
 from hedona.tables.roles.headers import names_a_property, names_a_record
@@ -15,7 +15,9 @@ from hedona.tables.schema import Field, Role, Schema
 
 def read_ids(cells: Cells) -> Array:
     """Ids as trimmed text, with their leading zeros."""
-    if isinstance(cells, list) or not (cells.dtype == pl.String or cells.dtype.is_integer()):
+    if isinstance(cells, list) or len(cells) <= MAX_ROWS_AS_LISTS:
+        return map_cells(list(cells), filled)
+    if not (cells.dtype == pl.String or cells.dtype.is_integer()):
         return map_cells(cells, filled)
     texts = cells.cast(pl.String)
     ids: Array = texts.to_numpy(writable=True)

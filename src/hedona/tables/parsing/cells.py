@@ -12,6 +12,8 @@ from hedona.core.arrays import Array, Bools
 
 # A few rows are quicker as Python's own values than as a series.
 Cells: TypeAlias = pl.Series | list[Any]
+# So few rows are read faster as Python's own values.
+MAX_ROWS_AS_LISTS = 64
 
 _BLANK_SPELLINGS = (
     "|-|--|---|–|—|−|.|?|??|/|n/a|n.a.|n.a|na|nan|nat|<na>|null|(null)|\\n"
