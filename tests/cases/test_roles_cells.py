@@ -9,7 +9,7 @@ import pytest
 import hedona
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.options import Inputs
-from hedona.tables.findings import column_problems, count_distinct
+from hedona.tables.findings import count_distinct
 from hedona.tables.homes import to_homes
 from hedona.tables.roles.inference import infer_schema
 
@@ -60,7 +60,7 @@ def test_dates_that_cannot_be_read_are_reported(sales, caplog):
     schema, homes = read(sales.with_columns(date=pl.col("date").dt.strftime("wk %V of %Y")))
     assert homes.days is None
     assert "date" not in homes.columns
-    assert "cannot be read" in column_problems(schema)[0]
+    assert "cannot be read" in schema.field("date").note
     assert "Column 'date' is left out: it is named as a date" in caplog.text
 
 
@@ -126,7 +126,7 @@ def test_cells_that_copy_the_price_count_as_unknown(header, share, sales):
     table = sales.with_columns((pl.col("price") * np.where(is_copy, share, honest)).round().alias(header))
     schema, homes = read(table)
     np.testing.assert_array_equal(homes.columns[header].missing, is_copy)
-    assert "only repeat the price" in column_problems(schema)[0]
+    assert "only repeat the price" in schema.field(header).note
     assert not to_homes(table, schema, Inputs(), priced=False).columns[header].missing.any()
 
 

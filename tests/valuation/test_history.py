@@ -69,6 +69,14 @@ def test_history_is_a_driver(city_valuer, sold):
         assert abs(row["other_drivers_amount"]) < 5
 
 
+@pytest.mark.parametrize("blind", [False, True])
+def test_an_explanation_is_of_the_value_that_is_delivered(city_valuer, sold, blind):
+    tables = hedona.explain(city_valuer, sold[:4], evaluations=32, blind=blind).tables
+    delivered = city_valuer.value(sold[:4], blind=blind)
+    assert tables["explained"]["value"].to_list() == pytest.approx(delivered["value"].to_list(), rel=1e-4)
+    assert ("earlier sales" in tables["shares"]["source"]) is not blind
+
+
 @pytest.fixture(scope="module")
 def book(city, unsold):
     """Unsold homes with the price of a purchase that the model's sales lack."""

@@ -9,7 +9,7 @@ from hedona.core.homes import Homes
 from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.cells import count_texts
 from hedona.tables.places.addresses import number_key, street_key
-from hedona.tables.schema import Field, Role, Schema
+from hedona.tables.schema import Field, Role
 
 logger = logging.getLogger(__name__)
 
@@ -38,12 +38,6 @@ def count_distinct(field: Field, cells: pl.Series) -> int:
     if field.scheme:
         return len(set(map(field.scheme.rank, texts)) - {None})
     return len(set(map(level_key, texts))) if field.levels else len(texts)
-
-
-def column_problems(schema: Schema) -> list[str]:
-    """What is wrong with whole columns. Faults of single cells are the homes' flags."""
-    faulty = [field for field in schema.fields if field.rule == UNREADABLE_DATES or field.copied_share]
-    return [f"{field.header}: {field.note}" for field in faulty]
 
 
 def report_unused_cells(sales: Homes) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 import typer
 
 from hedona.cli.keywords import with_input_keywords
-from hedona.cli.options import AsJson
+from hedona.cli.options import AsJson, Blind
 from hedona.cli.output import print_json, print_report_tables
 from hedona.core.options.keywords import ValueOptions
 
@@ -27,6 +27,7 @@ def explain(
     ] = None,
     evaluations: Annotated[int | None, typer.Option(min=1, metavar="N", help="Predictions to spend on a home.")] = None,
     details: Annotated[int, typer.Option(min=0, metavar="N", help="Weigh the phrases and photos of N homes.")] = 200,
+    blind: Blind = False,
     as_json: AsJson = False,
     **inputs: Unpack[ValueOptions],
 ) -> None:
@@ -41,7 +42,7 @@ def explain(
     has_photos = PHOTOS in valuer.model.sales.columns
     explanation.Explanation.check_folder(output, homes, without=() if has_photos else ("photos",))
     found = explanation.explain(
-        valuer, homes, as_of=as_of, seeds=seeds, evaluations=evaluations, details=details, **inputs
+        valuer, homes, as_of=as_of, seeds=seeds, evaluations=evaluations, details=details, blind=blind, **inputs
     )
     found.save(output)
     report = write_study_report(found, output)

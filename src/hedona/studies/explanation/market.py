@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Column, Homes, Kind, names_of
+from hedona.core.homes import DATE, Column, Homes, Kind, names_of
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import Table, ValueOptions
 from hedona.core.progress import track
@@ -24,7 +24,7 @@ from hedona.studies.tiers import TIERS, tiers_without_green
 from hedona.valuation.point_model import PointModel
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import dates_of, money, unvalued
-from hedona.valuation.shapley.drivers import Drivers, explain_homes
+from hedona.valuation.shapley.drivers import Drivers, explain_homes, with_history
 from hedona.valuation.valuer import AsOf, Valuer
 
 log = logging.getLogger(__name__)
@@ -109,6 +109,7 @@ def explain_market(
     modalities: Mapping[str, str] | None = None,
     evaluations: int | None = None,
     details: int = HOMES_IN_DETAIL,
+    blind: bool = True,
 ) -> Explanation:
     """Explain homes that have been read.
 
@@ -124,6 +125,12 @@ def explain_market(
     refits = _refit(model, seeds) if refits is None else refits
     drivers = drivers_of(model, homes)
     columns = [[homes.columns[name] for name in names] for names in model.sales.by_source(sources).values()]
+    if isinstance(model, PriceModel) and not blind:
+        from_history = model.appraise(homes).from_history
+        if from_history.any():
+            drivers = with_history(drivers, from_history)
+            # No column holds the earlier sales.
+            columns.append([homes.columns[DATE].holding(np.full(len(homes), np.nan))])
     directions = dict(zip(drivers.sources, map(shares.direction, columns, drivers.log.T), strict=True))
     tiers = tiers_without_green(model, homes) if len(homes) >= MIN_IN_A_MARKET else np.full(len(homes), None)
     phases = market_phases(model.index, homes)
@@ -163,6 +170,7 @@ def explain(
     seeds: int | None = None,
     evaluations: int | None = None,
     details: int = HOMES_IN_DETAIL,
+    blind: bool = False,
     **inputs: Unpack[ValueOptions],
 ) -> Explanation:
     """Explain the values that `valuer.value(homes)` gives, by Shapley values against a typical home.
@@ -181,6 +189,8 @@ def explain(
         How many predictions to spend on a home.
     details
         How many of the first homes get their phrases and photos weighed.
+    blind
+        Leave each home's own earlier prices out.
     **inputs
         Column roles and pictures, as `Valuer.value` takes them.
 
@@ -214,4 +224,5 @@ def explain(
         seeds=seeds,
         evaluations=evaluations,
         details=details,
+        blind=blind,
     )

@@ -187,14 +187,17 @@ def explain_homes(
 def explain_appraisal(model: PriceModel, appraisal: Appraisal) -> Drivers:
     """The drivers of the values that were delivered. A home's earlier sales are one, wherever sales have dates."""
     drivers = _explain(model, appraisal.subjects, None, None)
-    if model.index is None:
-        return drivers
+    return drivers if model.index is None else with_history(drivers, appraisal.from_history)
+
+
+def with_history(drivers: Drivers, from_history: Floats) -> Drivers:
+    """The drivers of blind values, and as one more what the homes' earlier prices add."""
     return Drivers(
         sources=[*drivers.sources, HISTORY],
         modalities=[*drivers.modalities, "history"],
         log_typical=drivers.log_typical,
-        log_value=drivers.log_value + appraisal.from_history,
-        log=np.column_stack([drivers.log, appraisal.from_history]),
+        log_value=drivers.log_value + from_history,
+        log=np.column_stack([drivers.log, from_history]),
     )
 
 
