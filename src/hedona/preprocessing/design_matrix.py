@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.picture_kinds import PictureKind
-from hedona.preprocessing.attributes import UNSEEN, Attributes, common_levels
+from hedona.preprocessing.attributes import UNSEEN, Attributes
 from hedona.preprocessing.number_features import AreaInText, ColumnValues, NumberFeature, TextSummary
 from hedona.preprocessing.placement import Placement, fit_placement
 from hedona.preprocessing.scaling import RankScaler
@@ -23,8 +23,6 @@ from hedona.text.tfidf import Vocabulary
 MAX_DENSE_LEVELS = 16
 MAX_LEVELS = 4000
 MIN_SALES_A_LEVEL = 2
-# One sale in a building or street already tells of the next, so addresses keep every level that fits in so many cells.
-MAX_ADDRESS_CELLS = 200_000_000
 # A number gets a mark for being missing once this many sales lack it.
 MIN_SALES_TO_MARK_MISSING = 3
 # If more of the sales than this have a place name of several words to themselves, the names are read word by word.
@@ -100,7 +98,6 @@ class DesignEncoder:
         vocabularies = _fit_vocabularies(homes)
         plain = homes.without([*homes.of_modality(*PICTURE_MODALITIES), *vocabularies])
         attributes = Attributes.fit(plain, MAX_LEVELS, MIN_SALES_A_LEVEL)
-        levels = attributes.levels | _address_levels(homes)
         ngrams = _ngrams(homes, vocabularies)
         features: list[NumberFeature] = [ColumnValues([*attributes.numbers, *homes.of_kind(Kind.DATE)])]
         texts = [name for name in ngrams if name in homes.of_kind(Kind.TEXT)]
@@ -112,7 +109,7 @@ class DesignEncoder:
             numbers=features,
             scalers=[RankScaler.fit(values) for values in numbers],
             marked_missing=_distinct_missing_patterns(numbers),
-            categories=Attributes([], levels),
+            categories=Attributes([], attributes.levels),
             max_dense_levels=MAX_DENSE_LEVELS,
             placement=fit_placement(homes),
             vocabularies=vocabularies,
@@ -183,15 +180,6 @@ class DesignEncoder:
             scores = np.column_stack([scaler.transform(homes.columns[name].values) for name, scaler in scalers.items()])
             blocks[modality] = (np.nan_to_num(scores) / np.sqrt(len(scalers))).astype(np.float32)
         return blocks
-
-
-def address_rungs(homes: Homes) -> dict[str, Column]:
-    return homes.tagged(Tag.BUILDING) | homes.tagged(Tag.STREET)
-
-
-def _address_levels(homes: Homes) -> dict[str, list[str | None]]:
-    most = max(MAX_LEVELS, MAX_ADDRESS_CELLS // len(homes))
-    return {name: common_levels(column.values, most) for name, column in address_rungs(homes).items()}
 
 
 def _ngrams(homes: Homes, vocabularies: dict[str, Vocabulary]) -> dict[str, csr_array]:

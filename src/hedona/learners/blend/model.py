@@ -70,7 +70,7 @@ class Blend(Configurable, Learner):
         form = KernelForm.suited_to(homes, encoder, design, rising)
         sales = Sales(design, log_prices, folds, properties, stable_hashes(homes, self.seed))
         process, by_process = fit_process(sales, form, self.settings["kernel_steps"])
-        features = fit_tree_features(homes, encoder, design)
+        features = fit_tree_features(encoder, design)
         directions = tree_directions(design, rising)
         neighbourhoods = Neighbourhoods(NEIGHBOUR_SEARCH, homes, design.plane, log_prices, folds, properties)
         nearest = neighbourhoods.around_sales()

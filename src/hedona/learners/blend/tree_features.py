@@ -1,16 +1,15 @@
 """What the default model's trees see. A fitted model lists its own features, so a new one is only an addition."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.homes import Homes
 from hedona.learners.blend.gaussian_process.model import PLAIN
 from hedona.learners.blend.neighbourhoods import Neighbourhoods
-from hedona.preprocessing.design_matrix import Design, DesignEncoder, address_rungs
+from hedona.preprocessing.design_matrix import Design, DesignEncoder
 from hedona.preprocessing.neighbours import Nearest
 
 MAX_NGRAMS = 600
@@ -38,21 +37,12 @@ class TreeFeature(ABC):
 
 @dataclass(frozen=True)
 class OwnAttributes(TreeFeature):
-    """Each category's level, and each number's score. The categories at `hidden` are all given one level."""
+    """Each category's level, and each number's score."""
 
     name: ClassVar[str] = "attributes"
-    hidden: list[int] = field(default_factory=list)
-
-    @classmethod
-    def fit(cls, sales: Homes, encoder: DesignEncoder) -> Self:
-        """Addresses are left to the process. No sale has an unseen one, so trees could not learn what that means."""
-        addresses = address_rungs(sales)
-        return cls([place for place, name in enumerate(encoder.categories.levels) if name in addresses])
 
     def transform(self, inputs: FeatureInputs) -> Floats:
-        matrix = np.hstack([inputs.design.codes, inputs.design.scores], dtype=np.float32)
-        matrix[:, self.hidden] = 0
-        return matrix
+        return np.hstack([inputs.design.codes, inputs.design.scores], dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -145,10 +135,10 @@ class ProcessPrediction(TreeFeature):
         return inputs.process[:, [PLAIN]]
 
 
-def fit_tree_features(sales: Homes, encoder: DesignEncoder, design: Design) -> list[TreeFeature]:
+def fit_tree_features(encoder: DesignEncoder, design: Design) -> list[TreeFeature]:
     """Today's features."""
     return [
-        OwnAttributes.fit(sales, encoder),
+        OwnAttributes(),
         RotatedCoordinates(degrees=[0, 45, 90, 135]),
         EmbeddingSummaries(),
         NgramPresence.fit(encoder, design),

@@ -52,7 +52,7 @@ RECORDS = (
     Record("rising_column", "learners.blend.gaussian_process.rising:RisingColumn", "place sign knots bend_variance"),
     Record("area_slope", "learners.blend.gaussian_process.kernel:AreaSlope", "column variance block_count"),
     Record("neighbour_search", "learners.blend.neighbourhoods:NeighbourSearch", "count area_elasticity"),
-    Record("own_attributes", "learners.blend.tree_features:OwnAttributes", "hidden"),
+    Record("own_attributes", "learners.blend.tree_features:OwnAttributes", ""),
     Record("rotated_coordinates", "learners.blend.tree_features:RotatedCoordinates", "degrees"),
     Record("embedding_summaries", "learners.blend.tree_features:EmbeddingSummaries", ""),
     Record("ngram_presence", "learners.blend.tree_features:NgramPresence", "ngrams"),
