@@ -91,7 +91,8 @@ def test_a_format_1_model_gives_the_values_that_it_gave(name, environment, tmp_p
     is_complete = (lacks.list.len() == 0) & (cells.select(pl.sum_horizontal(pl.all().is_null())).to_series() == 0)
     assert values["value"].null_count() == expected["value"].null_count()
     assert has_all_facts.mean() >= 0.75
-    assert is_complete.mean() >= 0.4
+    # In the fixtures with pictures, only the first few homes have them.
+    assert is_complete.sum() >= 4
     # The bands of confidence have changed. They follow from the fsd and the flags, which have not.
     for column in expected.drop("confidence").columns:
         rows = is_complete if "driver" in column or column == "typical_value" else has_all_facts
@@ -106,7 +107,7 @@ def test_a_format_1_model_gives_the_values_that_it_gave(name, environment, tmp_p
 def test_a_format_1_model_gains_what_needs_no_refit_and_says_once_what_does(caplog):
     with caplog.at_level(logging.INFO, "hedona"):
         valuer = hedona.load(FIXTURES / "tiles" / "model")
-        homes = pl.read_csv(FIXTURES / "tiles" / "homes.csv")[:20]
+        homes = pl.read_csv(FIXTURES / "tiles" / "homes.csv")[-20:]
         values, blind = valuer.value(homes, as_of="2025-01-31"), valuer.value(homes, as_of="2025-01-31", blind=True)
         few_facts = valuer.value(homes.drop("area_m2", "id"), as_of="2025-01-31")
     assert sum("hedona refit" in message for message in caplog.messages) == 1

@@ -113,7 +113,7 @@ def _fit_scatter_rates(
 def _fit_history(fitted: Fitted, errors: Floats, scales: Floats) -> HistoryModel:
     """From the resales among the sales, and from any earlier prices that came with them."""
     sales = fitted.sales
-    prior = HistoryModel.prior(max(float(np.median(np.abs(errors))), 1e-3))
+    prior = HistoryModel.prior(max(float(np.median(np.abs(errors))), 1e-3), float(np.median(scales)))
     if sales.days is None or fitted.index is None:
         return prior
     histories = SaleHistories(sales, fitted.properties, errors)

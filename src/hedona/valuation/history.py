@@ -32,9 +32,12 @@ HUBER_TYPICAL_ERRORS = 0.7
 SCALE_POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
 MIN_RESALES_FOR_POWER = 200
 
-# How large a resale's error is beside a blind value's: a constant, by the surprise's size, and by its log age.
-PRIOR_ERROR_SLOPES = (0.78, 0.06, 0.03)
+# How large a resale's error is beside a blind value's, by each of `_error_features`. What may happen to a home between
+# two sales does not shrink with the blind value's error, so the last slope is negative.
+PRIOR_ERROR_SLOPES = (0.78, 0.06, 0.03, 0.0, -0.2)
+MAX_LOG_SCALE_GAP = 1.0
 PRIOR_ERROR_RESALES = 50.0
+MIN_ERROR_RATIO = 0.3
 MAX_ERROR_RATIO = 5.0
 CHECKED_LEVEL = 0.9
 
@@ -100,8 +103,8 @@ class HistoryModel:
         age_knots: The ages in years between which it is interpolated.
         shares: The share for each age and each stretch of surprise, from 0 to 1.
         error_slopes: A resale's error as a multiple of a blind value's, linear in `_error_features`.
+        typical_scale: The median expected error of a blind value.
         resales: How many resales it was learned from.
-        typical_scale: The median expected error of those.
         scale_power: The shares are multiplied by this power of a home's expected error over the typical one.
         max_sales: How many of a home's latest sales count.
         recency_years: Among those, a sale weighs one over its age plus this.
@@ -116,8 +119,8 @@ class HistoryModel:
     age_knots: Floats
     shares: Floats
     error_slopes: Floats
+    typical_scale: float
     resales: int = 0
-    typical_scale: float = 1.0
     scale_power: float = 0.0
     max_sales: int = 4
     recency_years: float = 1.5
@@ -128,13 +131,14 @@ class HistoryModel:
     max_years_outside: float = 1.0
 
     @classmethod
-    def prior(cls, typical_error: float) -> Self:
-        """For a market without resales. `typical_error` is the median size of its held-out errors."""
+    def prior(cls, typical_error: float, typical_scale: float) -> Self:
+        """For a market without resales, given the median size of its held-out errors and of their expected sizes."""
         return cls(
             surprise_knots=typical_error * np.array(SURPRISE_KNOTS),
             age_knots=np.array(AGE_KNOTS),
             shares=np.outer(PRIOR_FADING, PRIOR_SHARES),
             error_slopes=np.array(PRIOR_ERROR_SLOPES),
+            typical_scale=typical_scale,
         )
 
     def fitted(self, earlier: EarlierSales, errors: Floats, scales: Floats) -> Self:
@@ -152,7 +156,7 @@ class HistoryModel:
             candidates = [replace(model, scale_power=power) for power in SCALE_POWERS]
             model = min(candidates, key=lambda each: np.abs(errors - each.lasting(earlier, scales)).mean())
         ratios = np.abs(errors - model.lasting(earlier, scales)) / scales
-        return replace(model, error_slopes=model._fit_error_slopes(earlier, ratios, all_ratios))
+        return replace(model, error_slopes=model._fit_error_slopes(earlier, scales, ratios, all_ratios))
 
     def lasting(self, earlier: EarlierSales, scales: Floats) -> Floats:
         """What the earlier sales add to each home's log value. `scales` are the expected errors of the blind values."""
@@ -161,9 +165,10 @@ class HistoryModel:
         limits = np.maximum(np.abs(typical), np.abs(self.mean_surprise(earlier)))
         return np.asarray(np.clip(typical * (scales / self.typical_scale) ** self.scale_power, -limits, limits))
 
-    def error_ratio(self, earlier: EarlierSales) -> Floats:
+    def error_ratio(self, earlier: EarlierSales, scales: Floats) -> Floats:
         """The size of each home's error, as a multiple of that of its blind value."""
-        return np.asarray(np.vecdot(self._error_features(earlier), self.error_slopes).clip(0.3, MAX_ERROR_RATIO))
+        ratios = np.vecdot(self._error_features(earlier, scales), self.error_slopes)
+        return np.asarray(ratios.clip(MIN_ERROR_RATIO, MAX_ERROR_RATIO))
 
     def apply(
         self, earlier: EarlierSales, scales: Floats, deviations: Floats, scatter: Floats
@@ -187,7 +192,7 @@ class HistoryModel:
         from_facts = share_of_facts * self.mean_surprise(earlier)
         unexplained = EarlierSales(earlier.surprises - from_facts[:, None], earlier.ages)
         added[rows] = self.lasting_share_of_facts * from_facts + self.lasting(unexplained, scales[rows])
-        ratios[rows] = self.error_ratio(unexplained)
+        ratios[rows] = self.error_ratio(unexplained, scales[rows])
         scatter_left = scatter.copy()
         scatter_left[rows] *= np.sqrt(1 - self.lasting_share_of_facts * share_of_facts)
         return added, ratios, scatter_left
@@ -215,11 +220,15 @@ class HistoryModel:
         gains = 1 + self.several_sales_gain * ((weights > 0).sum(axis=1, keepdims=True) > 1)
         return np.asarray(np.einsum("hs,hsa,hsr->har", weights * gains, by_age, ramps).reshape(len(ages), -1))
 
-    def _error_features(self, earlier: EarlierSales) -> Floats:
-        """A constant, the surprise in units of the knots' reach, and the log of the latest sale's age."""
+    def _error_features(self, earlier: EarlierSales, scales: Floats) -> Floats:
+        """A constant, the surprise in units of the knots' reach, the latest sale's age twice, and the log of the scale.
+
+        Age enters as a log and as its root, since errors are large after a quick resale and again after a long time.
+        """
         size = np.minimum(np.abs(self.mean_surprise(earlier)) / self.surprise_knots[-1], 2) * SURPRISE_KNOTS[-1]
-        log_age = np.log(np.nanmin(earlier.ages, axis=1) + self.age_knots[0])
-        return np.column_stack([np.ones(len(size)), size, log_age])
+        ages = np.minimum(np.nanmin(earlier.ages, axis=1), self.age_knots[-1]) + self.age_knots[0]
+        log_scale = np.log(scales / self.typical_scale).clip(-MAX_LOG_SCALE_GAP, MAX_LOG_SCALE_GAP)
+        return np.column_stack([np.ones(len(size)), size, np.log(ages), np.sqrt(ages), log_scale])
 
     def _fit_shares(self, earlier: EarlierSales, errors: Floats, scales: Floats) -> Floats:
         """Huber regression by reweighting, with every share from 0 to 1, near the prior and near its neighbours."""
@@ -240,13 +249,13 @@ class HistoryModel:
             shares = lsq_linear(factor.T, right_side, bounds=(0, 1)).x
         return np.asarray(shares.reshape(self.shares.shape))
 
-    def _fit_error_slopes(self, earlier: EarlierSales, ratios: Floats, all_ratios: Floats) -> Floats:
+    def _fit_error_slopes(self, earlier: EarlierSales, scales: Floats, ratios: Floats, all_ratios: Floats) -> Floats:
         """`ratios` are the resales' errors over their expected size, and `all_ratios` the blind ones of all sales."""
-        features = self._error_features(earlier)
+        features = self._error_features(earlier, scales)
         relative = np.minimum(ratios, MAX_ERROR_RATIO) / np.minimum(all_ratios, MAX_ERROR_RATIO).mean()
         slopes = self.error_slopes + solve_ridge(features, relative - features @ self.error_slopes, PRIOR_ERROR_RESALES)
         # A range rests on the tail and not on the mean, so the tail of the resales is matched to that of all sales.
-        expected = replace(self, error_slopes=slopes).error_ratio(earlier)
+        expected = replace(self, error_slopes=slopes).error_ratio(earlier, scales)
         stretch = np.quantile(ratios / expected, CHECKED_LEVEL) / np.quantile(all_ratios, CHECKED_LEVEL)
         trust = len(ratios) / (len(ratios) + PRIOR_ERROR_RESALES)
         return np.asarray(slopes * (trust * stretch + 1 - trust))

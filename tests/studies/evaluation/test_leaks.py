@@ -54,9 +54,9 @@ def test_a_relisted_home_cannot_give_its_price_away(homes):
     noise = replace(homes, prices=np.random.default_rng(0).permutation(homes.prices)).take(np.arange(600) // 2)
     relisted = replace(noise, rows=homes.rows, ids=homes.ids)
     memoriser = Candidate("gbm", "gbm", {"trees": 60, "min_leaf_size": 1})
-    halves = [Fold("careless", np.arange(0, 600, 2), np.arange(1, 600, 2))]
-    careless = evaluate_homes(relisted, [memoriser], EvaluationPlan(ranges=False, screen=False), folds=halves)
-    assert careless.metrics["log_r2"][0] > 0.7
+    first, again = relisted.take(np.arange(0, 600, 2)), relisted.take(np.arange(1, 600, 2))
+    careless = PriceModel.fit(first, "gbm", settings=memoriser.settings, screen=False, ranges=False)
+    assert np.var(careless.predict(again) - again.log_prices) < 0.3 * np.var(again.log_prices)
     assert r2(relisted, memoriser, Split("random", folds=2)) < 0
 
 
@@ -82,5 +82,4 @@ def test_in_time_a_resold_home_is_valued_as_value_would_value_it(homes):
     model = PriceModel.fit(resold.take(~tested), "gbm", settings=GBM.settings)
     assert found["value"].to_numpy() == pytest.approx(np.exp(model.appraise(resold.take(tested)).log_value), rel=1e-5)
     quick = evaluate_homes(resold, [GBM], EvaluationPlan(Split("time"), ranges=False)).predictions
-    remembered = np.abs(model.predict(resold.take(slice(600, None))) - resold.log_prices[600:]).mean()
-    assert (quick["value"] / quick["price"])[-50:].log().abs().mean() > 1.05 * remembered
+    assert quick["value"].to_numpy() == pytest.approx(found["value"].to_numpy(), rel=1e-5)

@@ -61,7 +61,7 @@ class FactInference:
             surrogate=Surrogate.fit(sales, blanks.columns, log_values),
             pool=PoolRule(size=256, sales_from_above=0.5, half_weight_rank=4),
             max_donors=5,
-            area_step=0.35,
+            area_step=0.3,
             same_building_m=5,
             deviation_a_donor=0.02,
             likeness_scale=0.05,

@@ -34,7 +34,7 @@ RECORDS = (
     Record(
         "history",
         "valuation.history:HistoryModel",
-        "surprise_knots age_knots shares error_slopes resales typical_scale scale_power max_sales recency_years "
+        "surprise_knots age_knots shares error_slopes typical_scale resales scale_power max_sales recency_years "
         "several_sales_gain same_sale_years lasting_share_of_facts max_surprise_deviations max_years_outside",
     ),
     Record("plausibility", "valuation.facts.plausibility:Plausibility", "never_negative postcodes rough_decimals"),
