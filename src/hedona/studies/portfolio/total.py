@@ -1,6 +1,7 @@
 """The range of a total of values. Errors that homes share do not cancel, however large the book."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,14 +10,12 @@ from scipy.special import ndtri
 from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
+from hedona.metrics.local_trends import LocalTrends
 from hedona.metrics.ratio_study import fences
 from hedona.studies.districts import districts_among, districts_of
 from hedona.studies.local_index.indexes import market_errors
-from hedona.valuation.market_index.index import YEAR
 from hedona.valuation.price_model import PriceModel
 
-# How far whole districts are off is measured on the last year's sales, or on this many if it has fewer.
-ENOUGH_RECENT_SALES = 500
 # The share of errors within one FSD.
 FSD_COVERAGE = 0.68
 MIN_DEVIATION = 1e-6
@@ -82,12 +81,21 @@ class SharedErrors:
         points = np.full((len(homes), 2), np.nan) if homes.position is None else homes.position
         return Holdings(values, deviations, districts, points, index_errors)
 
-    def _recent(self) -> Ints:
+    @cached_property
+    def _missed_in_districts(self) -> float:
+        """The variance of what the model misses in a whole district today: of its level, and of its own trend."""
+        of_levels = _between_districts(self._errors, self._places)
+        index = self._model.index
         days = self._model.sales.days
-        if days is None:
-            return np.arange(len(self._errors))
-        days = np.nan_to_num(days, nan=-np.inf)
-        return np.argsort(-days, kind="stable")[: max(int((days > days.max() - YEAR).sum()), ENOUGH_RECENT_SALES)]
+        districts = np.unique(self._places)
+        if index is None or not index.exists or days is None or len(districts) < 2:
+            return of_levels
+        dated = ~np.isnan(days)
+        trends = LocalTrends.fit(days[dated], self._errors[dated], self._places[dated], districts.max() + 1)
+        today = np.array([index.last_day])
+        moves = [trends.change(district, today, float(days[dated].mean())) for district in districts]
+        # Each move comes with its standard error, and what may have been missed is both.
+        return of_levels + float(np.square(moves).sum()) / (len(districts) - 1)
 
     def _level_error(self) -> float:
         """How well today's level of the market is known, against the past levels that most sales were made at."""
@@ -100,14 +108,18 @@ class SharedErrors:
         return float(market_errors(index, days[dated], log_prices, np.array([np.median(days[dated])]))[0])
 
     def _of_districts(self, holdings: Holdings) -> float:
-        """A district's homes share the chance in its sales' prices, and whatever the model has missed there."""
-        recent = self._recent()
-        missed = _between_districts(self._errors[recent], self._places[recent])
-        districts, places = np.unique(holdings.districts, return_inverse=True)
-        sizes = np.bincount(self._places)
-        sales = np.where(districts == UNKNOWN, len(self._places), sizes[np.clip(districts, 0, len(sizes) - 1)])
-        variances = missed + self._errors.var() / np.maximum(sales, 1)
-        return float(np.sqrt(np.square(np.bincount(places, holdings.values)) @ variances))
+        """A district's homes share the chance in its sales' prices, and whatever the model has missed there.
+
+        The misses cancel over the sales, so they count only as far as the book is spread otherwise than those are.
+        """
+        sales = np.bincount(self._places)
+        is_known = holdings.districts != UNKNOWN
+        amounts = np.bincount(holdings.districts[is_known], holdings.values[is_known], len(sales))
+        beyond_share = amounts - amounts.sum() * sales / sales.sum()
+        unplaced = holdings.values[~is_known].sum()
+        missed = self._missed_in_districts * (beyond_share @ beyond_share + unplaced**2)
+        chance = self._errors.var() * (np.square(amounts) @ (1 / np.maximum(sales, 1)) + unplaced**2 / sales.sum())
+        return float(np.sqrt(missed + chance))
 
     def _of_homes(self, holdings: Holdings) -> float:
         """Each home's own error. Homes on one point are taken to err as one."""
