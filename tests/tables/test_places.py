@@ -81,7 +81,7 @@ def test_an_address_gives_a_building_and_a_street_in_its_town(addressed, read):
     on_one_line = addressed.with_columns(address=line).drop("flat", "house_number", "street", "town")
     for table in (addressed, on_one_line):
         homes = read(table)
-        assert list(homes.tagged(Tag.STREET)) == ["@street"]
+        assert list(homes.tagged(Tag.STREET)) == ["@street name"]
         assert homes.tagged(Tag.BUILDING)["@building"].values[0] == "1 high street, leeds"
         assert [len(set(homes.columns[name].values)) for name in rungs(homes)] == [50, 14, 2]
         assert len(set(homes.property_ids)) == 150
@@ -91,7 +91,7 @@ def test_an_address_gives_a_building_and_a_street_in_its_town(addressed, read):
 def test_a_home_without_its_town_finds_a_street_that_only_one_has(addressed, fit, read):
     table = addressed.with_columns(town=pl.when(pl.col("street") == "Mill Road").then(pl.lit("Ely")).otherwise("town"))
     homes = read([{"street": "MILL RD."}, {"street": "High St"}], fit(table))
-    assert homes.columns["@street"].values.tolist() == ["mill road, ely", "high street"]
+    assert homes.columns["@street name"].values.tolist() == ["mill road, ely", "high street"]
 
 
 def test_houses_get_no_rung_for_their_building(addressed, read):

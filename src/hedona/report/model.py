@@ -11,6 +11,7 @@ from hedona.report.formatting import Money, label, number, percent, sales_period
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import ratio_section
 from hedona.report.sources import sources_section
+from hedona.studies.market_kind import market_kind
 from hedona.tables.schema import Role
 from hedona.valuation.intervals.missing_data import hiding
 from hedona.valuation.price_model import PriceModel
@@ -108,7 +109,8 @@ def _accuracy(model: PriceModel, money: Money) -> Section:
 def _ratios(model: PriceModel) -> Section:
     prices = model.sales.prices
     assert prices is not None
-    return ratio_section(ratio_study(prices, prices * np.exp(-model.errors), model.fitted.seed))
+    values = prices * np.exp(-model.errors)
+    return ratio_section(ratio_study(prices, values, model.fitted.seed, market=market_kind(model.sales)))
 
 
 def _modalities(model: PriceModel) -> Section:

@@ -13,6 +13,7 @@ from hedona.tables.io.writing import write_sheet
 REVIEW = "review"
 _LAST_ROW = 1_048_575
 _MONEY = r"^(?:(?:typical_)?value|low|high|(?:last_sale|comparable_\d+)_\w*price|(?:driver_\d+|other_drivers)_amount)$"
+_SHARES = ("fsd", "ltv", "ltv_high")
 _SHADES = {1: "#F8D7D2", 2: "#FCEBC8"}
 _GUIDE = (
     ("value", "The estimate, in the unit of the sales' prices."),
@@ -37,7 +38,8 @@ def _number_formats(frame: pl.DataFrame) -> dict[str, str]:
     values = frame["value"].drop_nulls()
     money = "#,##0.00" if len(values) and Money.of(values).places else "#,##0"
     formats = dict.fromkeys(frame.select(pl.col(_MONEY)).columns, money)
-    return formats | {name: "#,##0" for name in frame.columns if name.endswith("distance_m")} | {"fsd": "0.0%"}
+    formats |= {name: "#,##0" for name in frame.columns if name.endswith("distance_m")}
+    return formats | {"loan": money} | dict.fromkeys(_SHARES, "0.0%")
 
 
 def _dress(book: Any, sheet: Any, frame: pl.DataFrame) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Unpack
 import typer
 
 from hedona.cli.keywords import with_input_keywords
-from hedona.cli.options import AsJson, Level, Seed
+from hedona.cli.options import AsJson, Level, Market, Seed
 from hedona.cli.output import print_json, print_report_tables
 from hedona.core.options.keywords import FitOptions
 
@@ -29,9 +29,7 @@ def audit(
     ] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="The date that the values are for.")] = None,
     by: Annotated[list[str] | None, typer.Option(metavar="COL", help="Compare the groups of this column.")] = None,
-    market: Annotated[
-        str | None, typer.Option(metavar="KIND", help="uniform, mixed or rural: it sets the accepted COD.")
-    ] = None,
+    market: Market = None,
     years: Annotated[float, typer.Option(metavar="N", help="Use the sales within this many years of --as-of.")] = 5,
     low: Annotated[str | None, typer.Option(metavar="COL", help="The low end of each estimate's range.")] = None,
     high: Annotated[str | None, typer.Option(metavar="COL", help="Its high end.")] = None,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Unpack
 import typer
 
 from hedona.cli.keywords import with_input_keywords
-from hedona.cli.options import AsJson, Level, Seed, Settings, parse_settings
+from hedona.cli.options import AsJson, Level, Market, Seed, Settings, parse_settings
 from hedona.cli.output import print_json, print_report_tables
 from hedona.core.options.keywords import FitOptions
 
@@ -47,6 +47,7 @@ def evaluate(
     level: Level = 0.9,
     screen: Annotated[bool, typer.Option(help="Leave duplicates and faulty prices out of training.")] = True,
     screen_test: Annotated[bool, typer.Option(help="Leave them out of the test too.")] = False,
+    market: Market = None,
     seed: Seed = 0,
     as_json: AsJson = False,
     **inputs: Unpack[FitOptions],
@@ -78,6 +79,7 @@ def evaluate(
         level=level,
         screen=screen,
         screen_test=screen_test,
+        market=market,
         seed=seed,
         **inputs,
     )

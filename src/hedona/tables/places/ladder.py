@@ -14,7 +14,7 @@ from hedona.tables.places.postcodes import PostcodeFormat
 from hedona.tables.schema import Role, Schema
 
 BUILDING = "@building"
-STREET = "@street"
+STREET = "@street name"
 POSTCODE = "@postcode"
 TOWN = "@town"
 

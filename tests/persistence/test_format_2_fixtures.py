@@ -1,0 +1,19 @@
+"""Models that were saved in format 2 keep opening, and give the values that they gave."""
+
+from pathlib import Path
+
+import polars as pl
+from polars.testing import assert_frame_equal
+
+import hedona
+
+CITY = Path(__file__).parents[1] / "fixtures" / "format-2" / "city"
+# The model holds float32 arrays, whose sums differ a little between processors.
+RELATIVE_TOLERANCE = 1e-4
+
+
+def test_a_format_2_model_gives_the_values_that_it_gave():
+    values = hedona.load(CITY / "model").value(CITY / "homes.csv", comparables=1)
+    expected = pl.read_csv(CITY / "values.csv", schema_overrides=values.schema)
+    kept = ["value", "low", "high", "last_sale_price", "comparable_1_id", "comparable_1_adjusted_price"]
+    assert_frame_equal(values.select(kept), expected.select(kept), rel_tol=RELATIVE_TOLERANCE)
