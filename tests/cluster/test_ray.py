@@ -106,9 +106,9 @@ def test_workers_encode_pictures(cli, address, town, tiny, tmp_path):
     assert not values["value"].equals(valuer.value(homes[50:])["value"])
 
 
-def test_a_missing_column_is_named_and_nothing_is_written(cli, address, files, town):
-    town.sales.drop("area_m2").write_parquet(files / "short.parquet")
+def test_a_misspelt_column_is_named_and_nothing_is_written(cli, address, files, town):
+    town.sales.rename({"rooms": "roms"}).write_parquet(files / "short.parquet")
     run = cli("value", files / "model", files / "short.parquet", "-o", files / "values.csv", "--ray", address)
     assert run.code == 2
-    assert "area_m2" in run.err
+    assert "roms" in run.err
     assert not (files / "values.csv").exists()
