@@ -23,6 +23,8 @@ from hedona.text.tfidf import Vocabulary
 MAX_DENSE_LEVELS = 16
 MAX_LEVELS = 4000
 MIN_SALES_A_LEVEL = 2
+# Making a sparse matrix takes longer than multiplying so few dense rows.
+MAX_ROWS_IN_DENSE_BLOCKS = 10
 # A number gets a mark for being missing once this many sales lack it.
 MIN_SALES_TO_MARK_MISSING = 3
 # If more of the sales than this have a place name of several words to themselves, the names are read word by word.
@@ -162,10 +164,13 @@ class DesignEncoder:
         return Design(scores, codes, dense, blocks, np.hstack(summaries, dtype=np.float32), np.rint(plane))
 
     def _category_blocks(self, codes: Ints) -> dict[str, Any]:
-        """Each large category as a sparse one-hot matrix."""
+        """Each large category as a one-hot matrix, which is sparse unless the homes are few."""
         blocks = {}
         for place, (name, levels) in enumerate(self.categories.levels.items()):
             if self._is_small[place]:
+                continue
+            if len(codes) <= MAX_ROWS_IN_DENSE_BLOCKS:
+                blocks[name] = (codes[:, [place]] == np.arange(len(levels))).astype(np.float32)
                 continue
             seen = codes[:, place] != UNSEEN
             ones = np.ones(seen.sum(), np.float32)

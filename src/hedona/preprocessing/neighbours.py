@@ -1,6 +1,7 @@
 """The sales nearest to a home, and averages over them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -27,7 +28,7 @@ class Nearest:
 
     def distance_to(self, rank: int) -> Floats:
         """The distance to the `rank`-th nearest sale that is not hidden, or to the last if there are fewer."""
-        within_rank = np.isfinite(self.metres) & (self._ranks() <= rank)
+        within_rank = np.isfinite(self.metres) & (self._ranks <= rank)
         reach = np.where(within_rank, self.metres, -1).max(axis=1)
         return np.where(reach < 0, np.nan, reach)
 
@@ -38,15 +39,15 @@ class Nearest:
         """
         closeness = 1 / np.sqrt(self.metres + np.float32(softening_m))
         gathered = [quantity.astype(np.float32, copy=False)[self.rows] for quantity in quantities]
-        ranks = self._ranks()
         means = []
         for count in counts:
-            weights = closeness * (ranks <= count)
+            weights = closeness * (self._ranks <= count)
             total = weights.sum(axis=1)
             total[total == 0] = np.nan
             means += [np.vecdot(weights, values) / total for values in gathered]
         return np.column_stack(means)
 
+    @cached_property
     def _ranks(self) -> Ints:
         """Each sale's rank, from 1, among those that are not hidden."""
         return np.cumsum(np.isfinite(self.metres), axis=1, dtype=np.int8)

@@ -34,7 +34,7 @@ def text_column(values: Array) -> pl.Series:
 
 def dates_of(days: Floats) -> pl.Series:
     """A column of dates, from days since 1970."""
-    return pl.Series(values=np.floor(days).astype("datetime64[D]"))
+    return pl.Series(values=np.floor(days), nan_to_null=True).cast(pl.Int32).cast(pl.Date)
 
 
 def days_or_nan(homes: Homes) -> Floats:

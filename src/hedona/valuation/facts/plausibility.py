@@ -91,12 +91,12 @@ class Plausibility:
 
     def checked(self, homes: Homes) -> Homes:
         """The homes with a flag for each impossible entry. A negative count or size becomes unknown."""
-        for name in self.never_negative:
+        are_negative = np.array([homes.columns[name].values for name in self.never_negative], ndmin=2) < 0
+        for place in np.flatnonzero(are_negative.any(axis=1)):
+            name = self.never_negative[place]
             column = homes.columns[name]
-            is_negative = column.values < 0
-            if is_negative.any():
-                homes = homes.with_columns({name: column.holding(np.where(is_negative, np.nan, column.values))})
-                homes = homes.flagged(Flag(FlagCode.IMPOSSIBLE_ENTRY, homes.source_of(name)), is_negative)
+            homes = homes.with_columns({name: column.holding(np.where(are_negative[place], np.nan, column.values))})
+            homes = homes.flagged(Flag(FlagCode.IMPOSSIBLE_ENTRY, homes.source_of(name)), are_negative[place])
         if homes.days is not None:
             for name, built in homes.tagged(Tag.BUILT).items():
                 years = 1970 + homes.days / 365.2425
