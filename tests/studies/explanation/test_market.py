@@ -53,7 +53,7 @@ def test_sources_and_modalities_can_be_regrouped(valuer, town):
 
 def test_phases_follow_the_index(valuer, town):
     days = np.array([0.0, 1000, 2000, 3000])
-    index = MarketIndex(True, 0, 3000, days, np.array([0, 0.3, 0.33, 0]), np.zeros(4))
+    index = MarketIndex(True, 0, 3000, 1500, days, np.array([0, 0.3, 0.33, 0]), np.zeros(4))
     dates = Column(Kind.DATE, np.array([-50.0, 1500, 2500, 9000]))
     homes = valuer.read(town.sales[:4]).with_columns({"@date": dates})
     assert market_phases(index, homes).tolist() == ["rising", "stable", "falling", "falling"]
