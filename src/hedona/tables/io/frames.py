@@ -85,4 +85,5 @@ def in_kind(frame: pl.DataFrame, source: Any, keep_index: bool = True) -> Any:
         return frame
     import pandas as pd
 
-    return pd.DataFrame({column.name: column.to_numpy() for column in frame}, source.index if keep_index else None)
+    columns = {column.name: column.to_numpy(writable=True) for column in frame}
+    return pd.DataFrame(columns, source.index if keep_index else None, copy=False)
