@@ -123,3 +123,15 @@ def test_a_network_that_needs_the_picture_files_says_so(name, tmp_path, monkeypa
         archive.extractall(tmp_path)
     with pytest.raises(HedonaError, match="picture files themselves"):
         hedona.load(tmp_path).refit()
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("green-net", {}), ("rental-net", {"recipe": "compact", "variant": "T+SI"}), ("mlp", {})],
+)
+def test_a_network_that_needs_no_picture_files_repeats_its_fit(name, settings, town, tiny, tmp_path):
+    sales = town.sales[:40].drop("description")
+    pictures = {"aerial": draw_pictures(town, tmp_path, 40, kinds=("aerial",))["aerial"]}
+    first = Valuer(name, settings=settings | {"epochs": 1}).fit(sales, encoder=str(tiny / "siglip"), **pictures)
+    again = saved_and_loaded(first, tmp_path / "model").refit()
+    assert_frame_equal(again.value(sales, **pictures), first.value(sales, **pictures))

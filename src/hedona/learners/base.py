@@ -46,12 +46,14 @@ class Configurable:
         self.seed = seed
         self.settings = {**self.defaults, **(settings or {})}
 
+    @property
+    def reads_picture_files(self) -> bool:
+        """Whether a fit with these settings needs the pictures themselves, and not only what was measured from them."""
+        return False
+
 
 class Estimator(Configurable, ABC):
     """One fit to one set of sales. `FoldRefits` makes it a `Learner`."""
-
-    # Whether it needs the pictures themselves, and not only what was measured from them.
-    reads_picture_files: ClassVar[bool] = False
 
     @abstractmethod
     def fit(self, homes: Homes, log_prices: Floats) -> None: ...
@@ -106,11 +108,6 @@ class Learner(ABC):
     def describe(self) -> dict[str, str]:
         """The pretrained models that it uses, as name@revision by their part in it, for reports."""
         return {}
-
-    @property
-    def reads_picture_files(self) -> bool:
-        """Whether it needs the pictures themselves, and not only what was measured from them."""
-        return False
 
     def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats | None:
         """The expected gap in log price between each home and each of its candidate sales, if the learner knows."""

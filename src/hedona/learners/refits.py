@@ -64,7 +64,3 @@ class FoldRefits(Learner):
 
     def describe(self) -> dict[str, str]:
         return self.whole.describe()
-
-    @property
-    def reads_picture_files(self) -> bool:
-        return self.whole.reads_picture_files

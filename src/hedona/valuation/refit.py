@@ -1,7 +1,7 @@
 """Fitting today's learner on a model's own sales, and on any new ones."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from hedona.tables.parsing.cells import count_texts
 from hedona.tables.roles.matching import match_columns
 from hedona.tables.schema import Role, Schema
 from hedona.valuation.engine import Engine
+from hedona.valuation.point_model import PointModel
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import days_or_nan, number_column, text_column
 
@@ -31,7 +32,12 @@ def refit(
     """A new fit with the model's roles, seed, settings and screening choices. `keep` adds to the sales it kept."""
     fitted = engine.model.fitted
     pipeline = engine.pipeline
-    _check_pictures(engine.model)
+    settings = _current_settings(fitted.name, fitted.settings)
+    if lacks_picture_files(engine.model, settings):
+        raise HedonaError(
+            f"'{fitted.name}' learns from the picture files themselves, and a saved model does not hold them. "
+            "Fit a new model on all the sales, with their pictures."
+        )
 
     sales = fitted.sales.followed_by(fitted.excluded)
     sales = sales.take(np.argsort(sales.rows, kind="stable"))
@@ -45,20 +51,19 @@ def refit(
         sales,
         fitted.name,
         seed=fitted.seed,
-        settings=_current_settings(fitted.name, fitted.settings),
+        settings=settings,
         screen=fitted.screen if screen is None else screen,
         keep=list(dict.fromkeys([*fitted.keep, *keep])),
     )
     return Engine(pipeline.dated_by(model.sales), model)
 
 
-def _check_pictures(model: PriceModel) -> None:
+def lacks_picture_files(model: PointModel, settings: Mapping[str, Any]) -> bool:
+    """Whether another fit with these settings would need picture files, which a saved model does not keep."""
     pictures = model.sales.of_kind(Kind.PICTURES)
-    if pictures and model.learner.reads_picture_files and model.sales.lacking(pictures).all():
-        raise HedonaError(
-            f"'{model.fitted.name}' learns from the picture files themselves, and a saved model does not hold them. "
-            "Fit a new model on all the sales, with their pictures."
-        )
+    if not pictures or not model.sales.lacking(pictures).all():
+        return False
+    return learner_class(model.fitted.name)(model.fitted.seed, settings).reads_picture_files
 
 
 def _current_settings(learner: str, settings: dict[str, Any]) -> dict[str, Any]:

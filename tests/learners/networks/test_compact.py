@@ -74,3 +74,9 @@ def test_a_price_per_square_metre_is_not_divided_by_the_area_again(market):
         network = learner_class("green-net")(0, {"epochs": 1, "modalities": "spatial"})
         network.fit(sales, sales.log_prices)
         assert network.target.area == area
+
+
+def test_a_named_part_without_its_embeddings_is_refused(market):
+    """Picture files alone, as SRED has them, would otherwise give the table's network under the name T+SI."""
+    with pytest.raises(HedonaError, match="T\\+SI needs"):
+        learner_class("rental-net")(0, {"recipe": "compact", "variant": "T+SI"}).fit_layout(market.few)

@@ -65,6 +65,10 @@ class Mlp(NetworkEstimator[ConcatenationLayout]):
     sees_pictures: ClassVar[bool] = False
     reads_text: ClassVar[bool] = False
 
+    @property
+    def reads_picture_files(self) -> bool:
+        return self.sees_pictures
+
     def fit_layout(self, sales: Homes) -> ConcatenationLayout:
         pictures = {}
         if self.sees_pictures:

@@ -113,7 +113,6 @@ class NetworkEstimator(Estimator, Generic[LayoutT]):
         "batch_size": [32, 64, 128],
         "l2": (1e-6, 1e-3),
     }
-    reads_picture_files = True
     fold_count = 3
     probe_count = 4000
 

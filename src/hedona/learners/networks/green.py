@@ -16,6 +16,7 @@ from hedona.learners.networks.encoders import Bert, Vit
 from hedona.learners.networks.estimator import Network, NetworkEstimator
 from hedona.learners.networks.frozen import FrozenBranch
 from hedona.learners.networks.green_layout import (
+    MODALITIES,
     BertLayout,
     GreenLayout,
     ImageLayout,
@@ -26,10 +27,11 @@ from hedona.learners.networks.green_layout import (
 )
 from hedona.learners.networks.hardware import on_device
 from hedona.learners.networks.image_inputs import PictureInput, all_pictures
-from hedona.learners.networks.settings import RECIPES, TRAINING, with_recipe
+from hedona.learners.networks.settings import PAPER, RECIPES, TRAINING, with_recipe
 from hedona.learners.networks.spatial_graph import SpatialGraph
 from hedona.learners.networks.table_inputs import table_feed
 from hedona.learners.networks.training import Examples, Feed, infer
+from hedona.learners.settings import names_in
 
 POOLING_DROPOUT = 0.2
 RADII_M = [300.0, 500.0, 800.0, 1000.0, 1500.0]
@@ -284,6 +286,10 @@ class GreenNet(NetworkEstimator[GreenLayout]):
     def __init__(self, seed: int = 0, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(seed, settings)
         self.settings = with_recipe(self.defaults, settings or {})
+
+    @property
+    def reads_picture_files(self) -> bool:
+        return self.settings["recipe"] == PAPER and "image" in names_in(self.settings, "modalities", MODALITIES)
 
     def fit_layout(self, sales: Homes) -> GreenLayout:
         return GreenLayout.fit(sales, self.settings)

@@ -32,6 +32,7 @@ from hedona.learners.networks.training import Examples, Feed, rows_of
 from hedona.learners.settings import names_in
 from hedona.pictures.matching import SUFFIXES
 from hedona.pictures.montage import MONTAGE_ROOMS
+from hedona.preprocessing.design_matrix import PICTURE_MODALITIES
 
 # Figure 6
 TABLE_WIDTHS = (256, 128, 128, 64)
@@ -61,15 +62,16 @@ COMPACT_PARTS = ("T", "OPI", "SI", "STREET", "TEXT")
 _SINGLE_ROOMS = ("ONE", *MONTAGE_ROOMS)
 
 
-def available_parts(homes: Homes, unrelated: str = "") -> list[str]:
-    """The parts whose input these homes have."""
-    has_input = {
-        "table": True,
+def available_parts(homes: Homes, recipe: str, unrelated: str = "") -> list[str]:
+    """The recipe's parts whose input these homes have: embeddings for the compact one, and files for the paper's."""
+    has_input = {"table": True, "unrelated": bool(unrelated), "text": bool(text_columns(homes))}
+    if recipe == COMPACT:
+        has_input |= {kind: image_inputs.has(homes, f"@{kind}_embedding") for kind in PICTURE_MODALITIES}
+        return [part for part in COMPACT_PARTS if has_input[PARTS[part]]]
+    has_input |= {
         "photos": image_inputs.has(homes, image_inputs.ROOMS) or image_inputs.has(homes, image_inputs.READY_MONTAGE),
-        "unrelated": bool(unrelated),
         "aerial": image_inputs.has(homes, "@aerial"),
         "street": image_inputs.has(homes, "@street"),
-        "text": bool(text_columns(homes)),
     }
     return [part for part, needed in PARTS.items() if has_input[needed]]
 
@@ -207,6 +209,14 @@ class RentalNet(NetworkEstimator[RentalLayout]):
         super().__init__(seed, settings)
         self.settings = with_recipe(self.defaults, settings or {})
 
+    @property
+    def reads_picture_files(self) -> bool:
+        if self.settings["recipe"] == COMPACT:
+            return False
+        if self.settings["variant"] == "auto":
+            return True
+        return any(PARTS[part] in PICTURE_MODALITIES for part in self._named_parts())
+
     def included(self, sales: Homes) -> Bools:
         included = super().included(sales)
         if self.settings["inclusion_rules"]:
@@ -216,13 +226,20 @@ class RentalNet(NetworkEstimator[RentalLayout]):
                 included &= passes
         return included
 
-    def _parts(self, sales: Homes) -> list[str]:
-        available = available_parts(sales, self.settings["unrelated"])
-        if self.settings["variant"] == "auto":
-            return [part for part in COMPACT_PARTS if part in available]
+    def _named_parts(self) -> list[str]:
         parts = names_in(self.settings, "variant", tuple(PARTS), "+")
         if "T" not in parts:
             raise HedonaError("Every variant has the table. Name one such as T or T+OPI+SI.")
+        papers_own = [part for part in parts if part not in COMPACT_PARTS]
+        if papers_own and self.settings["recipe"] == COMPACT:
+            raise HedonaError(f"The compact recipe has no {papers_own[0]}. Leave it out, or set recipe={PAPER}.")
+        return parts
+
+    def _parts(self, sales: Homes) -> list[str]:
+        available = available_parts(sales, self.settings["recipe"], self.settings["unrelated"])
+        if self.settings["variant"] == "auto":
+            return [part for part in COMPACT_PARTS if part in available]
+        parts = self._named_parts()
         lacking = [PARTS[part] for part in parts if part not in available]
         if lacking:
             needs = [_INPUT_WORDINGS.get(needed) or spell(needed) for needed in dict.fromkeys(lacking)]
@@ -234,12 +251,9 @@ class RentalNet(NetworkEstimator[RentalLayout]):
         return CnnLayout.create(side, CNN_HIDDEN_WIDTH, CNN_WIDTH)
 
     def _compact_layout(self, sales: Homes) -> RentalLayout:
-        parts = COMPACT_PARTS if self.settings["variant"] == "auto" else self._parts(sales)
+        modalities = [PARTS[part] for part in self._parts(sales) if part != "T"]
         frozen = {}
-        for part in parts[1:]:
-            if part not in COMPACT_PARTS:
-                raise HedonaError(f"The compact recipe has no {part}. Leave it out, or set recipe={PAPER}.")
-            modality = PARTS[part]
+        for modality in modalities:
             layout = FrozenLayout.fit(only(sales, sales.of_modality(modality)), self.settings["noise"])
             if layout:
                 frozen[modality] = layout

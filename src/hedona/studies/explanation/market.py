@@ -23,6 +23,7 @@ from hedona.studies.result import StudyResult, csv_files
 from hedona.studies.tiers import TIERS, tiers_without_green
 from hedona.valuation.point_model import PointModel
 from hedona.valuation.price_model import PriceModel
+from hedona.valuation.refit import lacks_picture_files
 from hedona.valuation.results import dates_of, money, unvalued
 from hedona.valuation.shapley.drivers import Drivers, explain_homes, with_history
 from hedona.valuation.valuer import AsOf, Valuer
@@ -82,8 +83,7 @@ def _long_table(drivers: Drivers, homes: Homes, columns: list[list[Column]]) -> 
 
 def _refit(model: PointModel, seeds: int) -> list[PointModel]:
     fitted = model.fitted
-    pictures = model.sales.of_kind(Kind.PICTURES).values()
-    if seeds > 1 and _is_network(model) and any(column.missing.all() for column in pictures):
+    if seeds > 1 and lacks_picture_files(model, fitted.settings):
         raise HedonaError(
             f"A saved network keeps none of its sales' pictures, so it cannot be refitted. Use {spell('seeds', 1)}."
         )

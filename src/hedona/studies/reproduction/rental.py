@@ -10,7 +10,6 @@ from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import FitOptions, PathLike, Table
 from hedona.core.spelling import spell
-from hedona.learners.networks.settings import COMPACT
 from hedona.metrics.splits import Split
 from hedona.pictures.montage import MONTAGE_ROOMS
 from hedona.studies.evaluation import Candidate
@@ -47,11 +46,9 @@ class RentalReproduction(Reproduction):
 
 def _networks(models: Models, sample: Sample, unrelated: str) -> tuple[list[Candidate], str]:
     """The variants that the sales allow, and the name of the fullest of the paper's."""
-    from hedona.learners.networks.rental import COMPACT_PARTS, available_parts, unrelated_pictures
+    from hedona.learners.networks.rental import available_parts, unrelated_pictures
 
-    parts = set(available_parts(sample.homes, unrelated))
-    if models.row("rental-net").settings["recipe"] == COMPACT:
-        parts &= set(COMPACT_PARTS)
+    parts = set(available_parts(sample.homes, models.row("rental-net").settings["recipe"], unrelated))
     fullest = "+".join(part for part in ("T", "OPI", "SI") if part in parts)
     rows = []
     for variant in (*PAPERS_VARIANTS, f"{fullest}+TEXT", "T+ONE", "T+ROOMS"):
