@@ -11,7 +11,7 @@ from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Column, Kind, Tag
 from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.cells import Cells, filled, map_cells
-from hedona.tables.parsing.compounds import ONLY_NUMBER, read_part, split_cell
+from hedona.tables.parsing.compounds import ONLY_NUMBER, has_no_part, read_part, split_cell
 from hedona.tables.parsing.dates import read_days
 from hedona.tables.parsing.grades import GradeScale, is_ungraded
 from hedona.tables.parsing.numbers import ILLEGIBLE, WRONG_UNIT, NumberFormat
@@ -60,14 +60,16 @@ def _levels(field: Field, cells: Cells, text_of: Callable[[Any], str | None], de
     return map_cells(cells, rule)
 
 
-def _wording(cell: Any) -> str | None:
+def _wording(cell: Any, field: Field) -> str | None:
+    """A plain number leaves the wording unknown, unless the sales have plain numbers too."""
     text = filled(cell)
-    return text and split_cell(text).wording
+    wording = text and split_cell(text).wording
+    return None if wording == ONLY_NUMBER and wording not in field.levels else wording
 
 
-def _compound(field: Field, cells: Cells) -> dict[str, Column]:
+def _compound(field: Field, cells: Cells, flags: Flags) -> dict[str, Column]:
     def numbers(part: str) -> Column:
-        values = map_cells(cells, lambda cell: read_part(filled(cell), part), float)
+        values = map_cells(cells, lambda cell: read_part(filled(cell), part, field.parts), float)
         if part in CURRENCY_SPELT:  # a quoted price of 0 is an unknown one
             values[values == 0] = np.nan
         return Column(Kind.NUMBER, values, source=field.header)
@@ -77,8 +79,11 @@ def _compound(field: Field, cells: Cells) -> dict[str, Column]:
         name = field.header if part == ONLY_NUMBER else f"{field.header} ({part})"
         columns[name] = numbers(part)
     if field.levels:
-        wordings = _levels(field, cells, _wording)
+        wordings = _levels(field, cells, lambda cell: _wording(cell, field))
         columns[f"{field.header} (wording)"] = Column(Kind.CATEGORY, wordings, source=field.header)
+    else:
+        is_illegible = map_cells(cells, lambda cell: has_no_part(filled(cell), field.parts), bool)
+        flags[Flag(FlagCode.UNREADABLE, field.header)] = is_illegible
     return columns
 
 
@@ -113,7 +118,7 @@ def read_attribute(
 ) -> dict[str, Column]:
     """The columns that one attribute yields. A home that is not `sold` gets the deal of an ordinary sale."""
     if field.role is Role.COMPOUND:
-        return _compound(field, cells)
+        return _compound(field, cells, flags)
     if field.scheme:
         return {field.header: _certificate(field.scheme, cells, field.header, flags)}
     if field.scale:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -50,12 +50,18 @@ def split_cell(text: str) -> Compound:
     return Compound(numbers, _PLURAL.sub("", _NUMBER.sub("#", plain)))
 
 
-def read_part(text: str | None, part: str) -> float:
-    """The number with the label `part`, or NaN."""
-    numbers = split_cell(text).numbers if text else {}
-    if part == ONLY_NUMBER:
+def read_part(text: str | None, part: str, parts: Sequence[str]) -> float:
+    """The number with the label `part`, or NaN. A plain number is the first of its column's `parts`."""
+    numbers, wording = split_cell(text or "")
+    is_plain = wording == ONLY_NUMBER and numbers.keys().isdisjoint(parts)
+    if part == ONLY_NUMBER or (is_plain and part in parts[:1]):
         return next(iter(numbers.values()), math.nan)
     return numbers.get(part, math.nan)
+
+
+def has_no_part(text: str | None, parts: Sequence[str]) -> bool:
+    """Whether a cell is filled, and yet gives none of its column's numbers."""
+    return text is not None and all(math.isnan(read_part(text, part, parts)) for part in parts)
 
 
 def infer_parts(counts: Mapping[str, int]) -> tuple[str, ...]:
