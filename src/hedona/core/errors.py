@@ -17,6 +17,17 @@ class HedonaError(Exception):
     """
 
 
+class OptionNeededError(HedonaError):
+    """A mistake that an option puts right. `without_options` is for someone who can only change the file."""
+
+    def __init__(self, cause: str, advice: str, advice_without_options: str) -> None:
+        super().__init__(cause, advice, advice_without_options)
+        self.without_options = f"{cause} {advice_without_options}"
+
+    def __str__(self) -> str:
+        return " ".join(self.args[:2])
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Name the install command if any of an extra's modules is absent, without importing them."""
     if any(find_spec(module) is None for module in modules):

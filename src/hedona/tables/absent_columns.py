@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Bools
-from hedona.core.errors import HedonaError
+from hedona.core.errors import HedonaError, OptionNeededError
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.spelling import spell
 from hedona.tables.roles.headers import header_key
@@ -52,9 +52,10 @@ def refuse_mismatch(schema: Schema, spare: Sequence[str], matches: Mapping[str, 
     lookalikes = {header: lookalike(header, spare) for header in missing}
     named = [f"'{header}' (is it '{other}'?)" for header, other in lookalikes.items() if other]
     if named:
-        raise HedonaError(
-            f"The table lacks {'a column' if len(named) == 1 else 'columns'} that the model uses: {', '.join(named)}. "
-            f"Rename yours, or pass {spell('ignore', 'COL')} to treat one as unknown."
+        raise OptionNeededError(
+            f"The table lacks {'a column' if len(named) == 1 else 'columns'} that the model uses: {', '.join(named)}.",
+            f"Rename yours, or pass {spell('ignore', 'COL')} to treat one as unknown.",
+            "If yours is the same thing, give it the model's name. If it is not, remove it.",
         )
 
 

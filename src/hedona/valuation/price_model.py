@@ -166,6 +166,10 @@ class PriceModel(PointModel):
     def facts(self) -> list[str]:
         return self.calibrated.inference.blanks.columns
 
+    def gains(self, untold: Bools) -> dict[str, float]:
+        """For each of the `facts` that a home was not told, the variance in log value that knowing it would remove."""
+        return self._completer.gains(untold)
+
     def from_own_fold(self, sale: Ints) -> Floats:
         corrections = self.calibrated.fold_corrections
         if corrections is None:

@@ -76,15 +76,22 @@ def _max_bytes(rows: int | None) -> int:
     return limits.MAX_FILE_BYTES if rows else limits.MAX_WHOLE_BYTES
 
 
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def is_workbook(path: Path) -> bool:
+    return _first_bytes(path) in _WORKBOOK_STARTS
+
+
 def _read_file(path: Path, inputs: TableInputs, rows: int | None) -> Iterator[pl.DataFrame]:
     if not path.is_file():
         raise HedonaError(f"{path} is a folder, not a table." if path.is_dir() else f"There is no file {path}.")
     limits.check_size(path.stat().st_size, _max_bytes(rows))
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start == _PARQUET_START:
+    if _first_bytes(path) == _PARQUET_START:
         parts = _read_parquet(path, rows)
-    elif start in _WORKBOOK_STARTS:
+    elif is_workbook(path):
         parts = iter([read_workbook(path, inputs)])
     else:
         parts = _parse_text(read_text(path, inputs.encoding, in_blocks=rows is not None), inputs)

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from hedona.core.errors import HedonaError
+from hedona.core.errors import HedonaError, OptionNeededError
 from hedona.core.spelling import spell
 from hedona.tables.io import limits
 
@@ -97,14 +97,14 @@ def _detect_encoding(path: Path) -> str:
     )
     best = guesses[0]
     if best["encoding"] is None:
-        raise HedonaError(f"The file is not text in a usual encoding. {_advice()}")
+        raise _undecodable("The file is not text in a usual encoding.")
     close = [guess for guess in guesses if guess["confidence"] * _MIN_LEAD >= best["confidence"]]
     western = [guess for guess in close if guess["language"] in _WESTERN_LANGUAGES and _is_western(guess["encoding"])]
     likely = [str(guess["encoding"]) for guess in western or close]
     if best["language"] == _MISTAKEN_LANGUAGE and not western:
         likely = list(dict.fromkeys([*likely, "Windows-1250"]))
     if len({lines.decode(encoding, "replace") for encoding in likely}) > 1:
-        raise HedonaError(f"The file's text could be in {' or '.join(likely)}. {_advice(likely[0])}")
+        raise _undecodable(f"The file's text could be in {' or '.join(likely)}.", likely[0])
     if not _is_utf8(likely[0]):
         logger.warning("%s is read as %s. If its letters look wrong, pass %s.", path.name, likely[0], spell("encoding"))
     return likely[0]
@@ -123,8 +123,9 @@ def _is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def _advice(example: str = "cp1250") -> str:
-    return f"Save it as UTF-8, or name its encoding, as in {spell('encoding', example)}."
+def _undecodable(cause: str, example: str = "cp1250") -> HedonaError:
+    advice = f"Save it as UTF-8, or name its encoding, as in {spell('encoding', example)}."
+    return OptionNeededError(cause, advice, "Save it as an Excel workbook, or as CSV in UTF-8.")
 
 
 def _decoded(path: Path, encoding: str) -> Iterator[str]:
@@ -135,7 +136,7 @@ def _decoded(path: Path, encoding: str) -> Iterator[str]:
     try:
         yield from codecs.iterdecode(_chunks(path), "utf-8-sig" if _is_utf8(encoding) else encoding)
     except UnicodeError as error:
-        raise HedonaError(f"The file is not text in {encoding} throughout. {_advice()}") from error
+        raise _undecodable(f"The file is not text in {encoding} throughout.") from error
 
 
 def _blocks(texts: Iterator[str], in_blocks: bool) -> Iterator[str]:

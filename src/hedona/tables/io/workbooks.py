@@ -5,6 +5,7 @@ import re
 import zipfile
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -14,6 +15,9 @@ from hedona.core.spelling import spell
 from hedona.tables.io.layout import HEAD_ROWS, find_layout
 from hedona.tables.io.limits import MAX_SHEET_CELLS, MAX_WHOLE_BYTES, check_size, check_unpacked, check_width
 from hedona.tables.io.tidying import tidy
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelSheet
 
 logger = logging.getLogger(__name__)
 
@@ -62,6 +66,23 @@ def _report_errors(path: Path) -> None:
         logger.warning("%s has errors such as #DIV/0! in %s of its cells. They count as unknown.", path.name, count)
 
 
+def _prominence(sheet: "ExcelSheet") -> tuple[bool, int]:
+    return sheet.visible == "visible", sheet.height * sheet.width
+
+
+def stored_as_text(path: Path) -> list[set[str]]:
+    """For each column that `read_workbook` gives, the cells that are text in the sheet, and not numbers or dates."""
+    import fastexcel
+
+    book = fastexcel.read_excel(path.read_bytes())
+    sheet = max((book.load_sheet(name, header_row=None, dtypes="string") for name in book.sheet_names), key=_prominence)
+    # The library makes a truth value of any number, and a date of any date, but neither of a text.
+    truths = book.load_sheet(sheet.name, header_row=None, dtypes="boolean").to_polars()
+    dates = book.load_sheet(sheet.name, header_row=None, dtypes="datetime").to_polars()
+    columns = zip(sheet.to_polars(), truths, dates, strict=True)
+    return [set(texts.filter(truth.is_null() & date.is_null()).drop_nulls()) for texts, truth, date in columns]
+
+
 def read_workbook(path: Path, inputs: TableInputs) -> pl.DataFrame:
     """The sheet that the user named, or else the visible one with the most cells."""
     import fastexcel
@@ -75,7 +96,7 @@ def read_workbook(path: Path, inputs: TableInputs) -> pl.DataFrame:
             raise HedonaError(f"There is no sheet '{inputs.sheet}'. The sheets are: {', '.join(book.sheet_names)}.")
         names = book.sheet_names if inputs.sheet is None else [inputs.sheet]
         sheets = [book.load_sheet(name, header_row=None, dtypes="string") for name in names]
-        sheet = max(sheets, key=lambda sheet: (sheet.visible == "visible", sheet.height * sheet.width))
+        sheet = max(sheets, key=_prominence)
         check_width(sheet.width)
         grid = sheet.to_polars()
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:

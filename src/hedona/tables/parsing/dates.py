@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Floats
-from hedona.core.errors import HedonaError
+from hedona.core.errors import HedonaError, OptionNeededError
 from hedona.core.spelling import spell
 from hedona.tables.parsing.cells import Cells, filled, map_cells
 from hedona.tables.parsing.numbers import ILLEGIBLE
@@ -205,9 +205,10 @@ def settle_order(header: str, cells: Iterable[Any], usual: str = "") -> str:
         for place_of_day, order in enumerate(("dmy", "mdy")):
             if all(int(re.findall(r"\d+", cell)[place_of_day]) == 1 for cell in ambiguous):
                 return order
-    raise HedonaError(
-        f"Column '{header}' has dates such as {doubtful[0]}, and none shows whether the day or the month comes first. "
-        f"Pass {spell('date_order', 'dmy')} or {spell('date_order', 'mdy')}."
+    raise OptionNeededError(
+        f"Column '{header}' has dates such as {doubtful[0]}, and none shows whether the day or the month comes first.",
+        f"Pass {spell('date_order', 'dmy')} or {spell('date_order', 'mdy')}.",
+        "Write them as year-month-day, such as 2024-03-31.",
     )
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from hedona.core.arrays import Bools, Floats
 from hedona.core.coordinates import centre_of, distance_m
-from hedona.core.errors import HedonaError
+from hedona.core.errors import OptionNeededError
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.spelling import spell
 from hedona.tables.parsing.cells import Cells, filled, map_cells
@@ -95,10 +95,11 @@ def refuse_projected(position: Floats, headers: Sequence[str]) -> None:
     large = known & (sizes > _MAX_DEGREES)
     if large.sum() > known.sum() / 2:
         named = " and ".join(f"'{header}'" for header in headers)
-        raise HedonaError(
-            f"The coordinates in {named} are not degrees (row {large.argmax() + 1} is the first). If they are "
-            f"projected, name their system, such as {spell('crs', 'EPSG:2056')}. "
-            f"To do without them, pass {spell('ignore')} for each."
+        raise OptionNeededError(
+            f"The coordinates in {named} are not degrees (row {large.argmax() + 1} is the first).",
+            f"If they are projected, name their system, such as {spell('crs', 'EPSG:2056')}. "
+            f"To do without them, pass {spell('ignore')} for each.",
+            "Give latitudes and longitudes, or leave them out.",
         )
 
 
