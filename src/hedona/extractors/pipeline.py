@@ -26,6 +26,7 @@ from hedona.tables.homes import to_homes
 from hedona.tables.io.reading import read_batches, read_table
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.schema import Schema
+from hedona.tables.written import SavedCells
 
 logger = logging.getLogger(__name__)
 
@@ -134,7 +135,7 @@ class InputPipeline:
     """The one path from a table to `Homes`: coordinates, typed columns, the valuation date, then the extractors.
 
     `crs` is the system of the sales' projected coordinates. `latest_day` is the date of a home that has none.
-    `layout` says how records with prices become sales.
+    `layout` says how records with prices become sales, and `written` has the sales' cells for reports.
     """
 
     schema: Schema
@@ -142,6 +143,7 @@ class InputPipeline:
     latest_day: float | None
     extractors: dict[str, Extractor]
     layout: RecordLayout = field(default_factory=RecordLayout)
+    written: SavedCells = field(default_factory=SavedCells)
 
     @classmethod
     def fit(cls, source: Any, inputs: Inputs, priced: bool = True) -> tuple[Self, Homes]:
@@ -165,7 +167,9 @@ class InputPipeline:
         opened = replace(opened, table=in_degrees(opened.table, inputs, source))
         if priced:
             register = read_register(opened, inputs, source)
-            pipeline = cls(register.schema, inputs.crs, None, {}, register.layout)
+            headers = {header: header for header in opened.table.columns}
+            written = SavedCells.of_table(opened.table, opened.rows, register.schema, headers)
+            pipeline = cls(register.schema, inputs.crs, None, {}, register.layout, written)
             return pipeline, _with_empty_rows_flagged(register.records)
         schema = infer_schema(opened.table, inputs, priced=False)
         homes = to_homes(opened.table, schema, inputs, priced=False, source=source)

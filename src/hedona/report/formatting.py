@@ -1,56 +1,33 @@
 """Figures, names and flags as a client reads them."""
 
 import math
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Self
 
 import numpy as np
 
+from hedona.core.arrays import Floats
 from hedona.core.flags import Flag
-from hedona.core.homes import DATE, Column, Homes, Kind
+from hedona.core.homes import DATE, Column, Homes, Kind, Tag
+from hedona.report.labels import label as label
 
 BLANK = "–"
 NOT_GIVEN = "not given"
 MINUS = "−"
-_NAMES = {
-    "gvi": "Green View Index",
-    "aerial": "Aerial picture",
-    "street": "Street pictures",
-    "time": "Date",
-    "park_m": "Distance to a park",
-    "school_m": "Distance to a school",
-    "subway_m": "Distance to the subway",
-    "rail_m": "Distance to a station",
-    "stop_m": "Distance to a stop",
-    "poi_per_km2": "Amenities per km²",
-    "road_km_per_km2": "Road density",
-    "green_energy": "Listing claims energy savings",
-    "green_water": "Listing claims water savings",
-    "green_materials": "Listing claims green materials",
-    "green_label": "Listing claims a green label",
-}
-_ACRONYMS = ("id", "ber", "epc", "epi", "dpe", "ndvi", "leed", "gvi", "lst")
-_WORDS = {"m2": "m²", "yr": "year", "lat": "latitude", "lon": "longitude", "lng": "longitude"}
-_WORDS |= {word: word.upper() for word in _ACRONYMS}
-_AROUND = re.compile(r"(ndvi|lst_c)_(\d+)m")
+# A valuer states a value to three figures, such as 487,000 or 1,240,000.
+VALUE_DIGITS = 3
+# Below this, the prices of a market are given with cents.
+MIN_PRICE_WITHOUT_CENTS = 20
+MAX_ENTRY_DIGITS = 6
+# The days that a date is given where its cell names only a month or a year.
+_MIDDLE_OF_MONTH = 15
+_MIDDLE_OF_YEAR = (7, 1)
 
 
 def is_known(value: Any) -> bool:
     return value is not None and not (isinstance(value, float | np.floating) and not math.isfinite(value))
-
-
-def label(name: str) -> str:
-    """A header as words: `year_built` becomes Year built."""
-    if name in _NAMES:
-        return _NAMES[name]
-    if around := _AROUND.fullmatch(name):
-        return f"{'NDVI' if around[1] == 'ndvi' else 'Heat'} within {around[2]}\u00a0m"
-    spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda capital: " " + capital[0].lower(), name.replace("_", " "))
-    words = " ".join(_WORDS.get(word, word) for word in spaced.split())
-    return words[:1].upper() + re.sub(r"(?<!per) m²$", " (m²)", words[1:])
 
 
 def number(value: Any, places: int | None = None, signed: bool = False) -> str:
@@ -72,18 +49,49 @@ def distance(metres: Any) -> str:
     return f"{metres:,.0f} m" if metres < 995 else f"{metres / 1000:,.1f} km"
 
 
+def _as_date(when: date | float) -> date:
+    return when if isinstance(when, date) else date(1970, 1, 1) + timedelta(math.floor(when))
+
+
 def day(when: date | float | None) -> str:
     """From a date, or from days since 1970."""
     if when is None or not is_known(when):
         return BLANK
-    shown = when if isinstance(when, date) else date(1970, 1, 1) + timedelta(math.floor(when))
+    shown = _as_date(when)
     return f"{shown.day} {shown:%b %Y}"
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Dates as exactly as a market records them. `precision` is day, month or year."""
+
+    precision: str = "day"
+
+    @classmethod
+    def of(cls, days: Floats | None) -> Self:
+        dates = [] if days is None else [_as_date(when) for when in np.unique(days[~np.isnan(days)]).tolist()]
+        if not dates:
+            return cls()
+        if all((when.month, when.day) == _MIDDLE_OF_YEAR for when in dates):
+            return cls("year")
+        is_monthly = all(when.day == _MIDDLE_OF_MONTH or (when.month, when.day) == _MIDDLE_OF_YEAR for when in dates)
+        return cls("month" if is_monthly else "day")
+
+    def __call__(self, when: date | float | None) -> str:
+        """A date that the user did give to the day, such as that of a valuation, keeps its day."""
+        if when is None or not is_known(when) or self.precision == "day":
+            return day(when)
+        shown = _as_date(when)
+        if self.precision == "year" and (shown.month, shown.day) == _MIDDLE_OF_YEAR:
+            return str(shown.year)
+        return f"{shown:%b %Y}" if shown.day == _MIDDLE_OF_MONTH else day(shown)
 
 
 def sales_period(sales: Homes) -> str:
     if sales.days is None or np.isnan(sales.days).all():
         return ""
-    return f"{day(float(np.nanmin(sales.days)))} to {day(float(np.nanmax(sales.days)))}"
+    calendar = Calendar.of(sales.days)
+    return f"{calendar(float(np.nanmin(sales.days)))} to {calendar(float(np.nanmax(sales.days)))}"
 
 
 def unit_of(column: Column) -> str:
@@ -91,16 +99,20 @@ def unit_of(column: Column) -> str:
     return column.unit.replace("kwh", "kWh").replace("m2", "m²").replace("NDVI", "")
 
 
-def entry(column: Column, value: Any) -> str:
-    """One home's value in a column of numbers or categories."""
+def entry(column: Column, value: Any, *, exact: bool = False) -> str:
+    """One home's value in a column of numbers or categories. An `exact` number keeps the decimals that it has."""
     if not is_known(value):
         return NOT_GIVEN
     if column.kind is not Kind.NUMBER:
         return str(value)
     if column.levels:
         return column.levels[round(float(value))]
-    # A year takes no separator.
-    text = f"{value:.0f}" if 1000 <= abs(value) < 2200 and column.unit in ("", "年") else number(value)
+    if Tag.BUILT in column.tags or (1800 <= value < 2100 and value % 1 == 0 and column.unit in ("", "年")):
+        text = f"{value:.0f}"  # a year takes no separator
+    elif exact and 0 < abs(value) < 10 ** (MAX_ENTRY_DIGITS - 1):
+        text = f"{value:,.{MAX_ENTRY_DIGITS}g}".replace("-", MINUS)
+    else:
+        text = number(value)
     return f"{text}\u00a0{unit_of(column)}".rstrip()
 
 
@@ -125,9 +137,9 @@ def source_label(source: str, homes: Homes) -> str:
     return "Date" if homes.days is not None and source == homes.source_of(DATE) else label(source)
 
 
-def flag_sentences(flags: Iterable[Flag]) -> list[str]:
+def flag_sentences(flags: Iterable[Flag], name: Callable[[str], str] = label) -> list[str]:
     """A home's flags as sentences. Two flags that say the same are said once."""
-    return list(dict.fromkeys(flag.sentence(label) for flag in flags))
+    return list(dict.fromkeys(flag.sentence(name) for flag in flags))
 
 
 @dataclass(frozen=True)
@@ -139,11 +151,17 @@ class Money:
 
     @classmethod
     def of(cls, prices: Any, unit: str = "") -> Self:
-        return cls(unit.replace("yuan", "¥"), max(2 - math.floor(math.log10(np.nanmedian(prices))), 0))
+        median = float(np.nanmedian(prices))
+        places = 0 if median >= MIN_PRICE_WITHOUT_CENTS else max(2 - math.floor(math.log10(median)), 2)
+        return cls(unit.replace("yuan", "¥"), places)
 
     def __call__(self, amount: Any, signed: bool = False) -> str:
         text = number(amount, self.places, signed)
         return self._with_unit(text) if is_known(amount) else text
+
+    def rounded(self, amount: Any) -> str:
+        """An estimate or the end of a range, to as many figures as a valuer would state."""
+        return self(float(f"{amount:.{VALUE_DIGITS}g}") if is_known(amount) else amount)
 
     def short(self, amount: float, _tick: object = None) -> str:
         """For an axis: 1.2M or 450k."""

@@ -10,6 +10,7 @@ from hedona.tables.parsing.categories import level_key
 from hedona.tables.parsing.grades import GradeScale
 from hedona.tables.parsing.numbers import NumberFormat
 from hedona.tables.places.postcodes import PostcodeFormat
+from hedona.tables.quotation import Quotation
 from hedona.text.certificates import Scheme
 
 
@@ -106,7 +107,8 @@ class Schema:
     """A table's fields, the order of its dates, and the region within `reach_m` of `centre` where its homes lie.
 
     `property_key` has the headers that together say which home a row is about. If the schema `doubts_ids`, a
-    later table's id counts only if it does not number that table's rows or deeds.
+    later table's id counts only if it does not number that table's rows or deeds. `labels` are the user's
+    names for headers, and `quoted` says what the prices are. Both are only for showing.
     """
 
     fields: tuple[Field, ...]
@@ -116,6 +118,8 @@ class Schema:
     property_key: tuple[str, ...] = ()
     doubts_ids: bool = False
     ladder: Ladder = dataclasses.field(default_factory=Ladder)
+    labels: dict[str, str] = dataclasses.field(default_factory=dict)
+    quoted: Quotation | None = None
 
     def field(self, header: str) -> Field:
         return next(field for field in self.fields if field.header == header)
@@ -155,9 +159,18 @@ class Schema:
         return self.header_of(Role.PRICE)
 
     @property
-    def price_unit(self) -> str:
+    def price_format(self) -> NumberFormat:
         price = self.singles.get(Role.PRICE)
-        return price.number.currency if price and price.number else ""
+        return price.number if price and price.number else NumberFormat()
+
+    @property
+    def quotation(self) -> Quotation:
+        """A model from an earlier release saved none, and gets what its headers say."""
+        return self.quoted or Quotation.from_headers(self.price_column or "", self.price_format, list(self.roles))
+
+    @property
+    def price_unit(self) -> str:
+        return self.quotation.currency
 
     @property
     def headers(self) -> list[str]:

@@ -17,6 +17,7 @@ from hedona.core.parallel import core_count, slices, thread_map
 from hedona.extractors.pipeline import InputPipeline, open_batches
 from hedona.tables.ids import read_ids
 from hedona.tables.roles.matching import find_column, id_headers
+from hedona.tables.written import TableCells
 from hedona.valuation.comparables import ComparableSearch
 from hedona.valuation.loans import read_balances
 from hedona.valuation.persistence.document import Document
@@ -33,15 +34,16 @@ MIN_ROWS_A_THREAD = 2000
 
 @dataclass(frozen=True)
 class Batch:
-    """Homes that have been read, with the columns that identify their rows, and the balances of any loans."""
+    """Homes that have been read, with the columns that identify their rows, any loans' balances, and their cells."""
 
     homes: Homes
     ids: pl.DataFrame
     balances: Floats | None = None
+    cells: TableCells | None = None
 
     def take(self, rows: Array | slice) -> "Batch":
         balances = None if self.balances is None else self.balances[rows]
-        return Batch(self.homes.take(rows), self.ids[np.arange(len(self.homes))[rows]], balances)
+        return Batch(self.homes.take(rows), self.ids[np.arange(len(self.homes))[rows]], balances, self.cells)
 
 
 def _id_column(cells: pl.Series) -> pl.Series:
@@ -112,9 +114,10 @@ class Engine:
         if terms.loan is not None:
             balances = read_balances(table[find_column(terms.loan, table.columns)], inputs.decimal)
         headers = id_headers(self.pipeline.schema, table.columns, inputs)
+        cells = TableCells(table, homes.rows, self.pipeline.schema, inputs)
         if not headers:
-            return Batch(homes, pl.DataFrame({"row": homes.rows + 1}), balances)
-        return Batch(homes, pl.DataFrame([_id_column(table[header]) for header in headers]), balances)
+            return Batch(homes, pl.DataFrame({"row": homes.rows + 1}), balances, cells)
+        return Batch(homes, pl.DataFrame([_id_column(table[header]) for header in headers]), balances, cells)
 
     def value(self, batch: Batch, terms: Terms) -> Valuations:
         """Value the homes, and find what else the terms ask for."""
@@ -122,7 +125,9 @@ class Engine:
         appraisal = self.model.appraise(homes, terms.level, blind=terms.blind)
         comparables = self._comparable_search.find(homes, appraisal, terms.comparables) if terms.comparables else None
         drivers = explain_appraisal(self.model, appraisal) if terms.drivers else None
-        return Valuations(homes, batch.ids, terms, appraisal, comparables, drivers, self._records, batch.balances)
+        return Valuations(
+            homes, batch.ids, terms, appraisal, comparables, drivers, self._records, batch.balances, batch.cells
+        )
 
     def value_in_parts(self, batch: Batch, terms: Terms) -> list[Valuations]:
         """`value`, with a large batch shared out among the cores. The parts are in order."""

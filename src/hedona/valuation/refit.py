@@ -18,6 +18,7 @@ from hedona.tables.parsing.categories import infer_levels, level_key
 from hedona.tables.parsing.cells import count_texts
 from hedona.tables.roles.matching import match_columns
 from hedona.tables.schema import Role, Schema
+from hedona.tables.written import SavedCells
 from hedona.valuation.engine import Engine
 from hedona.valuation.point_model import PointModel
 from hedona.valuation.price_model import PriceModel
@@ -31,20 +32,23 @@ def refit(
 ) -> Engine:
     """A new fit with the model's roles, seed, settings and screening choices. `keep` adds to the sales it kept."""
     fitted = engine.model.fitted
-    pipeline = engine.pipeline
     settings = _current_settings(fitted.name, fitted.settings)
     if lacks_picture_files(engine.model, settings):
         raise HedonaError(
             f"'{fitted.name}' learns from the picture files themselves, and a saved model does not hold them. "
             "Fit a new model on all the sales, with their pictures."
         )
+    schema = engine.pipeline.schema
+    quotation = schema.quotation.settled_by(inputs, schema.price_format.currency)
+    pipeline = replace(engine.pipeline, schema=replace(schema, quoted=quotation))
 
     sales = fitted.sales.followed_by(fitted.excluded)
     sales = sales.take(np.argsort(sales.rows, kind="stable"))
     if new_sales is not None:
-        pipeline, added = _read_new_sales(pipeline, new_sales, inputs)
-        sales = _with_new_sales(sales, added)
-    elif inputs != Inputs():
+        rows_before = int(sales.rows.max()) + 1
+        pipeline, added = _read_new_sales(pipeline, new_sales, inputs, rows_before)
+        sales = _with_new_sales(sales, added, rows_before)
+    elif replace(inputs, currency=None, price_per=None) != Inputs():
         raise HedonaError("Those options say how to read new sales. Name a table of new sales, or leave them out.")
 
     model = PriceModel.fit(
@@ -74,12 +78,16 @@ def _current_settings(learner: str, settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name in known}
 
 
-def _read_new_sales(pipeline: InputPipeline, source: Any, inputs: Inputs) -> tuple[InputPipeline, Homes]:
-    """The pipeline with the levels that only the new sales have, and those sales."""
+def _read_new_sales(
+    pipeline: InputPipeline, source: Any, inputs: Inputs, rows_before: int
+) -> tuple[InputPipeline, Homes]:
+    """The pipeline with the levels and the cells that only the new sales have, and those sales."""
     opened = open_records(source, inputs)
     schema = _with_new_levels(pipeline.schema, opened.table, inputs)
+    matches = match_columns(schema, opened.table.columns, inputs)
+    written = pipeline.written.followed_by(SavedCells.of_table(opened.table, opened.rows, schema, matches), rows_before)
     # A sale without a date stays undated, as in a first fit. Only a home to be valued takes the latest day.
-    pipeline = replace(pipeline, schema=schema, latest_day=None)
+    pipeline = replace(pipeline, schema=schema, latest_day=None, written=written)
     return pipeline, pipeline.homes_in(opened, source, inputs, priced=True)
 
 
@@ -96,9 +104,8 @@ def _with_new_levels(schema: Schema, table: pl.DataFrame, inputs: Inputs) -> Sch
     return replace(schema, fields=tuple(fields))
 
 
-def _with_new_sales(old: Homes, new: Homes) -> Homes:
+def _with_new_sales(old: Homes, new: Homes, rows_before: int) -> Homes:
     """The old sales, then the new ones that repeat none of them. The new table's rows are numbered on from the old."""
-    rows_before = int(old.rows.max()) + 1
     repeats = _repeats(old, new)
     if repeats.any():
         logger.info("%s of the new sales are in the model already, and count once.", f"{repeats.sum():,}")

@@ -12,6 +12,7 @@ from hedona.core.flags import HARMLESS, Flag, joined_phrases
 from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
 from hedona.extractors.pipeline import EMPTY_ROW
+from hedona.tables.written import TableCells
 from hedona.valuation.comparables import Comparables
 from hedona.valuation.loans import loan_columns
 from hedona.valuation.price_model import Appraisal
@@ -59,6 +60,12 @@ class Valuation:
     comparables: list[dict[str, Any]]
     sales: list[int]
     own_sale: int
+    table: TableCells | None = None
+
+    @cached_property
+    def cells(self) -> dict[str, str]:
+        """The home's filled cells as the user wrote them, under the headers of the model's sales."""
+        return {} if self.table is None else self.table.of(int(self.home.rows[0]))
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,7 @@ class Valuations:
     drivers: Drivers | None
     records: SaleRecords
     balances: Floats | None = None
+    table: TableCells | None = None
 
     @cached_property
     def flags(self) -> dict[Flag, Bools]:
@@ -171,7 +179,7 @@ class Valuations:
     def _valuation(self, row: int, figures: dict[str, Any], flags: list[Flag]) -> Valuation:
         home = self.homes.take(slice(row, row + 1))
         if figures["value"] is None:
-            return Valuation(home, figures, flags, None, [], [], [], UNKNOWN)
+            return Valuation(home, figures, flags, None, [], [], [], UNKNOWN, self.table)
 
         found = [] if self.comparables is None else self.comparables.sales[row].tolist()
         sales = [sale for sale in found if sale != UNKNOWN]
@@ -188,6 +196,7 @@ class Valuations:
             comparables=comparables,
             sales=sales,
             own_sale=int(self.appraisal.sale[row]),
+            table=self.table,
         )
 
 

@@ -70,6 +70,8 @@ class FitOptions(ValueOptions, total=False):
     """What may come with sales: all of `ValueOptions`, and what a model settles once."""
 
     price: str | None
+    currency: str | None
+    price_per: str | None
     number: OneOrMore | None
     category: OneOrMore | None
     text: OneOrMore | None

@@ -11,6 +11,8 @@ class TableInputs:
     """Columns and formats"""
 
     price: str | None = option("The column of prices or rents.", "COL")
+    currency: str | None = option("The prices' currency, where the table does not name it.", "EUR")
+    price_per: str | None = option("What a price pays for: a home, or a period of rent.", "home|night|week|month|year")
     id: tuple[str, ...] = option("The column that identifies a home. Repeat it for a key of several.", "COL", ())
     date: str | None = option("The column of sale dates.", "COL")
     latitude: str | None = option("The column of latitudes.", "COL")

@@ -69,6 +69,9 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
         schema = schema.with_fields(*copied)
     schema = with_ladder(schema, table)
     schema = with_property_key(schema, table, key)
+    quotation = schema.quotation.with_cells_of(table).settled_by(inputs, schema.price_format.currency)
+    labels = {find_column(name, table.columns): words for name, words in overrides.labels.items()}
+    schema = replace(schema, quoted=quotation, labels=labels)
 
     _report(schema, cautions.keys())
     return schema

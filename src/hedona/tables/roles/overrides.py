@@ -24,6 +24,7 @@ class Overrides:
     roles: dict[str, Role]  # by the column's name as the user typed it
     decimal: str | None
     date_order: str | None
+    labels: dict[str, str]  # what reports and the page call a column
 
 
 def read_overrides(inputs: TableInputs) -> Overrides:
@@ -38,7 +39,7 @@ def read_overrides(inputs: TableInputs) -> Overrides:
     date_order = inputs.date_order or settings.get("date_order")
     if date_order not in (None, *ORDERS):
         raise HedonaError(f"{spell('date_order')} takes dmy, mdy or ymd, not '{date_order}'.")
-    return Overrides(roles, _MARKS.get(decimal or ""), date_order)
+    return Overrides(roles, _MARKS.get(decimal or ""), date_order, settings.get("labels", {}))
 
 
 def _named_roles(inputs: TableInputs) -> dict[str, Role]:
@@ -60,8 +61,13 @@ def _read_file(path: Path) -> tuple[dict[str, Role], dict[str, Any]]:
     except (OSError, ValueError) as error:
         raise HedonaError(f"The roles in {path} cannot be read: {error}") from error
     columns = settings.pop("columns", {})
-    if settings.keys() - {"decimal", "date_order"} or not isinstance(columns, dict):
-        raise HedonaError(f"{path} may hold decimal, date_order and a [columns] table. `hedona inspect -o` writes one.")
+    if settings.keys() - {"decimal", "date_order", "labels"} or not isinstance(columns, dict):
+        raise HedonaError(
+            f"{path} may hold decimal, date_order, [columns] and [labels]. `hedona inspect -o` writes one."
+        )
+    labels = settings.get("labels", {})
+    if not isinstance(labels, dict) or not all(isinstance(words, str) and words.strip() for words in labels.values()):
+        raise HedonaError(f'Each line under [labels] in {path} gives a column a name, such as gla = "Living area".')
     for name, role in columns.items():
         if role not in list(Role):
             raise HedonaError(f"{path} gives '{name}' the role '{role}'. The roles are: {', '.join(Role)}.")
@@ -74,7 +80,9 @@ def write_roles(schema: Schema, inputs: TableInputs, path: Path) -> None:
 
     overrides = read_overrides(inputs)
     settings = {"decimal": overrides.decimal, "date_order": overrides.date_order, "columns": schema.roles}
+    settings["labels"] = schema.labels
     given = {name: value for name, value in settings.items() if value}
     preface = f"# Edit, then pass with {spell('roles')}. A role is one of:\n# {', '.join(Role)}\n"
+    preface += '# Under [labels], a line such as gla = "Living area" names a column in reports.\n'
     with atomic_file(path) as draft:
         draft.write_text(preface + tomli_w.dumps(given), encoding="utf-8")

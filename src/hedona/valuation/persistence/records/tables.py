@@ -3,7 +3,14 @@
 from hedona.valuation.persistence.records.record import Record
 
 RECORDS = (
-    Record("schema", "tables.schema:Schema", "fields date_order centre reach_m property_key doubts_ids ladder"),
+    Record(
+        "schema",
+        "tables.schema:Schema",
+        "fields date_order centre reach_m property_key doubts_ids ladder labels quoted",
+    ),
+    Record("quotation", "tables.quotation:Quotation", "currency is_rent period"),
+    Record("saved_cells", "tables.written:SavedCells", "rows columns"),
+    Record("coded_cells", "tables.written:CodedCells", "texts codes"),
     Record(
         "field",
         "tables.schema:Field",
