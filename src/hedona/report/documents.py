@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
@@ -243,3 +244,20 @@ def report_homes(
     if title:
         chapters[0] = replace(chapters[0], title=title)
     return write_page([*chapters, *found], target, notice)
+
+
+class HomeReporter:
+    """Writes one home's report after another, as the service does. What they share is worked out once."""
+
+    def __init__(self, valuer: Valuer) -> None:
+        self._valuer = valuer
+
+    @cached_property
+    def _retrofit(self) -> Retrofit | None:
+        return _retrofit(self._valuer, [])
+
+    def write(self, valuations: Valuations, path: Path, title: str) -> Path:
+        """`valuations` is of one home, with its drivers and comparables."""
+        [valuation] = valuations.by_home()
+        chapter = home_chapter(self._valuer, valuation, valuations.terms.level, self._retrofit, money_of(self._valuer))
+        return write_page([replace(chapter, title=title or chapter.title)], path)

@@ -161,7 +161,11 @@ class Money:
 
     def rounded(self, amount: Any) -> str:
         """An estimate or the end of a range, to as many figures as a valuer would state."""
-        return self(float(f"{amount:.{VALUE_DIGITS}g}") if is_known(amount) else amount)
+        return self(self.stated(amount) if is_known(amount) else amount)
+
+    def stated(self, amount: float) -> float:
+        """The number that `rounded` shows."""
+        return round(float(f"{amount:.{VALUE_DIGITS}g}"), self.places)
 
     def short(self, amount: float, _tick: object = None) -> str:
         """For an axis: 1.2M or 450k."""
