@@ -7,35 +7,39 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from autogluon.tabular import TabularPredictor
 from timing import best_of, seconds
 
+SINGLE_HOMES = 30
+
 
 def read(path: Path) -> pd.DataFrame:
-    """With log prices and parsed dates, and without the id."""
-    table = pd.read_csv(path).drop(columns="id", errors="ignore")
-    dates = {name: pd.to_datetime(table[name]) for name in table if "date" in name.lower()}
-    return table.assign(price=np.log(table["price"]), **dates)
+    table = pd.read_csv(path, low_memory=False)
+    if "sale_date" in table:
+        table["sale_date"] = pd.to_datetime(table["sale_date"], format="ISO8601")
+    return table
 
 
 def main() -> None:
     market, rows = Path(sys.argv[1]), int(sys.argv[2])
-    test = read(market / "test.csv")
-    homes = test.drop(columns="price")
+    homes = read(market / "test.csv")
+    log_prices = homes.pop("log_price")
     with tempfile.TemporaryDirectory() as folder:
-        predictor = TabularPredictor("price", path=f"{folder}/model", verbosity=0)
+        predictor = TabularPredictor("log_price", path=f"{folder}/model", verbosity=0)
         fit = seconds(lambda: predictor.fit(read(market / "train.csv")))
         predictor.persist()
         batch = homes.sample(rows, replace=True, random_state=0, ignore_index=True)
+        first_batch = seconds(lambda: predictor.predict(batch))
+        singles = [homes[row : row + 1] for row in range(SINGLE_HOMES)]
         figures = {
             "fit_s": fit,
             "fit_gb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
-            "log_mae": float((predictor.predict(homes) - test["price"]).abs().mean()),
-            "rows_per_s": rows / best_of(3, lambda: predictor.predict(batch)),
+            "log_mae": float((predictor.predict(homes) - log_prices).abs().mean()),
+            "first_rows_per_s": rows / first_batch,
+            "rows_per_s": rows / min(first_batch, best_of(2, lambda: predictor.predict(batch))),
             "one_home_ms": 1000
-            * statistics.median(seconds(lambda n=n: predictor.predict(homes[n : n + 1])) for n in range(30)),
+            * statistics.median(seconds(lambda home=home: predictor.predict(home)) for home in singles),
             "models": predictor.model_names(),
         }
     print(json.dumps(figures))
