@@ -17,7 +17,8 @@ import shap
 
 import hedona
 from hedona.learners.base import NO_FOLD
-from hedona.valuation.shapley.drivers import explain_homes, mixed_homes, players
+from hedona.valuation.shapley.drivers import explain_appraisal, explain_homes
+from hedona.valuation.shapley.game import mixed_homes, players
 from hedona.valuation.shapley.typical import typical_home
 
 MAX_ENUMERATED = 16
@@ -80,6 +81,9 @@ def main(market, count):
     explain_homes(model, homes)
     ours, seconds = timed(lambda: explain_homes(model, homes).log)
     print(f"Hedona: error {error_of(ours):.6f}, {1000 * seconds / len(homes):.1f} ms a home")
+    appraisal = model.appraise(homes, blind=True)
+    delivered, delivered_seconds = timed(lambda: explain_appraisal(model, appraisal).log[:, : len(groups)])
+    print(f"To second order: error {error_of(delivered):.6f}, {1000 * delivered_seconds / len(homes):.1f} ms a home")
     noise = np.abs(ours[:, groups.index(["random_number"])]).sum() / np.abs(ours).sum()
     print(f"An added column of noise has a share of {noise:.2%}")
     cells = np.where(playing, np.arange(len(homes))[:, None], -1).astype(float)

@@ -6,9 +6,12 @@ import polars as pl
 import pytest
 
 from hedona import HedonaError, Valuer
+from hedona.core.homes import Column, Homes, Kind
 from hedona.demo.town import generate_town
+from hedona.valuation.point_model import Subjects
 from hedona.valuation.shapley.coalitions import sample_coalitions
-from hedona.valuation.shapley.drivers import driver_columns, explain_homes
+from hedona.valuation.shapley.drivers import driver_columns, explain_appraisal, explain_homes
+from hedona.valuation.shapley.second_order import second_order_values
 from hedona.valuation.shapley.typical import made_typical, typical_home
 
 
@@ -104,3 +107,48 @@ def test_driver_columns_are_largest_first_and_add_up(valuer, town):
 def test_too_many_evaluations_are_refused(valuer):
     with pytest.raises(HedonaError, match="2,048"):
         explain_homes(valuer.model, typical_home(valuer.model), 10**6)
+
+
+class KnownGame:
+    """Three homes whose worth is known, each with its own weights. The last lacks a player."""
+
+    groups = (["a"], ["b"], ["c"], ["d"])
+    weights = np.array([[0.3, -0.2, 0.1, 0.05], [0.1, 0.2, -0.3, 0.4], [0.2, 0.1, 0.3, 0.0]])
+    playing = weights != 0
+    silent = np.zeros((3, 4), bool)
+
+    def __init__(self, among_three):
+        self.among_three = among_three
+        columns = {name: Column(Kind.NUMBER, values) for name, values in zip("abcd", self.weights.T, strict=True)}
+        self.subjects = Subjects(Homes(np.arange(3), columns), np.full(3, -1), np.full(3, -1), np.zeros((3, 0), bool))
+
+    def worth(self, rows, members):
+        parts = self.weights[rows] * members
+        return 12 + parts.sum(axis=1) + parts[:, 0] * parts[:, 1] + self.among_three * parts[:, :3].prod(axis=1)
+
+
+def test_second_order_values_are_exact_where_facts_interact_in_pairs():
+    game = KnownGame(among_three=0)
+    expected = game.weights.copy()
+    expected[:, :2] += game.weights[:, :2].prod(axis=1, keepdims=True) / 2
+    assert second_order_values(game)[1] == pytest.approx(expected)
+
+
+def test_second_order_values_add_up_and_keep_their_signs_where_more_interact():
+    game = KnownGame(among_three=3)
+    whole, effects = second_order_values(game)
+    assert whole == pytest.approx(game.worth(np.arange(3), game.playing))
+    assert effects.sum(axis=1) == pytest.approx(whole - 12)
+    assert np.array_equal(np.sign(effects), np.sign(game.weights))
+
+
+def test_delivered_drivers_are_near_the_exact_ones_whatever_the_batch(valuer, town):
+    model = valuer.model
+    table = town.sales[780:830].with_columns(rooms=pl.when(pl.int_range(50) % 3 > 0).then("rooms"))
+    homes = valuer.read(table)
+    delivered = explain_appraisal(model, model.appraise(homes, blind=True)).log
+    exact = explain_homes(model, homes, 1024).log
+    assert np.abs(delivered[:, :-1] - exact).sum() < 0.05 * np.abs(exact).sum()
+    for row in (0, 1, 30, 31):
+        alone = explain_appraisal(model, model.appraise(homes.take(slice(row, row + 1)), blind=True)).log
+        assert alone[0] == pytest.approx(delivered[row], abs=1e-5)

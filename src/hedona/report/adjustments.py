@@ -10,7 +10,7 @@ from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, entry_un
 from hedona.report.page import Table
 from hedona.studies.local_index.date_adjustments import DistrictIndexes
 from hedona.valuation.price_model import PriceModel
-from hedona.valuation.shapley.drivers import mixed_homes, not_given
+from hedona.valuation.shapley.game import mixed_homes, not_given
 from hedona.valuation.valuations import Valuation
 
 MAX_ROWS = 9

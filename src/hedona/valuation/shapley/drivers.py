@@ -1,15 +1,15 @@
 """Why a home has its value: Shapley values that lead from the typical home to the value delivered."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from hedona.core.arrays import Bools, Floats, Ints
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Column, Homes, Kind
+from hedona.core.homes import Homes
 from hedona.core.parallel import slices
 from hedona.core.progress import track
 from hedona.core.properties import UNKNOWN
@@ -18,12 +18,13 @@ from hedona.valuation.point_model import PointModel, Subjects
 from hedona.valuation.price_model import Appraisal, PriceModel
 from hedona.valuation.results import money, number_column, text_column
 from hedona.valuation.shapley.coalitions import sample_coalitions
-from hedona.valuation.shapley.typical import typical_home
+from hedona.valuation.shapley.game import Game
+from hedona.valuation.shapley.second_order import second_order_values
 
 DEFAULT_EVALUATIONS = 256
 EVALUATIONS_A_PLAYER = 16
 MAX_EVALUATIONS = 2048
-ROWS_AT_ONCE = 16_384
+ROWS_AT_ONCE = 32_768
 HISTORY = "earlier sales"
 
 
@@ -64,72 +65,26 @@ class Drivers:
         return np.argsort(-np.abs(self.log), axis=1, kind="stable")
 
 
-def _differs(own: Column, typical: Column) -> Bools:
-    unequal = (own.values != typical.values).reshape(len(own.values), -1).any(axis=1)
-    return np.asarray(unequal & ~(own.missing & typical.missing))
-
-
-def players(homes: Homes, typical: Homes, groups: list[list[str]]) -> Bools:
-    """For each home, the groups in which it differs from the typical home. The others cannot move its value."""
-    differences = [[_differs(homes.columns[name], typical.columns[name]) for name in names] for names in groups]
-    return np.column_stack([np.any(each, axis=0) for each in differences])
-
-
-def mixed_homes(homes: Homes, typical: Homes, groups: list[list[str]], rows: Ints, own: Bools) -> Homes:
-    """For each of `rows`, that home in the groups that `own` marks, and the typical home in the others."""
-    columns = {}
-    for names, is_own in zip(groups, own.T, strict=True):
-        places = np.where(is_own, rows, -1)
-        for name in names:
-            column = homes.columns[name]
-            columns[name] = column.holding(np.concatenate([column.values, typical.columns[name].values])[places])
-    return Homes(homes.rows[rows], columns)
-
-
 def _default_evaluations(players: int) -> int:
     return min(max(DEFAULT_EVALUATIONS, EVALUATIONS_A_PLAYER * players), MAX_EVALUATIONS)
 
 
-def not_given(model: PointModel, subjects: Subjects, groups: list[list[str]]) -> Bools:
-    """For each home, the groups of columns that say nothing of it. A blank category that means "none" does say so."""
-    homes = subjects.homes
-    is_silent = np.column_stack([homes.lacking(names) for names in groups])
-    for place, names in enumerate(groups):
-        column = homes.columns[names[0]]
-        if column.kind is Kind.CATEGORY and column.modality == "attributes" and names[0] in model.facts:
-            is_silent[:, place] &= subjects.untold[:, model.facts.index(names[0])]
-    return is_silent
-
-
-def _shapley_values(
-    model: PointModel, subjects: Subjects, groups: list[list[str]], evaluations: int | None
-) -> tuple[Floats, Floats]:
-    """Each home's log value, and the Shapley value of each group of columns.
-
-    What a home does not give is unknown in every coalition, so it is no driver: the facts that are given get the
-    credit for what is inferred from them.
-    """
-    homes = subjects.homes
-    typical = typical_home(model)
-    playing = players(homes, typical, groups) & ~not_given(model, subjects, groups)
+def _shapley_values(game: Game, evaluations: int | None) -> tuple[Floats, Floats]:
+    """Each home's log value, and the Shapley value of each group of columns."""
+    playing = game.playing.copy()
     # A home with no player still needs one, to be valued at all. It is the same on both sides.
-    is_idle = np.asarray(~playing.any(axis=1))
-    playing[is_idle, 0] = True
+    playing[~playing.any(axis=1), 0] = True
     player_counts = playing.sum(axis=1).tolist()
     samples = [sample_coalitions(count, evaluations or _default_evaluations(count)) for count in player_counts]
 
     # One prediction values every coalition of every home.
     sizes = [len(sample.coalitions) for sample in samples]
-    rows = np.repeat(np.arange(len(homes)), sizes)
-    own = np.ones((len(rows), len(groups)), bool)
-    own[playing[rows]] = np.concatenate([sample.coalitions.ravel() for sample in samples])
-    own[is_idle[rows]] = True
-    group_of = {name: place for place, names in enumerate(groups) for name in names}
-    untold = subjects.untold[rows] & own[:, [group_of[name] for name in model.facts]]
-    worth = model.predict(mixed_homes(homes, typical, groups, rows, own), subjects.folds[rows], untold)
-    worth_by_home = np.split(worth, np.cumsum(sizes)[:-1])
+    rows = np.repeat(np.arange(len(playing)), sizes)
+    members = np.zeros((len(rows), playing.shape[1]), bool)
+    members[playing[rows]] = np.concatenate([sample.coalitions.ravel() for sample in samples])
+    worth_by_home = np.split(game.worth(rows, members), np.cumsum(sizes)[:-1])
 
-    log_values = np.empty(len(homes))
+    log_values = np.empty(len(playing))
     log_effects = np.zeros(playing.shape)
     for row, (sample, own_worth) in enumerate(zip(samples, worth_by_home, strict=True)):
         log_values[row] = own_worth[sample.full_coalition]
@@ -138,17 +93,18 @@ def _shapley_values(
 
 
 def _explain(
-    model: PointModel, subjects: Subjects, evaluations: int | None, sources: Mapping[str, str] | None
+    model: PointModel,
+    subjects: Subjects,
+    groups: dict[str, list[str]],
+    solve: Callable[[Game], tuple[Floats, Floats]],
+    predictions_a_home: int,
 ) -> Drivers:
-    groups = model.sales.by_source(sources)
-    if evaluations is not None and not 0 < evaluations <= MAX_EVALUATIONS:
-        raise HedonaError(f"A home can have from 1 to {MAX_EVALUATIONS:,} evaluations, not {evaluations:,}.")
     size = len(subjects.homes)
     log_value = np.empty(size)
     log = np.empty((size, len(groups)))
-    parts = slices(size, ROWS_AT_ONCE // max(evaluations or 0, _default_evaluations(len(groups))))
+    parts = slices(size, ROWS_AT_ONCE // predictions_a_home)
     for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
-        log_value[part], log[part] = _shapley_values(model, subjects.take(part), list(groups.values()), evaluations)
+        log_value[part], log[part] = solve(Game(model, subjects.take(part), list(groups.values())))
     modalities = [model.sales.columns[names[0]].modality for names in groups.values()]
     drivers = Drivers(list(groups), modalities, log_value - log.sum(axis=1), log_value, log)
     return _with_own_fold(drivers, model.from_own_fold(subjects.sale))
@@ -178,15 +134,23 @@ def explain_homes(
     They are exact where `evaluations` predictions a home cover every coalition. `sources` regroups some columns.
     Unless `delivered`, a home that is among the sales is explained by the fit that has seen it.
     """
+    if evaluations is not None and not 0 < evaluations <= MAX_EVALUATIONS:
+        raise HedonaError(f"A home can have from 1 to {MAX_EVALUATIONS:,} evaluations, not {evaluations:,}.")
     subjects = model.subjects(homes)
     if not delivered:
         subjects = replace(subjects, sale=np.full(len(homes), UNKNOWN), folds=np.full(len(homes), NO_FOLD))
-    return _explain(model, subjects, evaluations, sources)
+    groups = model.sales.by_source(sources)
+    most_evaluations = max(evaluations or 0, _default_evaluations(len(groups)))
+    return _explain(model, subjects, groups, partial(_shapley_values, evaluations=evaluations), most_evaluations)
 
 
 def explain_appraisal(model: PriceModel, appraisal: Appraisal) -> Drivers:
-    """The drivers of the values that were delivered. A home's earlier sales are one, wherever sales have dates."""
-    drivers = _explain(model, appraisal.subjects, None, None)
+    """The drivers of the values that were delivered, to second order, so that a whole roll can have them.
+
+    A home's earlier sales are one, wherever sales have dates.
+    """
+    groups = model.sales.by_source()
+    drivers = _explain(model, appraisal.subjects, groups, second_order_values, len(groups) + 1)
     return drivers if model.index is None else with_history(drivers, appraisal.from_history)
 
 
