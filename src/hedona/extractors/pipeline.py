@@ -191,9 +191,16 @@ class InputPipeline:
         latest_day = None
         if sales.days is not None and not np.isnan(sales.days).all():
             latest_day = float(np.nanmax(sales.days))
-        dated = replace(self, latest_day=latest_day)
-        dated._warned_of.update(self._warned_of)
-        return dated
+        return self._changed(latest_day=latest_day)
+
+    def reading_by(self, schema: Schema) -> Self:
+        return self._changed(schema=schema)
+
+    def _changed(self, **fields: Any) -> Self:
+        """The same pipeline but for some fields. It does not repeat the warnings that this one gave."""
+        changed = replace(self, **fields)
+        changed._warned_of.update(self._warned_of)
+        return changed
 
     @cached_property
     def _warned_of(self) -> set[str]:

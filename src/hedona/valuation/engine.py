@@ -24,6 +24,7 @@ from hedona.valuation.persistence.document import Document
 from hedona.valuation.persistence.saved_model import from_document, load_model, to_document
 from hedona.valuation.price_model import PriceModel
 from hedona.valuation.results import SaleRecords, text_column
+from hedona.valuation.set_aside import without_unrelated_columns
 from hedona.valuation.shapley.drivers import explain_appraisal
 from hedona.valuation.terms import Terms
 from hedona.valuation.valuations import Valuations
@@ -71,8 +72,9 @@ class Engine:
         keep: Collection[str],
     ) -> Self:
         pipeline, homes = InputPipeline.fit(sales, inputs)
+        schema, homes = without_unrelated_columns(pipeline.schema, homes)
         model = PriceModel.fit(homes, learner, seed=seed, settings=settings, screen=screen, keep=keep)
-        return cls(pipeline.dated_by(model.sales), model)
+        return cls(pipeline.reading_by(schema).dated_by(model.sales), model)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -25,6 +25,7 @@ from hedona.tables import findings
 from hedona.tables.parsing.cells import count_texts
 from hedona.tables.schema import Field, Role, Schema
 from hedona.valuation.screening.exclusion import reasons_to_exclude
+from hedona.valuation.set_aside import without_unrelated_columns
 
 _ROWS_NAMED = 5
 
@@ -87,7 +88,7 @@ def _inspect(opened: OpenedTable, inputs: Inputs, source: Table) -> Inspection:
         found = _described(table, pipeline.schema, homes)
         return replace(found, problems=[_problem_of_table(str(error)), *_flagged(homes)])
 
-    records = register.records
+    schema, records = without_unrelated_columns(register.schema, register.records)
     reasons = reasons_to_exclude(records, seed=0)
     problems = _flagged(records.take(reasons != ANOTHER_ROW))
     for reason, _ in Counter(reasons).most_common():
@@ -95,7 +96,7 @@ def _inspect(opened: OpenedTable, inputs: Inputs, source: Table) -> Inspection:
             outcome = "counted once" if reason == ANOTHER_ROW else "left out"
             problems.append(_problem_of_rows(f"{outcome}: {reason}", records, reasons == reason))
     sales = records.take(np.equal(reasons, np.array(None)))
-    found = _described(table, without_derived(register.schema), sales)
+    found = _described(table, without_derived(schema), sales)
     return replace(found, deeds=register.deeds, sales=len(sales), problems=problems)
 
 

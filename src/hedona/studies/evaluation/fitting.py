@@ -16,6 +16,7 @@ from hedona.studies.evaluation.importance import rises_in_error
 from hedona.studies.evaluation.journal import Journal, Record, fingerprint
 from hedona.studies.evaluation.plan import Candidate, EvaluationPlan
 from hedona.valuation.price_model import PriceModel
+from hedona.valuation.screening.unrelated_columns import unrelated_columns
 
 log = logging.getLogger(__name__)
 
@@ -50,8 +51,10 @@ def _has_history(train: Homes, test: Homes) -> bool:
 
 
 def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: EvaluationPlan) -> Record:
-    train, validation, test = sides
     started = perf_counter()
+    # As in `fit`, but by the training side's prices alone.
+    unrelated = unrelated_columns(sides[0])
+    train, validation, test = (side.without(unrelated) for side in sides)
     # Earlier sales count through held-out errors, which only a fit with ranges has.
     ranges = plan.ranges or _has_history(train, test)
     model = PriceModel.fit(
@@ -77,7 +80,8 @@ def _record(candidate: Candidate, sides: list[Homes], seed: int, plan: Evaluatio
     record |= {f"figure:{side}_{name}": figure for side, errors in scored.items() for name, figure in errors.items()}
     if plan.importance:
         without = model.own_folds(test)
-        record |= {f"rise:{source}": rise for source, rise in rises_in_error(model, test, without, seed).items()}
+        rises = rises_in_error(model, test, without, seed) | dict.fromkeys(unrelated, np.zeros(len(test)))
+        record |= {f"rise:{source}": rise for source, rise in rises.items()}
     return record
 
 
