@@ -6,7 +6,9 @@ import pytest
 from markets.registry import OUTBUILDING_PREMIUM, left_out, read, registry_of
 
 from hedona import Valuer
+from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.core.options import Inputs
+from hedona.preprocessing.design_matrix import DesignEncoder
 from hedona.records.reasons import NO_HOME
 from hedona.valuation.screening.kinds import OTHER_KIND, is_of_kind, kinds_left_out
 from hedona.valuation.screening.rules import NOMINAL, REPEATED, UNBUILT
@@ -118,3 +120,19 @@ def test_shops_in_a_register_of_deeds_are_left_out_as_a_kind(sales):
     kinds = pl.when(ROW < 30).then(pl.lit("Retail shop")).otherwise("type")
     _, _, reasons = read(sales.with_columns(type=kinds, deed_no=pl.format("D{}", ROW + 1)))
     assert reasons == dict.fromkeys(range(30), NO_HOME)
+
+
+def test_outbuildings_that_are_not_stated_are_estimated_from_the_other_facts():
+    rng = np.random.default_rng(0)
+    is_flat = rng.random(400) < 0.5
+    outbuildings = is_flat * rng.integers(1, 4, 400)
+    columns = {
+        "type": Column(Kind.CATEGORY, np.where(is_flat, "flat", "house").astype(object)),
+        "outbuildings": Column(Kind.NUMBER, outbuildings.astype(float), tags=frozenset({Tag.DEAL})),
+    }
+    sales = Homes(np.arange(400), columns)
+    encoder, design = DesignEncoder.fit(sales)
+    estimated = encoder.transform(sales.with_columns({"outbuildings": columns["outbuildings"].blank(400)})).scores
+    for kind in (is_flat, ~is_flat):
+        assert estimated[kind] == pytest.approx(design.scores[kind].mean(), abs=0.06)
+    assert np.array_equal(encoder.transform(sales).scores, design.scores)

@@ -1,7 +1,7 @@
 """Every modality of some homes as the arrays that the default model's members share."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hedona.core.arrays import Array, Bools, Floats, Ints
-from hedona.core.homes import Column, Homes, Kind, Tag
+from hedona.core.homes import RISING_TAGS, Column, Homes, Kind, Tag
 from hedona.core.picture_kinds import PictureKind
 from hedona.preprocessing.attributes import UNSEEN, Attributes
+from hedona.preprocessing.deal_estimates import DealEstimate
 from hedona.preprocessing.number_features import AreaInText, ColumnValues, NumberFeature, TextSummary
 from hedona.preprocessing.placement import Placement, fit_placement
 from hedona.preprocessing.scaling import RankScaler
@@ -82,6 +83,7 @@ class DesignEncoder:
         vocabularies: The n-grams of each text column, and of place names that seldom repeat.
         whitenings: The scale of each embedding.
         picture_scalers: For each kind of picture, a scaler for each score that is read from it.
+        deal_estimates: What stands in for each number that every sale's deed gives, and a home need not.
     """
 
     numbers: list[NumberFeature]
@@ -93,6 +95,7 @@ class DesignEncoder:
     vocabularies: dict[str, Vocabulary]
     whitenings: dict[str, Whitening]
     picture_scalers: dict[str, dict[str, RankScaler]]
+    deal_estimates: list[DealEstimate] = field(default_factory=list)
 
     @classmethod
     def fit(cls, homes: Homes) -> tuple[Self, Design]:
@@ -118,7 +121,8 @@ class DesignEncoder:
             whitenings=_fit_whitenings(homes),
             picture_scalers=_fit_picture_scalers(homes),
         )
-        return encoder, encoder._assemble(homes, ngrams, numbers)
+        design = encoder._assemble(homes, ngrams, numbers)
+        return replace(encoder, deal_estimates=_fit_deal_estimates(homes, encoder.places, design)), design
 
     def transform(self, homes: Homes) -> Design:
         ngrams = _ngrams(homes, self.vocabularies)
@@ -155,6 +159,8 @@ class DesignEncoder:
         codes = self.categories.code_matrix(homes)
         one_hot = self._small_categories.one_hot(codes[:, self._is_small])
         dense = np.hstack([np.where(missing, 0, scores), missing[:, self.marked_missing], one_hot], dtype=np.float32)
+        for estimate in self.deal_estimates:
+            estimate.fill(scores, dense)
         blocks = self._category_blocks(codes) | self._picture_and_embedding_blocks(homes) | ngrams
         summaries = [np.zeros((len(homes), 0))]
         summaries += [blocks[modality] for modality in self.picture_scalers]
@@ -203,6 +209,13 @@ def _distinct_missing_patterns(numbers: list[Floats]) -> list[int]:
         if missing.sum() >= MIN_SALES_TO_MARK_MISSING:
             by_pattern[np.packbits(missing).tobytes()] = place
     return sorted(by_pattern.values())
+
+
+def _fit_deal_estimates(homes: Homes, places: dict[str, int], design: Design) -> list[DealEstimate]:
+    """Areas and grades play no part, since more of them must not lower a value by way of an estimate."""
+    unused = [place for name, place in places.items() if homes.columns[name].tags & {*RISING_TAGS, Tag.DEAL}]
+    always_given = [name for name, column in homes.tagged(Tag.DEAL).items() if not column.missing.any()]
+    return [DealEstimate.fit(design.dense, places[name], unused) for name in always_given if name in places]
 
 
 def _is_told_by_words(places: Column) -> bool:

@@ -30,7 +30,7 @@ from hedona.tables.schema import SINGLE_ROLES, Field, Role, Schema
 
 logger = logging.getLogger(__name__)
 
-# Attributes that come from a deed's other rows. A home may state them, and is else valued as an ordinary sale.
+# Attributes that come from a deed's other rows. A home may state them, and else they are estimated.
 OUTBUILDINGS = "outbuildings"
 OTHER_LAND = "other_land"
 FROM_THE_DEED = "from the deed's other rows"
@@ -72,7 +72,7 @@ def read_register(opened: OpenedTable, inputs: Inputs, source: Any) -> Register:
             for name, values in _derived(deeds).items()
             if name not in (*table.columns, *declined) and len(np.unique(values[is_sale])) > 1
         }
-        fields = [_derived_field(name, values[is_sale]) for name, values in derived.items()]
+        fields = [Field(name, Role.DEAL, number=NumberFormat(), rule=FROM_THE_DEED) for name in derived]
         schema = replace(schema, fields=(*schema.fields, *fields))
         records = _with_derived(records, derived)
     return Register(schema, layout, records, len(np.unique(deeds.numbers)))
@@ -179,10 +179,6 @@ def _deed_id_fields(schema: Schema, layout: RecordLayout) -> list[Field]:
 
 def _derived(deeds: Deeds) -> dict[str, Floats]:
     return {OUTBUILDINGS: deeds.outbuildings, OTHER_LAND: deeds.other_land}
-
-
-def _derived_field(name: str, values: Floats) -> Field:
-    return Field(name, Role.DEAL, number=NumberFormat(), usual=float(np.median(values)), rule=FROM_THE_DEED)
 
 
 def _with_derived(records: Homes, derived: Mapping[str, Floats]) -> Homes:

@@ -12,8 +12,10 @@ RECORDS = (
     Record(
         "design_encoder",
         "preprocessing.design_matrix:DesignEncoder",
-        "numbers scalers marked_missing categories max_dense_levels placement vocabularies whitenings picture_scalers",
+        "numbers scalers marked_missing categories max_dense_levels placement vocabularies whitenings picture_scalers "
+        "deal_estimates",
     ),
+    Record("deal_estimate", "preprocessing.deal_estimates:DealEstimate", "place intercept slopes"),
     Record("attributes", "preprocessing.attributes:Attributes", "numbers levels"),
     Record("rank_scaler", "preprocessing.scaling:RankScaler", "knots scores"),
     Record("whitening", "preprocessing.whitening:Whitening", "mean spread directions"),
