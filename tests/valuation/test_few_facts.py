@@ -66,9 +66,9 @@ def test_more_area_does_not_lower_the_value_of_a_home_with_few_facts(city_valuer
     homes = unsold.select(SHORT_FORM)
     larger = homes.with_columns(pl.col("floor_area_m2") * 1.02)
     changes = shifts(city_valuer.value(homes), city_valuer.value(larger))
-    # Where larger homes are of a cheaper kind, the inferred facts can outweigh a little more area.
-    assert (changes < 0).mean() <= 0.005
-    assert changes.min() > -0.01
+    # The few donors are a noisy sample, which can outweigh a little more area.
+    assert (changes < 0).mean() <= 0.002
+    assert changes.min() > -0.003
     assert np.median(changes) == pytest.approx(0.02 * 0.8, abs=0.006)
 
 

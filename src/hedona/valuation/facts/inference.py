@@ -6,6 +6,7 @@ each donor's own facts add, and puts in what the whole pool of like sales leads 
 
 More area or a better rating must not lower a value by changing the donors. So ratings and grades play no part in
 choosing them, and areas only at fixed steps: a home gets the donors of the steps below and above it, in proportion.
+What the unknown facts add may fall between two steps, but only by a part of what the area itself adds.
 """
 
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ class FactInference:
         likeness_scale: A sale that differs this much in log price, by the known facts, weighs a quarter.
         min_importance: Every known score counts for at least this much log price in that difference.
         variance_prior_sales: The market's variance counts as this many sales beside a pool's own.
+        max_fall_a_step: How far the unknown facts may lower a log value from one step of area to the next, if bounded.
     """
 
     blanks: BlankRule
@@ -52,6 +54,7 @@ class FactInference:
     likeness_scale: float
     min_importance: float
     variance_prior_sales: float
+    max_fall_a_step: float | None = None
 
     @classmethod
     def fit(cls, sales: Homes, log_values: Floats) -> Self:
@@ -66,6 +69,7 @@ class FactInference:
             deviation_a_donor=0.02,
             likeness_scale=0.05,
             min_importance=0.01,
+            max_fall_a_step=0.05,
             variance_prior_sales=10,
         )
 
@@ -221,16 +225,21 @@ class Completer:
         order = np.argsort(added, axis=1, kind="stable")
         count = int(np.clip(regression.deviation / self._inference.deviation_a_donor, 1, self._inference.max_donors))
 
+        shares, weights_by_step = self._likeness_at_steps(homes, scores, pool_scores, untold, regression)
+        weights_by_step *= place_weights
+        weights_by_step /= weights_by_step.sum(axis=2, keepdims=True)
+        expected_by_step = np.vecdot(weights_by_step, added)
+        bounded_by_step = _with_falls_bounded(expected_by_step, self._inference.max_fall_a_step)
+
         donors, donor_weights, shifts = [], [], []
         variance = np.zeros(len(homes))
-        for share, likeness in self._likeness_at_steps(homes, scores, pool_scores, untold, regression):
-            weights = likeness * place_weights
-            weights /= weights.sum(axis=1, keepdims=True)
-            expected = np.vecdot(weights, added)
+        for step, share in shares.items():
+            weights = weights_by_step[step]
+            expected = expected_by_step[step]
             chosen = np.take_along_axis(pools.sales, _at_quantiles(order, weights, count), axis=1)
             donors.append(chosen)
             donor_weights.append(np.repeat(share[:, None] / count, count, axis=1))
-            shifts.append(expected[:, None] - np.vecdot(self._sale_scores[chosen], regression.effects))
+            shifts.append(bounded_by_step[step, :, None] - np.vecdot(self._sale_scores[chosen], regression.effects))
             # The fewer sales a pool rests on, the more its variance is drawn towards the market's.
             pool_size = 1 / np.vecdot(weights, weights)
             pool_variance = np.vecdot(weights, (added - expected[:, None]) ** 2)
@@ -243,29 +252,30 @@ class Completer:
 
     def _likeness_at_steps(
         self, homes: Homes, scores: Floats, pool_scores: Floats, untold: Bools, regression: Regression
-    ) -> list[tuple[Floats, Floats]]:
-        """For the steps of area below and above each home: the step's share, and how like the home each sale is there.
+    ) -> tuple[dict[int, Floats], Floats]:
+        """The shares of the steps of area below and above each home, and how like it each sale is at each step.
 
-        A known fact matters as far as the value and the unknown facts go with it.
+        The step beyond on either side is given too. A known fact matters as far as the value and the unknown facts go
+        with it.
         """
         importance = np.abs(self._inference.surrogate.slopes) + np.abs(regression.slopes)
         importance = ((importance + self._inference.min_importance) / self._inference.likeness_scale).astype(np.float32)
         is_known = ~untold[self._scored]
-        others = np.flatnonzero(is_known & ~self._is_rising)
-        squares = np.vecdot((pool_scores[..., others] - scores[:, None, others]) ** 2, importance[others] ** 2)
+        is_compared = np.append(is_known & ~self._is_rising, False)
+        gaps = pool_scores - scores[:, None]
+        squares = np.vecdot(np.square(gaps, out=gaps), importance**2 * is_compared)
         areas = np.flatnonzero(is_known & self._is_area)
         if not len(areas):
-            return [(np.ones(len(scores)), 1 / (1 + squares) ** 2)]
+            return {0: np.ones(len(scores))}, 1 / (1 + squares[None].astype(float)) ** 2
         area = areas[0]
         name, scaler = list(self._inference.surrogate.scalers.items())[area]
         log_areas = np.log(np.fmax(homes.columns[name].values, 1))
         step_below, share_above = np.divmod(log_areas / self._inference.area_step, 1)
-        steps = []
-        for step, share in ((step_below, 1 - share_above), (step_below + 1, share_above)):
-            step_scores = scaler.transform(np.exp(self._inference.area_step * step)).astype(np.float32)
-            area_gaps = importance[area] * (pool_scores[..., area] - step_scores[:, None])
-            steps.append((share, 1 / (1 + squares + area_gaps**2) ** 2))
-        return steps
+        steps = step_below + np.arange(-1, 3)[:, None]
+        step_scores = scaler.transform(np.exp(self._inference.area_step * steps)).astype(np.float32)
+        area_gaps = importance[area] * (pool_scores[..., area] - step_scores[..., None])
+        likeness = 1 / (1 + squares + area_gaps**2) ** 2
+        return {1: 1 - share_above, 2: share_above}, likeness.astype(float)
 
     def _filled(self, homes: Homes, untold: Bools, donors: Ints, nearest: Ints) -> Homes:
         """A home with a pin takes its districts and surroundings from the nearest sale.
@@ -301,6 +311,17 @@ def by_pattern(patterns: Bools) -> list[Ints]:
     groups = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     order = np.argsort(groups, kind="stable")
     return np.split(rows[order], np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def _with_falls_bounded(by_step: Floats, max_fall: float | None) -> Floats:
+    """Figures with a row a step. Where they fall too far from one to the next, each of the two gives way by half."""
+    if max_fall is None:
+        return by_step
+    excess = np.maximum(-np.diff(by_step, axis=0) - max_fall, 0)
+    bounded = by_step.copy()
+    bounded[:-1] -= excess / 2
+    bounded[1:] += excess / 2
+    return bounded
 
 
 def _at_quantiles(order: Ints, weights: Floats, count: int) -> Ints:

@@ -43,7 +43,7 @@ RECORDS = (
         "fact_inference",
         "valuation.facts.inference:FactInference",
         "blanks surrogate pool max_donors area_step same_building_m deviation_a_donor likeness_scale "
-        "min_importance variance_prior_sales",
+        "min_importance variance_prior_sales max_fall_a_step",
     ),
     Record("blank_rule", "valuation.facts.blanks:BlankRule", "columns has_meaning surprises max_surprise"),
     Record(
