@@ -7,6 +7,7 @@ from functools import cache
 from threading import current_thread
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
@@ -14,6 +15,7 @@ Result = TypeVar("Result")
 
 # Each thread holds a tile or a fold in memory.
 MAX_THREADS = 8
+MAX_KEPT_BLOCK_BYTES = 30 << 20
 _PREFIX = "hedona-task"
 
 
@@ -22,6 +24,15 @@ def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     return max(min(cores, MAX_THREADS, int(allowed) if allowed.isdecimal() else cores), 1)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Have glibc reuse freed arrays, and not fetch their pages anew, which can take as long as the arithmetic on them.
+
+    It keeps blocks up to the size of the largest that it has seen freed (mallopt(3), M_MMAP_THRESHOLD).
+    """
+    np.empty(MAX_KEPT_BLOCK_BYTES, np.uint8)
 
 
 @cache
@@ -34,6 +45,7 @@ def thread_map(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Re
 
     A call from within a task runs in that task's thread.
     """
+    _keep_freed_memory()
     pending = list(tasks)
     if len(pending) < 2 or current_thread().name.startswith(_PREFIX):
         return [work(task) for task in pending]

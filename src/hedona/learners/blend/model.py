@@ -26,7 +26,7 @@ HOMES_A_TASK = 4096
 MAX_SALES_FOR_TREES = 200_000
 NEIGHBOUR_SEARCH = NeighbourSearch(count=40, area_elasticity=0.7)
 TREE_RECIPES = (
-    TreeRecipe(process_share=0, tree_share=1.0, rate_share=1.0, huber_deviations=0.5, random_splits_below=10_000),
+    TreeRecipe(process_share=0, tree_share=0.5, rate_share=1.4, huber_deviations=0.5, random_splits_below=10_000),
     TreeRecipe(process_share=0.85, tree_share=0.4, rate_share=0.6, huber_deviations=0.7, random_splits_below=np.inf),
 )
 # The members' weights start from these, as strongly as this many sales would hold them.

@@ -11,7 +11,7 @@ import polars as pl
 from hedona.core.errors import HedonaError
 from hedona.tables.io.layout import distinct_names
 from hedona.tables.io.limits import check_cell, check_width
-from hedona.tables.parsing.cells import text_of
+from hedona.tables.parsing.cells import MAX_ROWS_AS_LISTS, text_of
 
 
 def _as_text(cell: Any) -> str | None:
@@ -30,11 +30,20 @@ def _series(name: str, cells: list[Any]) -> pl.Series:
     if kinds <= {int, float} and all(abs(cell) < 2**53 for cell in cells if type(cell) is int):
         return pl.Series(name, cells, pl.Float64 if float in kinds else pl.Int64, strict=False)
     texts = cells if kinds == {str} else [_as_text(cell) for cell in cells]
-    check_cell(name, max((len(text) for text in texts if text), default=0))
+    check_cell(name, max(map(len, filter(None, texts)), default=0))
     try:
         return pl.Series(name, texts, pl.String)
     except (UnicodeError, TypeError) as error:
         raise HedonaError(f"Column {name!a} holds text that is not valid Unicode.") from error
+
+
+def _is_text(cells: Any) -> bool:
+    return cells.dtype.type is str
+
+
+def _checked_text(cells: pl.Series) -> pl.Series:
+    check_cell(cells.name, cells.str.len_chars().fill_null(0).top_k(1).item())
+    return cells
 
 
 def from_records(records: Sequence[Any]) -> pl.DataFrame:
@@ -59,6 +68,8 @@ def from_pandas(frame: Any) -> pl.DataFrame:
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biufM":
             values = cells.to_numpy()
             columns.append(pl.Series(name, values.astype("datetime64[D]") if cells.dtype.kind == "M" else values))
+        elif len(cells) > MAX_ROWS_AS_LISTS and getattr(cells.dtype, "storage", None) == "pyarrow" and _is_text(cells):
+            columns.append(_checked_text(pl.Series(name, cells.array.__arrow_array__())))
         else:
             columns.append(_series(name, cells.to_numpy(object, na_value=None).tolist()))
     return pl.DataFrame(columns)

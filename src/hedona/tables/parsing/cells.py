@@ -27,6 +27,12 @@ _ERROR = r"(?i)^#(?:[¡¿]?[^\W\d][\w/]{1,12}[!?]|n/?[ad]|nv|#{2,})$"
 _INVISIBLE = "\0\u200b\u200e\u200f\ufeff"
 
 
+def cells_of(texts: Array) -> Cells:
+    """An array of texts and None, in whichever form is read faster."""
+    listed: list[Any] = texts.tolist()
+    return listed if len(listed) <= MAX_ROWS_AS_LISTS else pl.Series(values=listed, dtype=pl.String)
+
+
 def text_of(cell: Any) -> str:
     """A cell as trimmed text, empty where there is nothing. A whole number has no ".0"."""
     if isinstance(cell, str):

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from hedona.core.arrays import Array
 from hedona.core.homes import Column, Homes, Kind, Tag
-from hedona.tables.parsing.cells import Cells, map_texts
+from hedona.tables.parsing.cells import Cells, cells_of, map_texts
 from hedona.tables.places.addresses import number_key, split_address, street_key, town_key
 from hedona.tables.places.postcodes import PostcodeFormat
 from hedona.tables.schema import Role, Schema
@@ -41,11 +42,12 @@ def postcode_columns(form: PostcodeFormat, cells: Cells, name: str, source: str)
 
 def joined(parts: list[Array], separator: str, required: int) -> Array:
     """Each row's texts as one. It is None where one of the first `required` is."""
-    texts = np.full(len(parts[0]), None, object)
-    texts[:] = [
-        None if None in row[:required] else separator.join(text or "" for text in row).rstrip(separator) or None
-        for row in zip(*parts, strict=True)
-    ]
+    cells = np.array(parts, object)
+    is_blank = np.equal(cells, np.array(None))
+    cells[is_blank] = ""
+    whole = map(separator.join, zip(*cells.tolist(), strict=True))
+    texts = np.fromiter(map(str.rstrip, whole, repeat(separator)), object, cells.shape[1])
+    texts[(texts == "") | is_blank[:required].any(axis=0)] = None
     return texts
 
 
@@ -76,7 +78,7 @@ class Addresses:
     @cached_property
     def houses(self) -> Array:
         with_suffixes = self._part("house", self.schema.headers_of(Role.HOUSE), number_key, " ")
-        return map_texts(list(with_suffixes), number_key)
+        return map_texts(cells_of(with_suffixes), number_key)
 
     @cached_property
     def flats(self) -> Array:

@@ -41,6 +41,9 @@ MAX_NARROW_BLOCK = 300
 SALES_TO_SHARE_KERNEL = 1000
 SALES_TO_SHARE_KERNEL_A_COLUMN = 40
 SALES_THAT_ALWAYS_SHARE_KERNEL = 5000
+# Otherwise this many folds share a kernel that has seen none of them. It gets less effort than that of all the sales.
+FOLDS_A_KERNEL = 2
+SHARE_OF_STEPS_FOR_FOLDS = 0.65
 
 
 @dataclass(frozen=True)
@@ -98,13 +101,18 @@ def fit_process(sales: Sales, form: KernelForm, steps: int) -> tuple[GaussianPro
     folds = list(range(no_fold + 1))
 
     def fit(served: list[int]) -> tuple[Solution, Floats]:
-        """One kernel for some folds, fitted without the last of them."""
-        seen = scaled.take(np.flatnonzero(sales.folds != served[-1]))
-        samples_a_step = 2 if served[-1] == no_fold else 1
-        kernel = fit_kernel(seen.design, seen.targets, seen.lots, form, steps, samples_a_step)
+        """One kernel for some folds. Unless it serves all the sales too, it is fitted without those folds."""
+        if no_fold in served:
+            kernel = fit_kernel(design, scaled.targets, scaled.lots, form, steps, samples_a_step=2)
+        else:
+            seen = scaled.take(np.flatnonzero(~np.isin(sales.folds, served)))
+            fewer_steps = ceil(steps * SHARE_OF_STEPS_FOR_FOLDS)
+            kernel = fit_kernel(seen.design, seen.targets, seen.lots, form, fewer_steps, samples_a_step=1)
         return solve(kernel, scaled, served, TileSizes.suited_to(design, form))
 
-    groups = [folds] if _can_share_kernel(design) else [[fold] for fold in folds]
+    groups = [folds]
+    if not _can_share_kernel(design):
+        groups = [*(folds[some] for some in slices(no_fold, FOLDS_A_KERNEL)), [no_fold]]
     # The last group takes longest, so it starts first.
     results = thread_map(fit, reversed(groups))
     results.reverse()

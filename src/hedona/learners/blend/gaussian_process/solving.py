@@ -32,6 +32,22 @@ def _inverse_factor(matrix: Floats) -> Floats:
     return factor
 
 
+def _gram_of_lower(factor: Floats) -> Floats:
+    """LᵀL for a lower triangular L, by halves, which skips most of the products with its zeros."""
+    size = len(factor)
+    if size < 4 * DIRECT_BELOW:
+        return np.asarray(factor.T @ factor)
+    half = size // 2
+    corner = factor[half:, :half]
+    bottom = factor[half:, half:]
+    product = np.empty_like(factor)
+    np.add(_gram_of_lower(factor[:half, :half]), corner.T @ corner, out=product[:half, :half])
+    product[half:, :half] = bottom.T @ corner
+    product[:half, half:] = product[half:, :half].T
+    product[half:, half:] = _gram_of_lower(bottom)
+    return product
+
+
 def invert(covariance: Floats) -> Floats:
     """Invert in float32, adding to the diagonal if rounding has made the matrix indefinite."""
     jitter = FIRST_JITTER * covariance.diagonal().mean()
@@ -42,7 +58,7 @@ def invert(covariance: Floats) -> Floats:
             covariance[np.diag_indices(len(covariance))] += jitter
             jitter *= 10
         else:
-            return factor.T @ factor
+            return _gram_of_lower(factor)
     raise FloatingPointError("the covariance is not finite")
 
 
