@@ -37,15 +37,6 @@ def _series(name: str, cells: list[Any]) -> pl.Series:
         raise HedonaError(f"Column {name!a} holds text that is not valid Unicode.") from error
 
 
-def _is_text(cells: Any) -> bool:
-    return cells.dtype.type is str
-
-
-def _checked_text(cells: pl.Series) -> pl.Series:
-    check_cell(cells.name, cells.str.len_chars().fill_null(0).top_k(1).item())
-    return cells
-
-
 def from_records(records: Sequence[Any]) -> pl.DataFrame:
     """A list of dicts as a frame. A key that a record lacks is blank."""
     if not all(isinstance(record, Mapping) for record in records):
@@ -63,16 +54,25 @@ def from_pandas(frame: Any) -> pl.DataFrame:
     check_width(frame.shape[1])
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    columns = []
-    for name, (_, cells) in zip(distinct_names(frame.columns), frame.items(), strict=True):
-        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biufM":
-            values = cells.to_numpy()
-            columns.append(pl.Series(name, values.astype("datetime64[D]") if cells.dtype.kind == "M" else values))
-        elif len(cells) > MAX_ROWS_AS_LISTS and getattr(cells.dtype, "storage", None) == "pyarrow" and _is_text(cells):
-            columns.append(_checked_text(pl.Series(name, cells.array.__arrow_array__())))
-        else:
-            columns.append(_series(name, cells.to_numpy(object, na_value=None).tolist()))
-    return pl.DataFrame(columns)
+    names = distinct_names(frame.columns.tolist())
+    if len(frame) <= MAX_ROWS_AS_LISTS and all(dtype.kind in "iufO" for dtype in frame.dtypes.tolist()):
+        # Taking a column out of pandas costs more than reading so few cells.
+        by_column = frame.to_numpy(object, na_value=None).T.tolist()
+        return pl.DataFrame([_series(name, cells) for name, cells in zip(names, by_column, strict=True)])
+    return pl.DataFrame(
+        [_from_pandas_column(name, cells) for name, (_, cells) in zip(names, frame.items(), strict=True)]
+    )
+
+
+def _from_pandas_column(name: str, cells: Any) -> pl.Series:
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biufM":
+        values = cells.to_numpy()
+        return pl.Series(name, values.astype("datetime64[D]") if cells.dtype.kind == "M" else values)
+    if cells.dtype.type is str and getattr(cells.dtype, "storage", None) == "pyarrow" and len(cells):
+        texts = pl.Series(name, cells.array.__arrow_array__())
+        check_cell(name, texts.str.len_chars().fill_null(0).top_k(1).item())
+        return texts
+    return _series(name, cells.to_numpy(object, na_value=None).tolist())
 
 
 def from_polars(frame: pl.DataFrame) -> pl.DataFrame:

@@ -6,6 +6,7 @@ little about where each of them is. Both widen a range.
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -97,7 +98,13 @@ class SharedPoints:
     def are_coarse(self, homes: Homes) -> Bools:
         if not len(self.coarse_points):
             return np.zeros(len(homes), bool)
-        return np.isin(fingerprints.of_position(homes), self.coarse_points)
+        prints = fingerprints.of_position(homes)
+        places = np.searchsorted(self._ordered_points, prints, "right") - 1
+        return np.asarray(self._ordered_points[places] == prints)
+
+    @cached_property
+    def _ordered_points(self) -> Array:
+        return np.sort(self.coarse_points)
 
     def excess(self, homes: Homes, nearest_m: Floats) -> Floats:
         """`nearest_m` is the distance to the nearest sale of another home."""

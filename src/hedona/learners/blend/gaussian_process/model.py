@@ -19,6 +19,8 @@ from hedona.preprocessing.design_matrix import Design
 PLAIN, ROBUST = 0, 1
 TILES_KEPT_READY = 64
 HOMES_A_TASK = 2048
+# So few homes are predicted before threads could start.
+MAX_HOMES_UNTHREADED = 32
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ class GaussianProcess:
             return self._predict_in_tile(design, points, homes[pairs], fold, int(tile_numbers[pairs[0]]))
 
         predictions = np.zeros((len(design), 2))
-        for pairs, in_tile in zip(tasks, thread_map(predict_some, tasks), strict=True):
+        by_task = thread_map(predict_some, tasks) if len(design) > MAX_HOMES_UNTHREADED else map(predict_some, tasks)
+        for pairs, in_tile in zip(tasks, by_task, strict=True):
             predictions[homes[pairs]] += shares[pairs, None] * in_tile
         return self._state.mean + self._state.deviation * predictions
 
