@@ -5,7 +5,8 @@ import numpy as np
 from hedona.core.arrays import Floats
 from hedona.core.homes import RISING_TAGS, Homes, Tag
 from hedona.learners.blend.gaussian_process.rising import KNOTS, RisingColumn
-from hedona.learners.blend.tree_features import OwnAttributes, ProcessPrediction
+from hedona.learners.blend.neighbourhoods import Neighbourhoods
+from hedona.learners.blend.tree_features import OwnAttributes, PlacePrices, ProcessPrediction, TreeFeature
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
 from hedona.preprocessing.linear import solve_ridge
 
@@ -32,7 +33,9 @@ def rising_columns(sales: Homes, encoder: DesignEncoder, design: Design, log_pri
     return columns
 
 
-def tree_directions(design: Design, rising: list[RisingColumn]) -> dict[str, list[int]]:
+def tree_directions(
+    design: Design, rising: list[RisingColumn], features: list[TreeFeature], neighbourhoods: Neighbourhoods
+) -> dict[str, list[int]]:
     """LightGBM's monotone constraints, by feature. The process rises with those columns, so the trees rise with it."""
     by_score = [0] * design.scores.shape[1]
     for column in rising:
@@ -40,6 +43,7 @@ def tree_directions(design: Design, rising: list[RisingColumn]) -> dict[str, lis
     return {
         OwnAttributes.name: [0] * design.codes.shape[1] + by_score,
         ProcessPrediction.name: [1 if rising else 0],
+        **{each.name: each.directions(neighbourhoods) for each in features if isinstance(each, PlacePrices)},
     }
 
 

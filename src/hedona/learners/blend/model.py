@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.homes import Homes
+from hedona.core.homes import Homes, Kind
 from hedona.core.parallel import slices, thread_map
 from hedona.core.properties import stable_hashes, strict_properties
 from hedona.learners.base import NO_FOLD, Configurable, Learner, LearnerState, Prediction
@@ -19,12 +19,10 @@ from hedona.learners.blend.neighbourhoods import Neighbourhoods, NeighbourSearch
 from hedona.learners.blend.tree_features import FeatureInputs, TreeFeature, fit_tree_features
 from hedona.learners.boosting import Trees
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
-from hedona.preprocessing.neighbours import Nearest
 
 HOMES_A_TASK = 4096
 # The rest still reach the trees, as neighbours and through the process.
 MAX_SALES_FOR_TREES = 200_000
-NEIGHBOUR_SEARCH = NeighbourSearch(count=40, area_elasticity=0.7)
 TREE_RECIPES = (
     TreeRecipe(process_share=0, tree_share=0.5, rate_share=1.4, huber_deviations=0.5, random_splits_below=10_000),
     TreeRecipe(process_share=0.85, tree_share=0.4, rate_share=0.6, huber_deviations=0.7, random_splits_below=np.inf),
@@ -70,19 +68,21 @@ class Blend(Configurable, Learner):
         form = KernelForm.suited_to(homes, encoder, design, rising)
         sales = Sales(design, log_prices, folds, properties, stable_hashes(homes, self.seed))
         process, by_process = fit_process(sales, form, self.settings["kernel_steps"])
-        features = fit_tree_features(encoder, design)
-        directions = tree_directions(design, rising)
-        neighbourhoods = Neighbourhoods(NEIGHBOUR_SEARCH, homes, design.plane, log_prices, folds, properties)
+        search = NeighbourSearch.suited_to(homes, encoder, design, log_prices)
+        features = fit_tree_features(homes, encoder, design)
+        neighbourhoods = Neighbourhoods(search, homes, design.plane, log_prices, folds, properties)
+        directions = tree_directions(design, rising, features, neighbourhoods)
         nearest = neighbourhoods.around_sales()
         fold_count = int(folds.max()) + 1
 
-        def features_of(rows: Ints, neighbours: Nearest, predictions: Floats) -> dict[str, Floats]:
-            inputs = FeatureInputs(design.take(rows), neighbours, neighbourhoods, predictions)
+        def features_of(rows: Ints, without: int, predictions: Floats) -> dict[str, Floats]:
+            neighbours = neighbourhoods.without_fold(nearest.take(rows), without)
+            inputs = FeatureInputs(rows, design.take(rows), without, neighbours, neighbourhoods, predictions)
             return {feature.name: feature.transform(inputs) for feature in features}
 
         def grow_without(fold: int) -> list[Trees]:
             rows = sales.sample(MAX_SALES_FOR_TREES, among=folds != fold)
-            known = features_of(rows, neighbourhoods.without_fold(nearest.take(rows), fold), by_process[fold, rows])
+            known = features_of(rows, fold, by_process[fold, rows])
             return [
                 recipe.grow(known, directions, log_prices[rows], self.settings, self.seed) for recipe in TREE_RECIPES
             ]
@@ -101,19 +101,16 @@ class Blend(Configurable, Learner):
         def predict_fold(fold: int) -> None:
             """The trees that never saw the fold value it twice: from the sales outside it, and from all other homes."""
             rows = np.flatnonzero(folds == fold)
-            neighbours = nearest.take(rows)
             from_outside = by_process[fold, rows, :WITH_OWN_FOLD]
-            known = features_of(rows, neighbourhoods.without_fold(neighbours, fold), from_outside)
+            known = features_of(rows, fold, from_outside)
             without_fold[rows] = _predict_members(members, known, from_outside, fold)
             from_all = from_outside + by_process[fold, rows, WITH_OWN_FOLD, None] - from_outside[:, [PLAIN]]
-            without_property[rows] = _predict_members(members, features_of(rows, neighbours, from_all), from_all, fold)
+            without_property[rows] = _predict_members(members, features_of(rows, fold_count, from_all), from_all, fold)
             noise[rows] = fitted_process.noise(design.take(rows), fold)
 
         thread_map(predict_fold, range(fold_count))
         weights = _blend_weights(without_property, log_prices)
-        state = BlendState(
-            encoder, log_prices, folds, properties, process, NEIGHBOUR_SEARCH, features, members, weights
-        )
+        state = BlendState(encoder, log_prices, folds, properties, process, search, features, members, weights)
         self.adopt(state, homes)
         held_out = self._blended(without_fold, noise)
         return replace(held_out, fold_corrections=np.vecdot(without_property - without_fold, weights))
@@ -132,27 +129,28 @@ class Blend(Configurable, Learner):
 
     def predict(self, homes: Homes, without: Ints) -> Prediction:
         design = self._state.encoder.transform(homes)
+        named = Homes(homes.rows, homes.of_kind(Kind.CATEGORY))
         folds = np.where(without == NO_FOLD, self._all_sales, without)
         by_member = np.empty((len(homes), len(self._state.members)))
         noise = np.empty(len(homes))
         for fold in np.unique(folds).tolist():
             rows = folds == fold
             some = design if rows.all() else design.take(np.flatnonzero(rows))
-            by_member[rows] = self._predict_without(some, fold)
+            by_member[rows] = self._predict_without(named if rows.all() else named.take(rows), some, fold)
             noise[rows] = self._process.noise(some, fold)
         return self._blended(by_member, noise)
 
     def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats:
         return self._process.dissimilarity(self._state.encoder.transform(homes), candidates)
 
-    def _predict_without(self, design: Design, fold: int) -> Floats:
+    def _predict_without(self, homes: Homes, design: Design, fold: int) -> Floats:
         """Each member's prediction, a column each."""
         by_process = self._process.predict(design, fold)
 
         def predict_some(rows: slice) -> Floats:
             some = design.take(rows)
             nearest = self._neighbourhoods.without_fold(self._neighbourhoods.around(some.plane), fold)
-            inputs = FeatureInputs(some, nearest, self._neighbourhoods, by_process[rows])
+            inputs = FeatureInputs(homes.take(rows), some, fold, nearest, self._neighbourhoods, by_process[rows])
             features = {feature.name: feature.transform(inputs) for feature in self._state.features}
             return _predict_members(self._state.members, features, by_process[rows], fold)
 

@@ -1,26 +1,42 @@
 """What the default model's trees see. A fitted model lists its own features, so a new one is only an addition."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
+from hedona.core.homes import Column, Homes
 from hedona.learners.blend.gaussian_process.model import PLAIN
 from hedona.learners.blend.neighbourhoods import Neighbourhoods
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
 from hedona.preprocessing.neighbours import Nearest
+from hedona.tables.places.ladder import rungs
 
+# The prices of a home's place add to what the process knows only where places are small, such as streets.
+MAX_SALES_A_SMALL_PLACE = 30
+MAX_RUNGS = 3
 MAX_NGRAMS = 600
 MAX_NGRAM_CELLS = 50_000_000
 
 
 @dataclass(frozen=True)
 class FeatureInputs:
-    """What features are made from, for some homes: their design, their nearest sales and the process's predictions."""
+    """What features are made from, for some homes.
 
+    Attributes:
+        homes: The homes, or their rows if they are among the sales.
+        design: Their design.
+        fold: The fold whose sales must not count.
+        nearest: Their nearest sales, with those of that fold and of their own property hidden.
+        neighbourhoods: The sales.
+        process: The Gaussian process's predictions.
+    """
+
+    homes: Homes | Ints
     design: Design
+    fold: int
     nearest: Nearest
     neighbourhoods: Neighbourhoods
     process: Floats
@@ -37,12 +53,15 @@ class TreeFeature(ABC):
 
 @dataclass(frozen=True)
 class OwnAttributes(TreeFeature):
-    """Each category's level, and each number's score."""
+    """Each category's level, and each number's score. The categories at `hidden` places all read 0."""
 
     name: ClassVar[str] = "attributes"
+    hidden: list[int] = field(default_factory=list)
 
     def transform(self, inputs: FeatureInputs) -> Floats:
-        return np.hstack([inputs.design.codes, inputs.design.scores], dtype=np.float32)
+        attributes = np.hstack([inputs.design.codes, inputs.design.scores], dtype=np.float32)
+        attributes[:, self.hidden] = 0
+        return attributes
 
 
 @dataclass(frozen=True)
@@ -115,6 +134,29 @@ class NeighbourPrices(TreeFeature):
 
 
 @dataclass(frozen=True)
+class PlacePrices(TreeFeature):
+    """In each of some columns of places: the count and the mean prices of the sales there, and of those of its kind."""
+
+    name: ClassVar[str] = "place_prices"
+    columns: list[str]
+
+    def transform(self, inputs: FeatureInputs) -> Floats:
+        places = inputs.neighbourhoods.place_totals(self.columns)
+        if isinstance(inputs.homes, Homes):
+            totals = places.around(inputs.homes, inputs.neighbourhoods.kinds_of(inputs.homes), inputs.fold)
+        else:
+            totals = places.around_sales(inputs.homes, inputs.fold)
+        counts = totals[..., :1]
+        means = totals[..., 1:] / np.where(counts > 0, counts, np.nan)
+        return np.concatenate([counts, means], axis=-1, dtype=np.float32).reshape(len(totals), -1)
+
+    def directions(self, neighbourhoods: Neighbourhoods) -> list[int]:
+        """A higher mean may only raise a value, or the trees would work out a price from the mean that lacks it."""
+        cell_count = neighbourhoods.place_totals(self.columns).cells_a_home
+        return [0, *[1] * len(neighbourhoods.prices)] * cell_count
+
+
+@dataclass(frozen=True)
 class NeighbourDistances(TreeFeature):
     """The distance to the nearest sale at each of `ranks`, which tells town from country."""
 
@@ -135,14 +177,23 @@ class ProcessPrediction(TreeFeature):
         return inputs.process[:, [PLAIN]]
 
 
-def fit_tree_features(encoder: DesignEncoder, design: Design) -> list[TreeFeature]:
+def _are_small(places: Column) -> bool:
+    return len(places.values) <= MAX_SALES_A_SMALL_PLACE * len(set(places.values))
+
+
+def fit_tree_features(sales: Homes, encoder: DesignEncoder, design: Design) -> list[TreeFeature]:
     """Today's features."""
+    categories = list(encoder.categories.levels)
+    large_categories = design.blocks.keys() & categories
+    places = [name for name in rungs(sales) if name in large_categories and _are_small(sales.columns[name])][:MAX_RUNGS]
     return [
-        OwnAttributes(),
+        # A place's code is its rank by number of sales, which would tell the trees whether a home sells again.
+        OwnAttributes(hidden=[categories.index(name) for name in places]),
         RotatedCoordinates(degrees=[0, 45, 90, 135]),
         EmbeddingSummaries(),
         NgramPresence.fit(encoder, design),
         NeighbourPrices(counts=[4, 12, 32], variance_count=12, softening_m=50),
         NeighbourDistances(ranks=[1, 8, 28]),
+        *([PlacePrices(places)] if places else []),
         ProcessPrediction(),
     ]
