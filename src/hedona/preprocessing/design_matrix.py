@@ -18,12 +18,15 @@ from hedona.preprocessing.placement import Placement, fit_placement
 from hedona.preprocessing.scaling import RankScaler
 from hedona.preprocessing.whitening import Whitening
 from hedona.text.measures import StatedArea, fit_topics
-from hedona.text.tfidf import Vocabulary
+from hedona.text.tfidf import MAX_TERMS, Vocabulary
 
 # A category with more levels than this is a block of its own, and stays out of distances between homes.
 MAX_DENSE_LEVELS = 16
 MAX_LEVELS = 4000
 MIN_SALES_A_LEVEL = 2
+# Rare terms tell of a host, an agent or a building. Every tile keeps a slope for each, so a large market gets fewer.
+MAX_TERMS_IN_SMALL_MARKET = 40_000
+MAX_TERMS_TIMES_SALES = 400_000_000
 # Making a sparse matrix takes longer than multiplying so few dense rows.
 MAX_ROWS_IN_DENSE_BLOCKS = 10
 # A number gets a mark for being missing once this many sales lack it.
@@ -230,7 +233,10 @@ def _is_told_by_words(places: Column) -> bool:
 def _fit_vocabularies(homes: Homes) -> dict[str, Vocabulary]:
     place_names = {name: column for name, column in homes.districts.items() if _is_told_by_words(column)}
     columns = homes.of_kind(Kind.TEXT) | place_names
-    vocabularies = {name: Vocabulary.fit(column.values) for name, column in columns.items()}
+    max_terms = int(np.clip(MAX_TERMS_TIMES_SALES / len(homes), MAX_TERMS, MAX_TERMS_IN_SMALL_MARKET))
+    vocabularies = {
+        name: Vocabulary.fit(column.values, max_terms, MIN_SALES_A_LEVEL) for name, column in columns.items()
+    }
     return {name: vocabulary for name, vocabulary in vocabularies.items() if vocabulary.terms}
 
 

@@ -26,13 +26,13 @@ class Vocabulary:
     tokeniser: Tokeniser
 
     @classmethod
-    def fit(cls, texts: Array) -> Self:
+    def fit(cls, texts: Array, max_terms: int = MAX_TERMS, min_texts: int = MIN_TEXTS_A_TERM) -> Self:
         """Count the terms of an evenly spaced sample of the texts."""
         tokeniser = Tokeniser.default()
         sample = texts[:: len(texts) // MAX_TEXTS_COUNTED + 1]
         counts = Counter(chain.from_iterable(map(tokeniser.terms, sample)))
-        frequent = [term for term, count in counts.items() if count >= MIN_TEXTS_A_TERM]
-        terms = sorted(frequent, key=lambda term: (-counts[term], term))[:MAX_TERMS]
+        frequent = [term for term, count in counts.items() if count >= min_texts]
+        terms = sorted(frequent, key=lambda term: (-counts[term], term))[:max_terms]
         texts_with_term = np.array([counts[term] for term in terms], float)
         rarity = 1 + np.log(len(sample) / texts_with_term)
         return cls(terms, rarity.astype(np.float32), tokeniser)
