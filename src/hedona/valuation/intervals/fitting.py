@@ -16,11 +16,15 @@ from hedona.valuation.intervals.features import fit_error_features
 from hedona.valuation.intervals.missing_data import MissingDataPenalty
 from hedona.valuation.intervals.shared_points import SharedPoints
 from hedona.valuation.intervals.uncertainty import Assumptions, Uncertainty, feature_matrix
+from hedona.valuation.market_index.index import YEAR
 
 EVIDENCE_RULE = EvidenceRule(neighbours=12, max_size_quantile=0.98, added_size=1e-3)
 # Enough to see past a whole block that lies in one fold.
 NEIGHBOURS_PAST_A_BLOCK = 64
 MAX_BLOCK_SALES_PROBED = 20_000
+
+# Homes are valued for today, and errors change with the market, so ranges are calibrated on the latest sales.
+MIN_RECENT_SALES = 4000
 
 # Twice the error for a number far outside the sales, and 14% more for an unseen level.
 OUTSIDE_EXCESS = 3.0
@@ -104,7 +108,17 @@ def fit_uncertainty(held_out: HeldOut, learner: Learner, place_variance: float) 
         shared_points=_fit_shared_points(held_out, uncertainty),
     )
     scales = scales * np.sqrt(1 + uncertainty.measured_excess(sales, nearest_m))
-    return replace(uncertainty, calibration=Calibration.fit(errors / scales), held_out_scales=scales)
+    calibration = Calibration.fit((errors / scales)[_are_recent(sales)])
+    return replace(uncertainty, calibration=calibration, held_out_scales=scales)
+
+
+def _are_recent(sales: Homes) -> Bools:
+    """The last year's sales, and as many before them as make up `MIN_RECENT_SALES`. Undated sales count too."""
+    if sales.days is None or np.count_nonzero(~np.isnan(sales.days)) <= MIN_RECENT_SALES:
+        return np.ones(len(sales), bool)
+    days = np.sort(sales.days[~np.isnan(sales.days)])
+    first_day = float(min(days[-1] - YEAR, days[-MIN_RECENT_SALES]))
+    return ~(sales.days < first_day)
 
 
 def _fit_shared_points(held_out: HeldOut, uncertainty: Uncertainty) -> SharedPoints | None:
