@@ -40,6 +40,7 @@ def main(rolls: int) -> None:
     """Each city is read once for all its rolls, and the strata, which no check uses, are skipped."""
     day = Terms(as_of=VALUES_DATE).day
     failures: dict[str, Counter[str]] = defaultdict(Counter)
+    levels_held = 0
     for seed in range(rolls):
         city = generate_city(HOMES, seed)
         pipeline, sales = InputPipeline.infer(city.sales, None, Inputs(), priced=True)
@@ -54,6 +55,11 @@ def main(rolls: int) -> None:
             sample = replace(sample, groups={"group": Column(Kind.CATEGORY, roll["group"].to_numpy()[home_of_sale])})
             findings = check_values(sample, Roll(homes, values, is_sold, is_unsold), AuditPlan(day, "mixed"))
             failures[fault].update({check.check: int(check.verdict == FAIL) for check in findings.checks})
+            if not planted:
+                true_values = np.exp(city.true_log_value(city.sales["parcel_id"], VALUES_DATE))
+                true_level = np.median(sample.values / true_values)
+                levels_held += findings.judged["median_ratio_low"] <= true_level <= findings.judged["median_ratio_high"]
+    print(f"The median ratio's 95% interval held the true one in {levels_held} honest rolls")
     print(f"Failures in {rolls} generated rolls of {HOMES:,} homes, with about {len(sales):,} sales each")
     with pl.Config(tbl_cols=-1, tbl_width_chars=160, fmt_str_lengths=40):
         print(pl.DataFrame([{"roll": fault, **counts} for fault, counts in failures.items()]))

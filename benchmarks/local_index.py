@@ -27,16 +27,14 @@ def read(path: Path) -> pl.DataFrame:
     return pl.read_csv(path, try_parse_dates=True, schema_overrides={"area": pl.String})
 
 
-def own_indexes(train: pl.DataFrame, model: str) -> pl.DataFrame:
-    frames = []
-    for vintage in VINTAGES:
-        valuer = hedona.Valuer(model).fit(train.filter(pl.col("sale_date") < vintage), price="sale_price")
-        index = hedona.price_index(valuer, by="area").index
-        method = pl.when(segment="all").then(pl.lit("Hedona, city")).otherwise(pl.lit("Hedona, by area"))
-        frames.append(
-            index.select(method.alias("method"), "segment", pl.lit(vintage).alias("vintage"), "date", "index")
-        )
-    return pl.concat(frames)
+def own_indexes(valuer: hedona.Valuer, vintage: date) -> pl.DataFrame:
+    """The index as published, and the levels with seasons and hindsight that date adjustments use."""
+    index = hedona.price_index(valuer, by="area").index
+    method = pl.when(segment="all").then(pl.lit("Hedona, city")).otherwise(pl.lit("Hedona, by area"))
+    return pl.concat(
+        index.select((method + form).alias("method"), "segment", pl.lit(vintage).alias("vintage"), "date", index=column)
+        for form, column in (("", "index"), (", with seasons", "with_seasons"))
+    )
 
 
 def peer_indexes(train: Path, python: str) -> pl.DataFrame:
@@ -89,15 +87,22 @@ def revision(indexes: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(frames).group_by("method").agg(revision=size.mean(), of_last_6=size.filter("is_late").mean())
 
 
-def main(folder: Path, python: str, model: str = "default") -> None:
-    train = read(folder / "train.csv")
-    indexes = pl.concat([peer_indexes(folder / "train.csv", python), own_indexes(train, model)])
+def compare(indexes: pl.DataFrame, train: pl.DataFrame, test: pl.DataFrame) -> None:
     indexes = indexes.with_columns(log=pl.col("index").log()).filter(pl.col("log").is_finite())
     latest = indexes.filter(vintage=VINTAGES[-1])
-    table = accuracy(latest, train, read(folder / "test.csv"))
+    table = accuracy(latest, train, test)
     table = table.join(volatility(latest), on="method").join(revision(indexes), on="method")
     with pl.Config(tbl_rows=-1, tbl_width_chars=160, fmt_str_lengths=50, float_precision=4):
         print(table.sort("method"))
+
+
+def main(folder: Path, python: str, model: str = "default") -> None:
+    train = read(folder / "train.csv")
+    indexes = [peer_indexes(folder / "train.csv", python)]
+    for vintage in VINTAGES:
+        known = train.filter(pl.col("sale_date") < vintage)
+        indexes.append(own_indexes(hedona.Valuer(model).fit(known, price="sale_price"), vintage))
+    compare(pl.concat(indexes), train, read(folder / "test.csv"))
 
 
 if __name__ == "__main__":

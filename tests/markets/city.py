@@ -65,6 +65,8 @@ EFFECT_PER_GRADE = 0.05
 EFFECT_PER_RATING = 0.015
 EFFECT_PER_YEAR_NEWER = 0.001
 
+NOISE = 0.05
+TAIL_DEGREES = 3.0
 # Far beyond this a price would be a slip of the pen, and not a sale.
 MAX_LOG_NOISE = 1.5
 
@@ -134,8 +136,8 @@ def generate_city(
     yearly_growth: float = 0.06,
     local_trend: float = 0.02,
     turn: float = 0.12,
-    noise: float = 0.05,
-    tail_degrees: float | None = 3.0,
+    noise: float = NOISE,
+    tail_degrees: float | None = TAIL_DEGREES,
     attribute_correlation: float = 0.7,
 ) -> City:
     """Generate a city and six years of its sales.
@@ -354,6 +356,11 @@ def _draw_errors(rng: np.random.Generator, count: int, scale: float, degrees: fl
     """How far each log price lies from the log value."""
     scores = rng.normal(size=count) if degrees is None else rng.standard_t(degrees, size=count)
     return np.clip(scale * scores, -MAX_LOG_NOISE, MAX_LOG_NOISE)
+
+
+def sale_noise(seed: int, count: int) -> Floats:
+    """How far the log prices of so many more sales would lie from their values, in a city with the usual noise."""
+    return _draw_errors(np.random.default_rng([seed, 2]), count, NOISE, TAIL_DEGREES)
 
 
 def _roll_of(parcels: pl.DataFrame, market: Market) -> pl.DataFrame:

@@ -59,18 +59,43 @@ def test_a_fall_moves_loans_into_higher_bands(model, book):
     assert found.total["shortfall"].to_list() == pytest.approx([0.1 * values[5], 0.05 * values[4] + 0.3 * values[5]])
 
 
-def test_the_totals_range_holds_the_truth_and_widens_with_what_the_homes_share(city, model, unsold):
+def test_the_totals_range_is_as_wide_as_its_errors_in_ten_cities():
+    misses = []
+    for seed in range(10):
+        city = generate_city(600, seed)
+        unsold = city.roll.join(city.sales, on="parcel_id", how="anti")
+        total = hedona.value_portfolio(hedona.Valuer("ridge").fit(city.sales), unsold, as_of=LAST_DATE).total
+        low, high = np.log(total.select("low", "high").row(0))
+        truth = np.log(np.exp(city.true_log_value(unsold["parcel_id"], LAST_DATE)).sum())
+        misses.append(abs(2 * truth - low - high) / (high - low))
+    assert np.sum(np.array(misses) <= 1) >= 8
+    # In half-widths of a 90% range, normal errors have a root mean square of 0.61. These are its 95% limits for ten.
+    assert 0.35 < np.sqrt(np.mean(np.square(misses))) < 0.87
+
+
+def test_the_totals_range_widens_with_what_the_homes_share(model, unsold):
     def half_width(total):
         return (total["high"] - total["low"]).item() / 2 / total["value"].item()
 
     found = hedona.value_portfolio(model, unsold, as_of=LAST_DATE)
-    truth = np.exp(city.true_log_value(unsold["parcel_id"], LAST_DATE)).sum()
-    assert found.total["low"].item() < truth < found.total["high"].item()
     values = found.tables["values"]
     if_independent = 1.645 * np.linalg.norm(values["value"] * values["fsd"]) / values["value"].sum()
     assert 2 * if_independent < half_width(found.total) < values["fsd"].mean()
     next_year = hedona.value_portfolio(model, unsold, as_of=date(2025, 12, 31))
     assert half_width(next_year.total) > half_width(found.total) + 0.03
+
+
+def test_what_is_missed_in_districts_cancels_in_a_book_that_is_spread_like_the_sales(city, model, unsold):
+    def errors(book):
+        return hedona.value_portfolio(model, book, as_of=LAST_DATE).facts["errors"]
+
+    sold = errors(city.sales.drop("price", "sale_date"))
+    # Only the chance in the sales' prices is left.
+    assert sold["districts"] < 1.2 * model.model.errors.std() / np.sqrt(len(city.sales))
+    one_district = errors(unsold.filter(district=unsold["district"][0]))
+    assert one_district["districts"] > 3 * sold["districts"]
+    assert "history" in sold
+    assert "history" not in one_district
 
 
 def test_the_commands_give_the_columns_the_tables_and_the_chapter(model, book, cli, tmp_path):

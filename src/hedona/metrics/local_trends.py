@@ -1,9 +1,10 @@
 """How each segment of a market has moved against the whole, shrunk towards no difference.
 
-A segment's departure is a steady drift plus a smoothed random walk. How large these tend to be is learned from all
-the segments together (empirical Bayes), so a segment with few sales follows the market.
+A segment's departure is a random walk, plus a rate of growth that wanders. How large these tend to be is learned from
+all the segments together (empirical Bayes), so a segment with few sales follows the market.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Self
@@ -11,29 +12,23 @@ from typing import Self
 import numpy as np
 
 from hedona.core.arrays import Floats, Ints
-from hedona.metrics.ratio_study import fences
+from hedona.metrics.smoothing import (
+    MIN_NOISE_VARIANCE,
+    Months,
+    Series,
+    Smoothed,
+    huber_residuals,
+    mean_covariance,
+    posterior_weights,
+    trend_covariance,
+)
 
-DAYS_PER_YEAR = 365.25
-# Standard deviations among segments, in log price: of the yearly drift, and of the walk after a year.
-DRIFTS = (0.002, 0.005, 0.01, 0.02, 0.04, 0.08)
-WALKS = (0.002, 0.005, 0.01, 0.02, 0.04)
-# A segment's own level is all but free.
-LEVEL_DEVIATION = 0.5
-# The walk is a sum of cosines, the shortest of which takes a year to turn. What is quicker is mostly noise.
-WAVES_PER_YEAR = 1
-MAX_WAVES = 16
-TIME_STEPS = 200
-MIN_NOISE_VARIANCE = 1e-6
-
-
-def _basis(days: Floats, first_day: float, last_day: float) -> Floats:
-    """A row a day: 1, the years from the middle, and the walk's waves. Outside the sales' dates it stands still."""
-    span = max(last_day - first_day, 1)
-    years = span / DAYS_PER_YEAR
-    progress = np.clip((days - first_day) / span, 0, 1)
-    frequencies = np.pi * np.arange(1, min(np.ceil(WAVES_PER_YEAR * years), MAX_WAVES) + 1)
-    waves = np.sqrt(2 * years) * np.cos(np.outer(progress, frequencies)) / frequencies
-    return np.column_stack([np.ones(len(days)), years * (progress - 0.5), waves])
+# Standard deviations among segments, in log price: of the walk after a year, and of the yearly rate of growth.
+WALKS = (0.003, 0.01, 0.02, 0.04)
+GROWTHS = (0.002, 0.005, 0.01, 0.02, 0.04, 0.08)
+# The years that a rate takes to fade: a passing fashion, or a steady drift.
+MEMORIES = (2.0, 50.0)
+SETTINGS = tuple(product(WALKS, GROWTHS, MEMORIES))
 
 
 def _within_segments(residuals: Floats, segments: Ints) -> Floats:
@@ -43,68 +38,61 @@ def _within_segments(residuals: Floats, segments: Ints) -> Floats:
         means = np.bincount(segments, numbers) / np.maximum(np.bincount(segments), 1)
         return np.asarray(numbers - means[segments])
 
-    deviations = centred(residuals)
-    return centred(np.clip(deviations, *fences(deviations)))
+    return centred(huber_residuals(centred(residuals)))
+
+
+def _against_same_month(residuals: Floats, months: Ints) -> tuple[Floats, Floats]:
+    """Each residual less the mean of the others of its month, which is the market's, and the precision of that."""
+    counts = np.bincount(months)[months]
+    others = (np.bincount(months, residuals)[months] - residuals) / np.maximum(counts - 1, 1)
+    differences = residuals - others
+    weights = (counts - 1) / counts
+    noise = float(weights @ differences**2) / max(int(np.count_nonzero(weights)), 1)
+    return differences, weights / max(noise, MIN_NOISE_VARIANCE)
 
 
 @dataclass(frozen=True)
 class LocalTrends:
-    """Each segment's log price against the whole market's, as weights on a basis, with their covariance."""
+    """Each segment's log price against the whole market's, month by month. Only its changes over time mean anything."""
 
-    first_day: float
-    last_day: float
-    weights: Floats
-    covariances: Floats
+    months: Months
+    departures: list[Smoothed]
+    shares: Floats
 
     @classmethod
     def fit(cls, days: Floats, residuals: Floats, segments: Ints, segment_count: int) -> Self:
         """`residuals` are the sales' log prices less all that is known of them but the local trend."""
-        first_day = float(days.min())
-        last_day = float(days.max())
-        step_days = np.linspace(first_day, last_day, TIME_STEPS)
-        basis = _basis(step_days, first_day, last_day)
-        steps = np.rint(np.interp(days, step_days, np.arange(TIME_STEPS))).astype(int)
+        months = Months.spanning(days)
+        numbers = months.numbers(days)
+        differences, precisions = _against_same_month(_within_segments(residuals, segments), numbers)
+        members = (segments == segment for segment in range(segment_count))
+        all_series = [Series.of(numbers[rows], differences[rows], precisions[rows]) for rows in members]
 
-        # What all the segments share belongs to the market.
-        residuals = _within_segments(residuals, segments)
-        shared = np.linalg.lstsq(basis[steps], residuals)[0]
-        residuals = residuals - basis[steps] @ shared
-        freedom = max(len(days) - len(np.unique(segments)), 1)
-        noise = max(float(residuals @ residuals) / freedom, MIN_NOISE_VARIANCE)
+        def covariances() -> Iterator[Floats]:
+            return (trend_covariance(months.years, months.years, *setting) for setting in SETTINGS)
 
-        cells = segments * TIME_STEPS + steps
-        counts = np.bincount(cells, minlength=segment_count * TIME_STEPS).reshape(segment_count, TIME_STEPS)
-        sums = np.bincount(cells, residuals, segment_count * TIME_STEPS).reshape(segment_count, TIME_STEPS)
-        precisions = (counts[:, None, :] * basis.T) @ basis / noise
-        return cls(first_day, last_day, *_posterior(precisions, sums @ basis / noise))
+        covariance = mean_covariance(
+            covariances(), posterior_weights(all_series, covariances(), np.ones(len(SETTINGS)))
+        )
+        shares = np.bincount(segments, minlength=segment_count) / len(segments)
+        return cls(months, [Smoothed.of(series, covariance) for series in all_series], shares)
 
     def at(self, segments: Ints, days: Floats) -> Floats:
-        """The departure of each segment on its day. Only its changes over time mean anything."""
-        return np.asarray(np.vecdot(self.weights[segments], _basis(days, self.first_day, self.last_day)))
+        """The departure of each segment on its day, with hindsight. Outside the sales' dates it stands still."""
+        departures = np.zeros(len(days))
+        for segment in np.unique(segments):
+            rows = segments == segment
+            departures[rows] = np.interp(days[rows], self.months.days, self.departures[segment].hindsight)
+        return departures
 
-    def change(self, segment: int, days: Floats, base_day: float) -> tuple[Floats, Floats]:
-        """One segment's departure on each day less that on the base day, and the standard error of it."""
-        basis = _basis(np.append(days, base_day), self.first_day, self.last_day)
-        moves = basis[:-1] - basis[-1]
-        variances = np.vecdot(moves @ self.covariances[segment], moves)
-        return moves @ self.weights[segment], np.sqrt(np.maximum(variances, 0))
+    def level_error(self, day: float, segments: Ints, since: Floats) -> float:
+        """The standard error of the mean change in some sales' departures, from their days to one day.
 
-
-def _posterior(precisions: Floats, scores: Floats) -> tuple[Floats, Floats]:
-    """Each segment's mean and covariance, averaged over the sizes of drift and walk by their likelihood."""
-    wave_count = scores.shape[1] - 2
-    log_likelihoods = []
-    means = []
-    second_moments = []
-    for drift, walk in product(DRIFTS, WALKS):
-        prior = np.square([LEVEL_DEVIATION, drift, *[walk] * wave_count])
-        covariance = np.linalg.inv(precisions + np.diag(1 / prior))
-        mean = np.einsum("sij,sj->si", covariance, scores)
-        log_volume = np.linalg.slogdet(covariance)[1] - np.log(prior).sum()
-        log_likelihoods.append((np.vecdot(mean, scores) + log_volume).sum() / 2)
-        means.append(mean)
-        second_moments.append(covariance + mean[:, :, None] * mean[:, None, :])
-    shares = np.exp(np.array(log_likelihoods) - max(log_likelihoods))
-    mean = np.average(means, axis=0, weights=shares)
-    second_moment = np.average(second_moments, axis=0, weights=shares)
-    return mean, second_moment - mean[:, :, None] * mean[:, None, :]
+        Departures are from the whole, so their errors cancel as far as the sales are spread like all those fitted.
+        """
+        contrasts = np.zeros((len(self.departures), len(self.months)))
+        for segment in np.unique(segments):
+            rows = segments == segment
+            contrasts[segment] = rows.mean() * self.months.contrast(day, since[rows])
+        contrasts -= np.outer(self.shares, contrasts.sum(axis=0))
+        return float(np.sqrt(sum(map(Smoothed.variance_of, self.departures, contrasts))))

@@ -15,6 +15,8 @@ MIN_CREDIBLE_COD = 5.0
 RESAMPLES = 500
 MAX_DRAWN = 1000
 MIN_SALES = 5
+# A 95% interval reaches this many standard errors either way.
+NORMAL_95 = 1.96
 # The VEI compares the outer two of this many groups by value, from this many sales on.
 VEI_GROUPS = ((501, 10), (51, 4), (10, 2))
 # Ratios this many interquartile ranges beyond a quartile are the standard's extreme outliers.
@@ -87,12 +89,18 @@ def within_fences(prices: Floats, values: Floats) -> Bools:
 
 
 def ratio_study(
-    prices: Floats, values: Floats, seed: int = 0, sales: int | None = None, market: str = USUAL_MARKET
+    prices: Floats,
+    values: Floats,
+    seed: int = 0,
+    sales: int | None = None,
+    market: str = USUAL_MARKET,
+    level_error: float = 0.0,
 ) -> dict[str, float | None]:
     """Each statistic, its 95% bootstrap interval, and whether it passes. It fails only if its whole interval does.
 
     Where repeats valued each sale several times, `sales` says how many there really are. A large sample is resampled
-    `MAX_DRAWN` at a time, and the spread scaled down by the root of the sizes' ratio.
+    `MAX_DRAWN` at a time, and the spread scaled down by the root of the sizes' ratio. `level_error` is the standard
+    error, in logs, that all the prices share from an adjustment for time. It widens the median ratio's interval.
     """
     sales = sales or len(prices)
     accepted = accepted_ranges(COD_LIMITS[market])
@@ -103,7 +111,10 @@ def ratio_study(
     for name, point in ratio_statistics(prices, values).items():
         study |= {name: float(point), f"{name}_low": None, f"{name}_high": None, f"{name}_pass": None}
         if sales >= MIN_SALES and np.isfinite(point) and np.isfinite(resampled[name]).any():
-            low, high = point + shrink * (np.nanquantile(resampled[name], [0.025, 0.975]) - point)
+            margins = shrink * (np.nanquantile(resampled[name], [0.025, 0.975]) - point)
+            if name == "median_ratio":
+                margins = np.hypot(margins, NORMAL_95 * level_error * point) * [-1, 1]
+            low, high = point + margins
             lowest, highest = accepted[name]
             passes = bool(low <= highest and high >= lowest)
             study |= {f"{name}_low": float(low), f"{name}_high": float(high), f"{name}_pass": passes}

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from markets.city import generate_city
+from markets.city import LAST_DATE, generate_city
 from markets.rolls import VALUES_DATE, generate_roll, sales_with
 
 import hedona
@@ -47,8 +47,19 @@ def test_an_honest_roll_passes_every_check_once_prices_are_brought_to_its_date(c
     assert by_year.to_list() == pytest.approx([overall["median_ratio"]] * 6, abs=0.025)
     # The values' date is the very peak of the market, which any smooth index cuts a little.
     assert overall["median_ratio"] == pytest.approx(1, abs=0.04)
+    # The index's error outweighs the chance in the ratios, which alone would give an interval 0.015 wide.
+    assert 0.03 < overall["median_ratio_high"] - overall["median_ratio_low"] < 0.08
     assert len(found.summary.filter(by="value")) == 10
     assert found.summary.filter(by="group")["stratum"].to_list() == ["A", "B", "C"]
+
+
+def test_values_for_a_date_past_the_sales_are_not_failed_on_the_indexs_forecast(city):
+    """The market turns on the values' date, so a forecast from the sales before it is far too high two years on."""
+    sales = city.sales.filter(pl.col("sale_date") < VALUES_DATE)[::3]
+    sales = sales.with_columns(assessed=np.exp(city.true_log_value(sales["parcel_id"], LAST_DATE)))
+    found = hedona.audit(sales, estimate="assessed", as_of=LAST_DATE)
+    assert found.summary["median_ratio"][0] < 0.9
+    assert verdict(found, "level") == "pass"
 
 
 def test_chased_sales_are_found_and_then_kept_from_flattering_the_roll(city):

@@ -1,5 +1,6 @@
 """The report on `hedona index`."""
 
+from hedona.metrics.smoothing import SETTLING_MONTHS
 from hedona.report import charts
 from hedona.report.formatting import BLANK, day, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
@@ -28,7 +29,7 @@ def verdict(study: PriceIndex) -> str:
     sentences = [f"From {dates[0]:%B %Y} to {dates[-1]:%B %Y} the price of a like home {_moved(market['overall'])}."]
     if market["last_year"] is not None:
         sentences.append(f"In the last year it {_moved(market['last_year'])}.")
-    apart = [row for row in segments if not row["overall_low"] <= market["overall"] <= row["overall_high"]]
+    apart = [row for row in segments if not row["against_market_low"] <= 0 <= row["against_market_high"]]
     if apart:
         strongest = max(segments, key=lambda row: row["overall"])
         weakest = min(segments, key=lambda row: row["overall"])
@@ -74,7 +75,11 @@ def index_chapter(study: PriceIndex, unit: str) -> Chapter:
         ("Last year", percent(growth["last_year"], signed=True)),
         (f"Since {day(market['date'][0])}", percent(growth["overall"], signed=True)),
     ]
-    note = f"100 at the latest sale. The band is the {100 * study.facts['level']:g}% interval of the change since."
+    note = (
+        "Seasonally adjusted, and 100 in the latest month."
+        f" The band is the {100 * study.facts['level']:g}% interval of the change since."
+        f" The last {SETTLING_MONTHS} months are provisional."
+    )
     chart = charts.indexes(dates, market.select("index", "low", "high").to_numpy(), {})
     opening: list[Block | None] = [
         Text(verdict(study)),

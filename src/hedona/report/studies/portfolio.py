@@ -6,7 +6,12 @@ from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Tex
 from hedona.report.studies.rows import Row, money_for, tabulate
 from hedona.studies.portfolio import Portfolio
 
-_SOURCES = {"market": "The market's level", "districts": "Whole districts", "homes": "Each home's own"}
+_SOURCES = {
+    "market": "The market's level",
+    "districts": "Whole districts",
+    "homes": "Each home's own",
+    "history": "Their earlier prices",
+}
 
 
 def _scenario(fall: float) -> str:

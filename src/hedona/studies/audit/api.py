@@ -171,7 +171,13 @@ def audit(
 
     if valued >= MIN_SALES:
         offered, facts["prices"] = _at_values_date(offered, terms.day)
-        plan = AuditPlan(terms.day, market or market_kind(offered.sales), level, seed)
+        known_homes = [
+            records.homes,
+            None if roll is None else roll.homes,
+            None if engine is None else engine.model.sales,
+        ]
+        kind = market or market_kind(offered.sales, (homes for homes in known_homes if homes is not None))
+        plan = AuditPlan(terms.day, kind, level, seed)
         baseline = None if judged_model is None else Baseline.of_model(judged_model)
         tables, facts["judged"] = audit_tables(offered, roll, baseline, plan)
     elif engine is not None and roll is not None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.metrics.accuracy import percentage_errors
-from hedona.metrics.ratio_study import accepted_ranges, ratio_study, value_proxy, within_fences
+from hedona.metrics.ratio_study import accepted_ranges, value_proxy, within_fences
 from hedona.studies.audit.checks import UNKNOWN, Check, verdict_of
 from hedona.studies.audit.sample import Sample
 from hedona.studies.districts import districts_of, groups_of
@@ -90,7 +90,7 @@ def summary_rows(sample: Sample, divisions: Mapping[str, Segments], market: str,
         row: Row = {"stratum": stratum, "by": by, "n": len(kept)}
         if trim:
             row["trimmed"] = len(inside) - len(kept)
-        row |= ratio_study(sample.prices[kept], sample.values[kept], seed, market=market)
+        row |= sample.take(kept).ratio_study(market, seed)
         row["median_value"] = float(np.median(sample.values[kept]))
         row["mdape_as_paid"] = percentage_errors(sample.paid[kept], sample.values[kept])["mdape"]
         rows.append(row)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import polars as pl
 
-from hedona.metrics.ratio_study import ratio_study, within_fences
+from hedona.metrics.ratio_study import within_fences
 from hedona.studies.audit.chasing import sales_chasing
 from hedona.studies.audit.checks import FAIL, Check
 from hedona.studies.audit.equity import disparity, horizontal_equity
@@ -47,7 +47,7 @@ def check_values(valued: Sample, roll: Roll | None, plan: AuditPlan) -> Findings
         is_later = days >= plan.day
         judged = valued.take(is_later) if is_later.sum() >= MIN_LATER_SALES else valued
     trimmed = judged.take(within_fences(judged.prices, judged.values))
-    study: Row = ratio_study(trimmed.prices, trimmed.values, plan.seed, market=plan.market)
+    study: Row = trimmed.ratio_study(plan.market, plan.seed)
     study |= {"n": len(trimmed), "trimmed": len(judged) - len(trimmed), "only_later_sales": len(judged) < len(valued)}
 
     horizontal, like_homes = horizontal_equity(trimmed, plan.market, plan.seed)

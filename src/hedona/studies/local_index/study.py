@@ -11,6 +11,7 @@ from hedona.core.arrays import Floats, Ints
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options.keywords import PathLike
+from hedona.metrics.smoothing import Smoothed
 from hedona.studies.districts import groups_of
 from hedona.studies.local_index.indexes import IndexedSales
 from hedona.studies.result import StudyResult, csv_files
@@ -25,7 +26,7 @@ MONTHS_PER_YEAR = 12
 
 
 class PriceIndex(StudyResult):
-    """Monthly constant-quality indexes, each 100 in the month of the latest sale."""
+    """Monthly constant-quality indexes, seasonally adjusted, and each 100 in the month of the latest sale."""
 
     KIND = "index"
     FILES: ClassVar[Mapping[str, str]] = csv_files("index", "growth")
@@ -37,7 +38,7 @@ class PriceIndex(StudyResult):
 
     @property
     def growth(self) -> pl.DataFrame:
-        """A row for each segment: its growth over the last year and over all the months, with intervals."""
+        """A row for each segment: its growth over the last year and over all the months, and against the market's."""
         return self.tables["growth"]
 
 
@@ -46,11 +47,24 @@ def _segment_column(name: str, sales: Homes) -> Column:
     return usable[find_column(name, list(usable))]
 
 
-def _monthly(segment: str, months: pl.Series, levels: Floats, margins: Floats, sale_months: Ints) -> pl.DataFrame:
-    index, low, high = (BASE * np.exp(levels + np.outer([0, -1, 1], margins))).round(3)
-    sales = np.bincount(sale_months, minlength=len(months))
-    table = pl.DataFrame({"date": months, "index": index, "low": low, "high": high, "sales": sales})
-    return table.select(pl.lit(segment).alias("segment"), pl.all())
+def _monthly(
+    segment: str, dates: pl.Series, trend: Smoothed, with_seasons: Floats, sale_months: Ints, level: float
+) -> pl.DataFrame:
+    """One segment's rows. `with_seasons` are the log levels that date adjustments use."""
+
+    def indexed(log_levels: Floats) -> Floats:
+        return np.asarray((BASE * np.exp(log_levels - log_levels[-1])).round(3))
+
+    margins = ndtri((1 + level) / 2) * trend.settled_errors()
+    columns = {
+        "date": dates,
+        "index": indexed(trend.settled),
+        "low": indexed(trend.settled - margins),
+        "high": indexed(trend.settled + margins),
+        "sales": np.bincount(sale_months, minlength=len(dates)),
+        "with_seasons": indexed(with_seasons),
+    }
+    return pl.DataFrame(columns).select(pl.lit(segment).alias("segment"), pl.all())
 
 
 def _growth(monthly: pl.DataFrame) -> dict[str, object]:
@@ -60,6 +74,16 @@ def _growth(monthly: pl.DataFrame) -> dict[str, object]:
         for end, column in (("", "index"), ("_low", "high"), ("_high", "low")):
             row[f"{name}{end}"] = None if month < 0 else round(BASE / monthly[column][month] - 1, 4)
     return row
+
+
+def _against_market(departure: Smoothed | None, level: float) -> dict[str, object]:
+    """A segment's growth over all the months, beyond the market's. The market's own error plays no part in it."""
+    names = ("against_market", "against_market_low", "against_market_high")
+    if departure is None:
+        return dict.fromkeys(names)
+    margin = ndtri((1 + level) / 2) * departure.settled_errors()[0]
+    log_growths = departure.settled[-1] - departure.settled[0] + np.array([0, -margin, margin])
+    return dict(zip(names, np.expm1(log_growths).round(4).tolist(), strict=True))
 
 
 def price_index(
@@ -100,29 +124,25 @@ def price_index(
     if sales is None:
         raise HedonaError(f"An index needs sales whose dates span at least {MIN_SPAN_DAYS} days. The model's do not.")
 
-    sale_months = sales.days.astype(int).astype("datetime64[D]").astype("datetime64[M]")
-    months = np.arange(sale_months.min(), sale_months.max() + 1)
-    month_numbers = (sale_months - months[0]).astype(int)
-    first_days = months.astype("datetime64[D]")
-    dates = pl.Series(first_days)
-    # A month's figure is that of its middle, and the last month's that of the latest sale.
-    middles = (first_days.astype(float) + (months + 1).astype("datetime64[D]").astype(float)) / 2
-    days = np.append(np.maximum(middles[:-1], sales.index.first_day), sales.index.last_day)
-    market_levels = sales.index.at(days)
-    market_errors = sales.errors_at(days)
-    reach = ndtri((1 + level) / 2)
+    steadied = sales.steadied(fitted)
+    market = steadied.market()
+    dates = pl.Series(market.months.months.astype("datetime64[D]"))
+    sale_months = market.months.numbers(sales.days)
+    models_levels = sales.index.at(market.months.days)
 
-    tables = [_monthly(ALL, dates, market_levels, reach * market_errors, month_numbers)]
+    tables = [_monthly(ALL, dates, market.trend, models_levels, sale_months, level)]
+    growths = [_growth(tables[0]) | _against_market(None, level)]
     if segments is not None:
-        trends = sales.trends(segments)
+        departures = steadied.trends(segments).departures
+        sharpest_departures = sales.trends(segments).departures
         places = segments.places[sales.rows]
         for place in np.unique(places):
-            departures, errors = trends.change(place, days, sales.index.last_day)
             name = f"{by} {ALL}" if segments.names[place] == ALL else segments.names[place]
-            margins = reach * np.hypot(market_errors, errors)
-            tables.append(_monthly(name, dates, market_levels + departures, margins, month_numbers[places == place]))
-    growth = pl.DataFrame([_growth(monthly) for monthly in tables])
-    found = PriceIndex({"index": pl.concat(tables), "growth": growth}, {"by": by, "level": level})
+            trend = market.trend + departures[place]
+            with_seasons = models_levels + sharpest_departures[place].hindsight
+            tables.append(_monthly(name, dates, trend, with_seasons, sale_months[places == place], level))
+            growths.append(_growth(tables[-1]) | _against_market(departures[place], level))
+    found = PriceIndex({"index": pl.concat(tables), "growth": pl.DataFrame(growths)}, {"by": by, "level": level})
     if output is not None:
         found.save(output)
     return found

@@ -104,8 +104,8 @@ class Book:
         self._frames.append(replace(part, comparables=None, drivers=None).frame())
         values = part.figures["value"].to_numpy()
         valued = ~np.isnan(values)
-        deviations = part.appraisal.deviation[valued]
-        self._holdings.append(self._shared.holdings(part.homes.take(valued), values[valued], deviations))
+        figures = (values, part.appraisal.deviation, part.appraisal.from_history)
+        self._holdings.append(self._shared.holdings(part.homes.take(valued), *(each[valued] for each in figures)))
 
     def portfolio(self, falls: Sequence[float]) -> Portfolio:
         """The book as it is valued, and after each fall."""

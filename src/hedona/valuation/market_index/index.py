@@ -86,7 +86,7 @@ class MarketIndex:
             return cls(False, first, last, middle, wanted, np.zeros(len(wanted)), YEARLY_DRIFT_WITHOUT_INDEX * drift)
 
         periods = _periods(days)
-        like_for_like = _like_for_like(sample)
+        like_for_like = like_for_like_prices(sample)
         counts = np.bincount(periods)
         means = np.bincount(periods, like_for_like) / counts
         years = np.bincount(periods, days - first) / counts / YEAR
@@ -121,7 +121,7 @@ def _periods(days: Floats) -> Ints:
     return np.unique(np.searchsorted(edges, days), return_inverse=True)[1]
 
 
-def _like_for_like(sales: Homes) -> Floats:
+def like_for_like_prices(sales: Homes) -> Floats:
     """Log prices less what the attributes and the neighbours explain, so that a change in what sells is no trend."""
     days = sales.columns[DATE].values
     log_prices = sales.log_prices - sales.log_prices.mean()

@@ -12,6 +12,7 @@ from math import prod
 import numpy as np
 
 from hedona.core.arrays import Floats
+from hedona.metrics.smoothing import season_covariance, trend_covariance
 
 # Each setting that is tried, with its prior weight.
 WALKS = {0.005: 1.0, 0.02: 1.0, 0.06: 0.3}  # the standard deviation after a year
@@ -59,14 +60,7 @@ def smooth(years: Floats, levels: Floats, variances: Floats, wanted: Floats, las
 
 
 def _covariance(first: Floats, second: Floats, walk: float, growth: float, memory: float, season: float) -> Floats:
-    earlier = np.minimum.outer(first, second)
-    gap = np.abs(np.subtract.outer(first, second))
-    of_walk = walk**2 * earlier
-    # The integral of an Ornstein-Uhlenbeck rate.
-    fading = np.add.outer(np.exp(-first / memory), np.exp(-second / memory)) - np.exp(-gap / memory) - 1
-    of_growth = (growth * memory) ** 2 * (2 * earlier / memory + fading)
-    of_seasons = season**2 * np.exp(-2 * np.sin(np.pi * gap) ** 2)
-    return np.asarray(1 + of_walk + of_growth + of_seasons)
+    return 1 + trend_covariance(first, second, walk, growth, memory) + season_covariance(first, second, season)
 
 
 def _backtest(factor: Floats, shocks: Floats) -> float:
