@@ -34,6 +34,7 @@ class Calibrated:
         inference: What untold facts are inferred from.
         scatter_rates: How much they widen a range.
         history: What earlier prices add.
+        second_order_drivers: Whether a value's drivers are worked out to second order, and not by sampling.
     """
 
     held_out: Floats
@@ -45,6 +46,7 @@ class Calibrated:
     inference: FactInference
     scatter_rates: ScatterRates
     history: HistoryModel
+    second_order_drivers: bool = False
 
 
 def calibrate(fitted: Fitted, learner: Learner, without_fold: Prediction) -> Calibrated:
@@ -70,6 +72,7 @@ def calibrate(fitted: Fitted, learner: Learner, without_fold: Prediction) -> Cal
         inference=inference,
         scatter_rates=_fit_scatter_rates(held_out, learner, inference, uncertainty),
         history=_fit_history(fitted, held_out.errors, uncertainty.held_out_scales),
+        second_order_drivers=True,
     )
 
 

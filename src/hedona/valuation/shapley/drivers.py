@@ -139,18 +139,23 @@ def explain_homes(
     subjects = model.subjects(homes)
     if not delivered:
         subjects = replace(subjects, sale=np.full(len(homes), UNKNOWN), folds=np.full(len(homes), NO_FOLD))
-    groups = model.sales.by_source(sources)
+    return _explain_by_sampling(model, subjects, model.sales.by_source(sources), evaluations)
+
+
+def _explain_by_sampling(
+    model: PointModel, subjects: Subjects, groups: dict[str, list[str]], evaluations: int | None
+) -> Drivers:
     most_evaluations = max(evaluations or 0, _default_evaluations(len(groups)))
     return _explain(model, subjects, groups, partial(_shapley_values, evaluations=evaluations), most_evaluations)
 
 
 def explain_appraisal(model: PriceModel, appraisal: Appraisal) -> Drivers:
-    """The drivers of the values that were delivered, to second order, so that a whole roll can have them.
-
-    A home's earlier sales are one, wherever sales have dates.
-    """
+    """The drivers of the values that were delivered. A home's earlier sales are one, wherever sales have dates."""
     groups = model.sales.by_source()
-    drivers = _explain(model, appraisal.subjects, groups, second_order_values, len(groups) + 1)
+    if model.calibrated.second_order_drivers:
+        drivers = _explain(model, appraisal.subjects, groups, second_order_values, len(groups) + 1)
+    else:
+        drivers = _explain_by_sampling(model, appraisal.subjects, groups, None)
     return drivers if model.index is None else with_history(drivers, appraisal.from_history)
 
 

@@ -24,7 +24,8 @@ RECORDS = (
     Record(
         "calibrated",
         "valuation.calibrating:Calibrated",
-        "held_out fold_corrections under_review uncertainty agreement plausibility inference scatter_rates history",
+        "held_out fold_corrections under_review uncertainty agreement plausibility inference scatter_rates history "
+        "second_order_drivers",
     ),
     Record(
         "agreement",
