@@ -114,3 +114,15 @@ def test_a_folder_never_mixes_two_evaluations_nor_loses_a_users_file(result, sal
     with pytest.raises(HedonaError, match="also an input"):
         evaluate(tmp_path / "predictions.csv", tmp_path, **QUICK)
     assert np.array_equal(pl.read_csv(tmp_path / "predictions.csv")["price"], sales["price"])
+
+
+def test_estimates_that_copy_the_last_prices_are_not_called_better_but_the_true_values_are(result, sales):
+    is_recent = pl.col("date").dt.year() == pl.col("date").dt.year().max()
+    chased = sales.with_columns(
+        assessed=pl.when(is_recent).then(1.2 * (pl.col("price") / 1e4).round() * 1e4).otherwise("assessed")
+    )
+    found = evaluate(chased, split="random", folds=3, models="hedonic,ridge", ranges=False, estimate="assessed")
+    assert "assessed" not in found.comparisons["model"]
+    assert any("too closely" in note for note in found.facts["notes"])
+    assert "assessed" in result.comparisons["model"]
+    assert not any("too closely" in note for note in result.facts["notes"])

@@ -16,6 +16,7 @@ from hedona.core.version import VERSION
 from hedona.learners import create_learner
 from hedona.metrics.splits import Fold, make_folds
 from hedona.studies.evaluation.ablation import ablation_rows, variants
+from hedona.studies.evaluation.chased_estimates import chasing_note, seem_chased
 from hedona.studies.evaluation.fitting import Fitter, Run
 from hedona.studies.evaluation.formatting import describe_split, notes_on
 from hedona.studies.evaluation.journal import Journal
@@ -33,6 +34,7 @@ Rounds = list[tuple[int, Fold]]
 @dataclass
 class _Outcome:
     runs: dict[str, list[Run]] = field(default_factory=lambda: defaultdict(list))
+    estimates: dict[str, list[Run]] = field(default_factory=dict)
     ablations: list[list[Run]] = field(default_factory=list)
     trials: list[Row] = field(default_factory=list)
 
@@ -115,24 +117,29 @@ def _tabulate(
 ) -> Evaluation:
     scorer = Scorer(sales, plan.seeds[0], plan.market)
     reference = next(iter(outcome.runs.values()))
-    segments = usual_segments(sales, scorer.mean_by_sale((run.test, run.log_value) for run in reference))
+    all_runs = outcome.runs | outcome.estimates
+    values = {name: scorer.mean_by_sale((run.test, run.log_value) for run in runs) for name, runs in all_runs.items()}
+    by_model = [values[name] for name in outcome.runs]
+    chased = [name for name in outcome.estimates if seem_chased(sales, values[name], by_model)]
+    facts = facts | {"notes": [*facts["notes"], *map(chasing_note, chased)]}
+    segments = usual_segments(sales, by_model[0])
     segments |= {f"column {name}" if name in segments else name: by_column(column) for name, column in by.items()}
     protocol = {"split": plan.split.kind, "test_sales": "screened" if plan.screen_test else "all"}
     rows: dict[str, list[Row]] = defaultdict(list, tuning=outcome.trials)
-    for model, runs in outcome.runs.items():
+    for model, runs in all_runs.items():
         found: dict[str, Iterable[Row]] = {
             "metrics": [protocol | scorer.overall(runs)],
             "by_fold": scorer.by_fold(runs),
             "by_segment": scorer.by_segment(runs, segments),
             "summary": scorer.summary(runs),
-            "comparisons": [] if runs is reference else scorer.comparisons(runs, reference),
+            "comparisons": [] if runs is reference or model in chased else scorer.comparisons(runs, reference),
             "importance": scorer.importance(runs),
         }
         for name, some in found.items():
             rows[name] += [{"model": model} | row for row in some]
     if outcome.ablations:
         rows["ablation"] = ablation_rows(scorer, modalities, outcome.ablations)
-    predictions = prediction_table(sales, [run for runs in outcome.runs.values() for run in runs])
+    predictions = prediction_table(sales, [run for runs in all_runs.values() for run in runs])
     tables = {name: table_of(some) for name, some in rows.items() if some}
     return Evaluation(tables | {"predictions": predictions}, facts)
 
@@ -175,7 +182,7 @@ def evaluate_homes(
     given = {label: _estimate_runs(label, values[priced], rounds) for label, values in estimates.items()}
     finished_fits = Journal(journal)
     outcome = _fit_all(sales, candidates, plan, rounds, groups, finished_fits)
-    outcome.runs |= given
+    outcome.estimates = given
     first_folds = [fold for seed, fold in rounds if seed == plan.seeds[0]]
     facts = {
         "split": describe_split(sales, None if folds else plan.split, first_folds),
