@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 import warnings
 
 import pytest
@@ -22,7 +25,7 @@ def reports(odd_valuer, odd_sales, script, tmp_path_factory):
         }
 
 
-@pytest.mark.parametrize("width", [1200, 360])
+@pytest.mark.parametrize("width", [1280, 390])
 @pytest.mark.parametrize("name", ["home", "model"])
 def test_users_text_stays_text_in_pages_and_charts(visit, reports, script, name, width):
     page = visit(reports[name].as_uri(), width)
@@ -34,4 +37,36 @@ def test_users_text_stays_text_in_pages_and_charts(visit, reports, script, name,
 def test_a_description_is_shown_as_written_and_the_report_prints(visit, reports, script):
     page = visit(reports["home"].as_uri())
     assert page.locator(".quote").inner_text().endswith(script)
-    assert 2 <= page.pdf(format="A4").count(b"/Type /Page\n") <= 4
+    assert 2 <= page.pdf(format="A4").count(b"/Type /Page\n") <= 5
+
+
+# A4 less the margins, in CSS pixels.
+PRINTED_WIDTH = 703
+SMALLEST_TYPE = """(_, scale = (matrix) => matrix ? Math.hypot(matrix.a, matrix.b) : 1) => Math.min(
+  ...[...document.querySelectorAll("main *")]
+  .filter((node) => [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim()))
+  .filter((node) => node.getClientRects().length)
+  .map((node) => parseFloat(getComputedStyle(node).fontSize) * scale(node.getScreenCTM?.()) * 0.75))"""
+OVERFLOWING = """() => [...document.querySelectorAll(".scroll")].filter((box) => box.scrollWidth > box.clientWidth + 1)
+  .map((box) => box.innerText.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("name", ["home", "model"])
+def test_print_has_no_type_under_8_points_and_no_table_that_is_cut_off(visit, reports, name):
+    page = visit(reports[name].as_uri(), PRINTED_WIDTH)
+    page.emulate_media(media="print")
+    assert page.evaluate(SMALLEST_TYPE) >= 7.99
+    assert page.evaluate(OVERFLOWING) == []
+
+
+def test_every_printed_page_has_its_number_and_the_name_of_its_home(visit, reports, odd_sales, script, tmp_path):
+    if shutil.which("pdftotext") is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("This needs pdftotext, from Poppler.")
+    visit(reports["home"].as_uri()).pdf(format="A4", path=tmp_path / "home.pdf")
+    text = subprocess.run(["pdftotext", "-layout", tmp_path / "home.pdf", "-"], capture_output=True, check=True).stdout
+    summary, *pages = text.decode().split("\f")[:-1]
+    assert f"Valuation report: {script[:50]}" in summary
+    assert len(pages) >= 2
+    for number, page in enumerate(pages, 2):
+        assert f"Valuation report: Home {odd_sales.filter(type=script)['id'][0]}" in page
+        assert f"Page {number} of {len(pages) + 1}" in page

@@ -94,7 +94,10 @@ def test_a_format_1_model_gives_the_values_that_it_gave(name, environment, tmp_p
     # In the fixtures with pictures, only the first few homes have them.
     assert is_complete.sum() >= 4
     # The bands of confidence have changed. They follow from the fsd and the flags, which have not.
-    for column in expected.drop("confidence").columns:
+    # Comparables are no part of the saved model. Today's rules choose and adjust them, from its sales.
+    for column in expected.select(pl.col("^comparable_.*_(id|adjusted_price)$")).columns:
+        assert values[column].null_count() == expected[column].null_count()
+    for column in expected.drop("confidence", "^comparable_.*$").columns:
         rows = is_complete if "driver" in column or column == "typical_value" else has_all_facts
         assert_frame_equal(
             values.filter(rows).select(column),

@@ -15,5 +15,8 @@ RELATIVE_TOLERANCE = 1e-4
 def test_a_format_2_model_gives_the_values_that_it_gave():
     values = hedona.load(CITY / "model").value(CITY / "homes.csv", comparables=1)
     expected = pl.read_csv(CITY / "values.csv", schema_overrides=values.schema)
-    kept = ["value", "low", "high", "last_sale_price", "comparable_1_id", "comparable_1_adjusted_price"]
+    kept = ["value", "low", "high", "last_sale_price"]
     assert_frame_equal(values.select(kept), expected.select(kept), rel_tol=RELATIVE_TOLERANCE)
+    # Comparables are no part of the saved model. Today's rules choose and adjust them, from its sales.
+    assert values["comparable_1_adjusted_price"].null_count() == 0
+    assert (values["comparable_1_adjusted_price"] / values["value"]).log().abs().median() < 0.1

@@ -11,10 +11,10 @@ from PIL import ExifTags, Image
 from hedona import HedonaError, Valuer
 from hedona.core.homes import Column, Kind
 from hedona.core.options import Inputs
-from hedona.report.adjustments import adjustment_grid, adjustments
-from hedona.report.documents import money_of, write_home_report, write_model_report
+from hedona.report.documents import write_home_report, write_model_report
 from hedona.report.green_profile import green_section
 from hedona.report.home import home_chapter
+from hedona.report.language import Language
 from hedona.report.page import Table, write_page
 from hedona.valuation.shapley.typical import typical_home
 from hedona.valuation.terms import ALL_DRIVERS, Terms
@@ -38,22 +38,24 @@ def home(town):
 def test_the_report_shows_the_figures_that_value_gives(valuer, home, tmp_path):
     page = write_home_report(valuer, home, tmp_path / "home.html", level=0.8, as_of="2024-06-30").read_text("utf-8")
     row = valuer.value(home, level=0.8, as_of="2024-06-30", comparables=5).row(0, named=True)
-    for name in ("value", "low", "high", "comparable_1_adjusted_price", "comparable_5_price"):
+    for name in ("value", "low", "high"):
+        assert f">{float(f'{row[name]:.3g}'):,.0f}<" in page
+    for name in ("comparable_1_adjusted_price", "comparable_5_price"):
         assert f">{row[name]:,.0f}<" in page
     for words in ("80% range", "30 Jun 2024", row["comparable_3_id"], "From D to C", "Where they are"):
         assert words in page
 
 
 def test_drivers_add_up_as_printed(valuer, home):
-    chapter = home_chapter(valuer, valuation_of(valuer, home), 0.9, None, money_of(valuer))
+    chapter = home_chapter(valuer, Language.of(valuer), valuation_of(valuer, home), Terms(), None)
     [section] = [section for section in chapter.sections if section.title == "What drives the value"]
     *steps, total = (amount(row[-1]) for row in section.blocks[1].rows)
     assert len(steps) > 3
-    assert sum(steps) == total == round(valuer.value(home)["value"][0])
+    assert sum(steps) == total == round(valuer.value(home)["value"][0], -2)
     # The start is the model's own value of the typical home, and no step hides a remainder.
-    assert steps[0] == pytest.approx(np.exp(valuer.model.predict(typical_home(valuer.model))[0]), rel=1e-4)
+    assert steps[0] == pytest.approx(np.exp(valuer.model.predict(typical_home(valuer.model))[0]), abs=50)
     row = valuer.value(home, drivers=3).row(0, named=True)
-    assert steps[1:4] == pytest.approx([row[f"driver_{rank}_amount"] for rank in (1, 2, 3)], abs=10)
+    assert steps[1:4] == pytest.approx([row[f"driver_{rank}_amount"] for rank in (1, 2, 3)], abs=50)
 
 
 def test_a_report_appraises_each_home_once(valuer, town, tmp_path, monkeypatch):
@@ -75,28 +77,10 @@ def test_a_report_is_not_written_inside_a_model(valuer, tmp_path):
         write_model_report(valuer, tmp_path / "model" / "model.html")
 
 
-def test_the_grid_leads_from_each_price_to_its_adjusted_price(valuer, home):
-    grid = adjustment_grid(valuer.model, valuation_of(valuer, home), money_of(valuer))
-    first, last = grid.totals
-    for column in range(2, 7):
-        assert sum(amount(row[column]) for row in grid.rows[first : last - 1]) == amount(grid.rows[last][column])
-        assert abs(amount(grid.rows[last - 2][column])) < 0.05 * amount(grid.rows[last][column])
-
-
-def test_only_differences_are_adjusted_for(valuer, home):
-    valuation = valuation_of(valuer, home)
-    amounts, sold = adjustments(valuer.model, valuation), valuer.model.sales.take(np.array(valuation.sales))
-    alike = sold.columns["type"].values == home["type"][0]
-    assert alike.any()
-    assert not amounts["type"][alike].any()
-    larger_by = home["area_m2"][0] - sold.columns["area_m2"].values
-    assert np.corrcoef(larger_by, amounts["area_m2"])[0, 1] > 0.9
-
-
 @pytest.mark.parametrize(("rating", "least", "most"), [("A", 70, 100), ("G", 0, 0)])
 def test_the_green_profile_ranks_a_home_among_its_neighbours(valuer, home, rating, least, most):
     valuation = valuation_of(valuer, home.with_columns(energy_rating=pl.lit(rating)))
-    table = green_section(valuer.model, valuation, None, money_of(valuer)).blocks[0]
+    table = green_section(valuer.model, Language.of(valuer), valuation, None).blocks[0]
     assert isinstance(table, Table)
     assert table.rows[0][1] == rating
     assert least <= amount(table.rows[0][3]) <= most
@@ -147,7 +131,7 @@ def test_photos_are_shrunk_and_lose_their_metadata(valuer, home, tmp_path):
     valuation = valuation_of(valuer, home)
     photos = Column(Kind.PICTURES, np.fromiter([(str(tmp_path / "front.jpg"),)], object), "photos")
     pictured = replace(valuation, home=valuation.home.with_columns({"@photos": photos}))
-    page = write_page([home_chapter(valuer, pictured, 0.9, None, money_of(valuer))], tmp_path / "home.html")
+    page = write_page([home_chapter(valuer, Language.of(valuer), pictured, Terms(), None)], tmp_path / "home.html")
     [jpeg] = map(base64.b64decode, re.findall(r'image/jpeg;base64,([^"]+)', page.read_text("utf-8")))
     assert Image.open(io.BytesIO(jpeg)).size == (480, 360)
     assert b"owner" not in jpeg

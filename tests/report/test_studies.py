@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import polars as pl
@@ -42,8 +43,12 @@ def test_an_explanation_has_shares_by_tier_and_keeps_ids_as_written(valuer, town
     assert_same(Explanation.load(tmp_path), found)
     page = write_page(study_chapters(tmp_path, "CHF"), tmp_path / "page.html").read_text("utf-8")
     assert f">{pl.read_csv(tmp_path / 'shares.csv')['share_pct'][0]:.1f}%<" in page
-    for words in ("By value tier", "Home 007", "Home =A1", "Phrases", "+CHF"):
+    for words in ("By value tier", "Home 007", "Home =A1", "Phrases", "+CHF", "Data: 800 sales"):
         assert words in page
+    phrase = found.tables["phrases"].sort(pl.col("pct").abs()).row(-1, named=True)
+    value = found.tables["explained"].filter(home=phrase["home"])["value"][0]
+    [share] = re.findall(r"Of value</th>.*?([+−][\d.]+)%", page, re.DOTALL)
+    assert float(share.replace("−", "-")) == pytest.approx(100 * phrase["amount"] / value, abs=0.051)
 
 
 def test_a_green_study_has_its_premium_and_its_assumptions(town, tmp_path):
@@ -54,6 +59,9 @@ def test_a_green_study_has_its_premium_and_its_assumptions(town, tmp_path):
     assert f">{study.premiums['premium_pct'][0]:+.2f}%<" in page
     for words in ("Raw gap", "by level", "Checks and assumptions", "What if"):
         assert words in page
+    defined = re.findall(r"<dt>([^<]+)</dt>", page.partition("<h2>Terms</h2>")[2])
+    assert {"Overlap", "Placebo", "Double machine learning"} <= set(defined)
+    assert "NDVI" not in defined
 
 
 def test_another_programs_report_is_kept(evaluation, tmp_path):

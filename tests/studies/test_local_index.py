@@ -11,7 +11,6 @@ from hedona import HedonaError
 from hedona.core.options import Inputs
 from hedona.metrics.local_trends import LocalTrends
 from hedona.metrics.smoothing import SETTLING_MONTHS, Series, Smoothed, trend_covariance
-from hedona.report.adjustments import adjustments
 from hedona.valuation.terms import Terms
 from hedona.valuation.valuer import engine_of
 
@@ -133,7 +132,7 @@ def test_a_comparables_date_adjustment_follows_the_homes_own_district(city, mode
         prices = np.array([sale["price"] for sale in valuation.comparables])
         dates = [sale["date"] for sale in valuation.comparables]
         truth = city.true_log_index(district, LAST_DATE) - city.true_log_index(district, dates)
-        misses += list(np.log1p(adjustments(model.model, valuation)["sale_date"] / prices) - truth)
+        misses += list(np.log1p(valuation.grid.lines["sale_date"][0] / prices) - truth)
         markets_misses += list(-index.at(model.model.sales.days[valuation.sales]) - truth)
     # Both share the error of the market's latest level, which the spread leaves out.
     assert np.std(misses) < 0.5 * np.std(markets_misses)

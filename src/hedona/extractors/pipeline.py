@@ -47,6 +47,11 @@ def _extractor_class(name: str) -> type[Extractor]:
     return found
 
 
+def file_names(source: Any) -> tuple[str, ...]:
+    """The name of a table's file without its folder, which is no business of a report's reader. A frame has none."""
+    return (Path(source).name,) if isinstance(source, str | os.PathLike) else ()
+
+
 def _is_map(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and geo_frames.is_geo_file(Path(source))
 
@@ -136,6 +141,7 @@ class InputPipeline:
 
     `crs` is the system of the sales' projected coordinates. `latest_day` is the date of a home that has none.
     `layout` says how records with prices become sales, and `written` has the sales' cells for reports.
+    `files` are the names of the files that the sales came from.
     """
 
     schema: Schema
@@ -144,6 +150,7 @@ class InputPipeline:
     extractors: dict[str, Extractor]
     layout: RecordLayout = field(default_factory=RecordLayout)
     written: SavedCells = field(default_factory=SavedCells)
+    files: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, source: Any, inputs: Inputs, priced: bool = True) -> tuple[Self, Homes]:
@@ -169,7 +176,7 @@ class InputPipeline:
             register = read_register(opened, inputs, source)
             headers = {header: header for header in opened.table.columns}
             written = SavedCells.of_table(opened.table, opened.rows, register.schema, headers)
-            pipeline = cls(register.schema, inputs.crs, None, {}, register.layout, written)
+            pipeline = cls(register.schema, inputs.crs, None, {}, register.layout, written, file_names(source))
             return pipeline, _with_empty_rows_flagged(register.records)
         schema = infer_schema(opened.table, inputs, priced=False)
         homes = to_homes(opened.table, schema, inputs, priced=False, source=source)

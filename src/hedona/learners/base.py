@@ -108,7 +108,3 @@ class Learner(ABC):
     def describe(self) -> dict[str, str]:
         """The pretrained models that it uses, as name@revision by their part in it, for reports."""
         return {}
-
-    def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats | None:
-        """The expected gap in log price between each home and each of its candidate sales, if the learner knows."""
-        return None

@@ -1,108 +1,179 @@
-"""The adjustment grid: from each comparable's price to the subject, one difference at a time."""
+"""The adjustment grid as tables: from each comparable's price to the home, a row for each fact."""
 
-from functools import lru_cache
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hedona.core.arrays import Floats
-from hedona.core.homes import DATE, Homes
-from hedona.report.formatting import BLANK, NOT_GIVEN, Money, distance, entry_under, percent, source_label
+from hedona.core.homes import DATE, Homes, Kind, Tag
+from hedona.report.formatting import BLANK, NOT_GIVEN, distance, is_year, percent, unit_of
+from hedona.report.language import Language
 from hedona.report.page import Table
-from hedona.studies.local_index.date_adjustments import DistrictIndexes
-from hedona.valuation.price_model import PriceModel
-from hedona.valuation.shapley.game import mixed_homes, not_given
+from hedona.valuation.adjustments.grid import LOCATION, Grid
+from hedona.valuation.comparables import kind_columns
 from hedona.valuation.valuations import Valuation
 
-MAX_ROWS = 9
-_ORDER = {"time": 0, "location": 1}
+# Lenders have long asked for a reason where the gross adjustment is over this share of the price.
+MAX_GROSS_SHARE = 0.25
+# So many comparables fit across a printed page.
+MAX_SALES_A_TABLE = 5
+# A yes that fewer sales than this have, such as a waterfront, sets a home apart.
+MAX_SHARE_OF_A_RARITY = 0.05
 
 
-@lru_cache(maxsize=1)
-def _district_indexes(model: PriceModel) -> DistrictIndexes | None:
-    """Kept, since every home of a report needs them."""
-    return DistrictIndexes.of(model)
+@dataclass(frozen=True)
+class GridRow:
+    """One fact: the home's entry and then each comparable's, with their adjustments."""
+
+    source: str
+    rate: str
+    entries: list[str]
+    amounts: Floats
+
+    @property
+    def is_unpriced(self) -> bool:
+        """Whether a comparable differs from the home in it, and none is adjusted."""
+        own, *others = self.entries
+        return not self.amounts.any() and any(entry not in (own, NOT_GIVEN) for entry in others)
 
 
-def _with_local_index(
-    log_steps: Floats, model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]
-) -> Floats:
-    """The steps with the date's taken from the subject's local index. That holds all else that moves with time."""
-    indexes = _district_indexes(model)
-    if indexes is None:
-        return log_steps
-    growth = indexes.log_growth(subject, model.sales.columns[DATE].values[[sale]])[0]
-    is_date = np.array([DATE in names for names in groups])
-    is_time = np.array([model.sales.columns[names[0]].modality == "time" for names in groups])
-    return np.where(is_time, growth * is_date, log_steps)
+def _per(language: Language, name: str) -> str:
+    """What one more of a number is called."""
+    column = language.sales.columns[name]
+    part = name.removeprefix(language.sales.source_of(name)).strip(" ()")
+    if language.is_yes_or_no(name):
+        return "for yes"
+    if column.levels or Tag.GRADE in column.tags:
+        return "a step"
+    if Tag.BUILT in column.tags:
+        return "a year newer"
+    if is_year(column, np.nanmedian(column.values).round()):
+        return "a year later"
+    unit = part or unit_of(column)
+    return f"per {unit}" if unit else "for one more"
 
 
-def _steps(model: PriceModel, subject: Homes, sale: int, groups: list[list[str]]) -> Floats:
-    """What the sale's price gains as each group in turn becomes the subject's. A group that is alike gains 0."""
-    assert model.sales.prices is not None
-    changed = np.tri(len(groups) + 1, len(groups), -1, bool)
-    path = mixed_homes(subject, model.sales.take(slice(sale, sale + 1)), groups, np.zeros(len(changed), int), changed)
-    log_values = model.predict(path, np.full(len(path), model.fitted.folds[sale]))
-    log_steps = _with_local_index(np.diff(log_values), model, subject, sale, groups)
-    prices = model.sales.prices[sale] * np.exp(np.cumsum([0, *log_steps]))
-    # Smaller steps are the learner's rounding.
-    return np.where(np.abs(log_steps) < 2e-5, 0, np.diff(prices))
+def _rates(language: Language, grid: Grid, source: str) -> str:
+    own = {name: rates[0] for name, rates in grid.rates.items() if language.sales.source_of(name) == source}
+    stated = [f"{language.money.rate(rate)} {_per(language, name)}" for name, rate in own.items() if abs(rate) > 0]
+    has_wording = stated and any(language.sales.columns[name].kind is Kind.CATEGORY for name in own)
+    return ", ".join([*stated, "and by its wording"] if has_wording else stated)
 
 
-def _with_facts_of(subject: Homes, sales: Homes, sale: int, names: list[str]) -> Homes:
-    return subject.with_columns({name: sales.columns[name].take(slice(sale, sale + 1)) for name in names})
+def _noteworthy(language: Language, homes: list[Homes]) -> list[str]:
+    """The facts that a reader looks for: the area, a rating, the type, and what few homes have."""
+    attributes = language.sales.of_modality("attributes")
+    names = [name for name, column in attributes.items() if column.tags & {Tag.AREA, Tag.CERTIFICATE}]
+    names += kind_columns(language.sales)
+    for name, column in attributes.items():
+        is_rarity = language.is_yes_or_no(name) and np.mean(column.values == 1) < MAX_SHARE_OF_A_RARITY
+        if is_rarity and any(home.columns[name].values[0] == 1 for home in homes):
+            names.append(name)
+    return [language.sales.source_of(name) for name in names]
 
 
-def adjustments(model: PriceModel, valuation: Valuation) -> dict[str, Floats]:
-    """By source, an amount for each comparable. The date comes first and the location second, as valuers order them."""
-    groups = model.sales.by_source(dict.fromkeys(model.sales.of_modality("photos"), "photos"))
-    sources = sorted(groups, key=lambda source: _ORDER.get(model.sales.columns[groups[source][0]].modality, 2))
-    # What is not given of the home gets no adjustment.
-    subjects = model.subjects(valuation.home)
-    is_silent = not_given(model, subjects, [groups[source] for source in sources])[0]
-    silent = [name for source, lacks in zip(sources, is_silent, strict=True) if lacks for name in groups[source]]
-    steps = [
-        _steps(
-            model,
-            _with_facts_of(subjects.homes, model.sales, sale, silent),
-            sale,
-            [groups[source] for source in sources],
-        )
-        for sale in valuation.sales
-    ]
-    return dict(zip(sources, np.transpose(steps), strict=True))
+def grid_rows(language: Language, valuation: Valuation) -> list[GridRow]:
+    """The date, the location and the floor area, and then the other facts by the size of their adjustments."""
+    grid, subject, sales = valuation.grid, valuation.subject, language.sales
+    assert grid is not None
+    assert subject is not None
+    count = len(valuation.sales)
+    homes = [subject.homes, *(sales.take(slice(sale, sale + 1)) for sale in valuation.sales)]
+    cells = [valuation.cells, *map(language.cells_of_sale, valuation.sales)]
+    lines = {source: amounts[0, :count] for source, amounts in grid.lines.items()}
+    noteworthy = _noteworthy(language, homes)
+    sources = dict.fromkeys([*(source for source, amounts in lines.items() if amounts.any()), *noteworthy])
+    first = [sales.source_of(DATE)] if sales.days is not None else []
+    first += [LOCATION, *map(sales.source_of, sales.tagged(Tag.AREA))]
+    first = [source for source in first if source in lines]
+
+    rows = []
+    for source in dict.fromkeys([*first, *sorted(sources, key=lambda source: -np.abs(lines.get(source, 0)).sum())]):
+        entries = [language.entry(source, home, own) for home, own in zip(homes, cells, strict=True)]
+        if source in first or set(entries) != {NOT_GIVEN}:
+            rows.append(GridRow(source, _rates(language, grid, source), entries, lines.get(source, np.zeros(count))))
+    return rows
 
 
-def adjustment_grid(model: PriceModel, valuation: Valuation, money: Money) -> Table:
-    subject, comparables, amounts = valuation.home, valuation.comparables, adjustments(model, valuation)
-    sold = [model.sales.take(slice(sale, sale + 1)) for sale in valuation.sales]
-    date = {subject.source_of(name) for name in subject.of_modality("time") if name.startswith("@")}
-    largest = sorted(amounts, key=lambda source: (source not in date, -np.abs(amounts[source]).sum()))[:MAX_ROWS]
-    shown = {name: steps.round(money.places) for name, steps in amounts.items() if name in largest}
-    prices, adjusted = (np.round([c[name] for c in comparables], money.places) for name in ("price", "adjusted_price"))
+def gross_shares(valuation: Valuation) -> Floats:
+    assert valuation.grid is not None
+    return np.asarray(valuation.grid.gross_shares[0, : len(valuation.sales)])
 
-    rows = [["Reference", "", *(str(comparable["id"]) for comparable in comparables)]]
-    if any(comparable["distance_m"] is not None for comparable in comparables):
-        rows.append(["Distance", "", *(distance(comparable["distance_m"]) for comparable in comparables)])
-    rows.append(["Price", "", *map(money, prices)])
-    price_row = len(rows) - 1
-    for source, steps in shown.items():
-        entries = [entry_under(source, home) for home in (subject, *sold)]
-        if steps.any() or any(entry not in ("", NOT_GIVEN) for entry in entries):
-            gains = [money(step, signed=True) if step else BLANK for step in steps]
-            cells = ["\n".join(filter(None, pair)) for pair in zip(gains, entries[1:], strict=True)]
-            rows.append([source_label(source, subject), entries[0], *cells])
-    rest = adjusted - prices - sum(shown.values())
-    rows.append(["Other features and evidence", "", *(money(amount, signed=True) for amount in rest)])
-    rows.append(["Net adjustment", "", *(percent(share, signed=True) for share in adjusted / prices - 1)])
-    rows.append(["Adjusted price", money(valuation.figures["value"]), *map(money, adjusted)])
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
+
+
+def _fact_cells(language: Language, row: GridRow, prices: Floats) -> list[str]:
+    own, *entries = row.entries
+    rate = row.rate
+    if language.sales.days is not None and row.source == language.sales.source_of(DATE):
+        rate = "by the local index"
+        shares = [percent(share, signed=True) if share else "" for share in row.amounts / prices]
+        entries = [_lines(*pair) for pair in zip(entries, shares, strict=True)]
+    elif row.source == LOCATION:
+        rate = language.say("by the {price}s around")
+    elif own == NOT_GIVEN:
+        rate = "not adjusted"
+    elif not rate and row.is_unpriced:
+        rate = "no rate found"
+    gains = [language.fine_money(amount, signed=True) if amount else BLANK for amount in row.amounts]
+    return [_lines(language.label(row.source), rate), own, *map(_lines, gains, entries)]
+
+
+def _heading_rows(language: Language, valuation: Valuation) -> Iterator[list[str]]:
+    comparables = valuation.comparables
+    addresses = [language.address(language.cells_of_sale(sale)) for sale in valuation.sales]
+    if all(addresses):
+        yield ["Address", language.address(valuation.cells), *addresses]
+    else:
+        yield ["Row" if language.sales.ids is None else "Reference", "", *(each["id"] or BLANK for each in comparables)]
+    if any(each["distance_m"] is not None for each in comparables):
+        yield ["Distance", "", *(distance(each["distance_m"]) for each in comparables)]
+
+
+def adjustment_grid(language: Language, valuation: Valuation, rows: list[GridRow]) -> Table:
+    """Each column adds up exactly to the adjusted price that `hedona value` gives."""
+    money = language.fine_money
+    prices, adjusted = (np.array([c[key] for c in valuation.comparables], float) for key in ("price", "adjusted_price"))
+    gross = gross_shares(valuation)
+    cells = [*_heading_rows(language, valuation), [language.say("{Price}"), "", *map(money, prices)]]
+    price_row = len(cells) - 1
+    cells += [_fact_cells(language, row, prices) for row in rows]
+    cells.append([language.say("Adjusted {price}"), "", *map(money, adjusted)])
+    cells.append(["Net adjustment", "", *(percent(share, signed=True) for share in adjusted / prices - 1)])
+    cells.append(["Gross adjustment", "", *map(percent, gross)])
+    note = (
+        "Each line adds to a {sale}'s {price} what it lacks against this home, or takes off what it has beyond it. "
+        "The {sale}'s own fact stands in grey. A rate is set for this home from all the {sales}, and is the same in "
+        "every column. The gross adjustment is the sum of the lines without their signs."
+    )
     return Table(
         "Adjustment grid",
-        ["", "This home", *(f"Sale {number}" for number in range(1, len(sold) + 1))],
-        rows,
-        "The date's adjustment follows the price index of this home's district, where the sales give one. "
-        "Each other is what the model adds to a sale's price when that one feature is changed to this home's. "
-        "The sale's own feature stands in grey. The last adjustment holds the features not listed, and what the "
-        "model learns from the sales that it set aside to judge that one.",
-        totals=(price_row, len(rows) - 1),
+        ["", "This home", *(language.say("{Sale} ") + str(number) for number in range(1, len(prices) + 1))],
+        cells,
+        language.say(note),
+        totals=(price_row, len(cells) - 3),
         wide=True,
+        even=True,
+        alerts=[(len(cells) - 1, 2 + place) for place in np.flatnonzero(gross > MAX_GROSS_SHARE).tolist()],
     )
+
+
+def across_pages(grid: Table) -> list[Table]:
+    """The grid in even parts, where it has too many comparables for the width of a page."""
+    sales = np.arange(2, len(grid.header))
+    parts = [[0, 1, *part.tolist()] for part in np.array_split(sales, math.ceil(len(sales) / MAX_SALES_A_TABLE))]
+    return [
+        replace(
+            grid,
+            title=grid.title if columns is parts[0] else f"{grid.title}, continued",
+            header=[grid.header[column] for column in columns],
+            rows=[[row[column] for column in columns] for row in grid.rows],
+            note=grid.note if columns is parts[-1] else "",
+            alerts=[(row, columns.index(column)) for row, column in grid.alerts if column in columns],
+        )
+        for columns in parts
+    ]

@@ -14,14 +14,16 @@ from matplotlib.figure import Figure
 NAVY, BLUE, PALE, GREY, INK = "#17354d", "#3d79a6", "#a9c3d6", "#8a96a0", "#1d2730"
 UP, DOWN = "#2b8268", "#c2563f"
 WIDTH, HEIGHT = 4.5, 3.1
-_LONGEST_LABEL = 30
+# A chart is printed at under four fifths of its size, and its type must still have 8 points.
+FONT_POINTS = 10.5
+_LONGEST_LABEL = 27
 _STYLE: dict[Any, Any] = {
     **{key: value for key, value in rcParamsDefault.items() if key != "backend"},
     "svg.fonttype": "none",
     "svg.hashsalt": "hedona",
     "text.parse_math": False,
     "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
-    "font.size": 9,
+    "font.size": FONT_POINTS,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,

@@ -26,7 +26,7 @@ def dot_style(size: int) -> dict[str, Any]:
 
 
 def _write_beside(axes: Axes, words: str, end: float, row: int, **style: Any) -> None:
-    axes.annotate(words, (end, row), (4, 0), textcoords="offset points", va="center", fontsize=8.5, **style)
+    axes.annotate(words, (end, row), (4, 0), textcoords="offset points", va="center", **style)
 
 
 @drawing
@@ -44,7 +44,7 @@ def waterfall(axes: Axes, start: tuple[str, float], steps: Sequence[tuple[str, f
         _write_beside(axes, money(amount, signed=True), max(levels[row - 1 : row + 1]), row)
     for row, level in ((0, levels[0]), (last, levels[-1])):
         _write_beside(axes, money(level), level + 0.03 * span, row, fontweight="bold")
-    axes.set_xlim(levels.min() - 0.08 * span, levels.max() + 0.45 * span)
+    axes.set_xlim(levels.min() - 0.08 * span, levels.max() + 0.62 * span)
     axes.xaxis.set_major_formatter(money.short)
 
 
@@ -153,15 +153,20 @@ def standing(axes: Axes, names: list[str], shares: Sequence[float]) -> None:
 
 @drawing
 def adjusted_prices(
-    axes: Axes, prices: Floats, adjusted: Floats, value: tuple[float, float, float], money: Money
+    axes: Axes,
+    prices: Floats,
+    adjusted: Floats,
+    value: tuple[float, float, float],
+    money: Money,
+    names: tuple[str, str],
 ) -> None:
-    """`value` is the subject's low end, value and high end."""
+    """`value` is the subject's low end, value and high end. `names` are the words for a sale and a price."""
     rows = np.arange(len(prices))
-    name_rows(axes, [f"Sale {row + 1}" for row in rows], 0.57 if len(rows) <= 5 else 0.3)
+    name_rows(axes, [f"{names[0]} {row + 1}" for row in rows], 0.57 if len(rows) <= 5 else 0.3)
     axes.axvspan(value[0], value[2], color=PALE, alpha=0.3, linewidth=0)
     axes.axvline(value[1], color=DOWN, linewidth=1.2)
     axes.hlines(rows, prices, adjusted, GREY, linewidth=1)
-    axes.scatter(prices, rows, 36, "white", edgecolors=GREY, label="Price", zorder=3)
+    axes.scatter(prices, rows, 36, "white", edgecolors=GREY, label=names[1], zorder=3)
     axes.scatter(adjusted, rows, 44, NAVY, label="Adjusted", zorder=4)
     axes.figure.legend(loc="outside upper right", ncols=2, handletextpad=0)
     axes.xaxis.set_major_formatter(money.short)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Unpack
 
@@ -18,11 +19,13 @@ from hedona.core.options.keywords import Ids, PathLike, Table, ValueOptions, id_
 from hedona.core.progress import track
 from hedona.core.spelling import spell
 from hedona.files.atomic import check_writable
-from hedona.report.formatting import Money
-from hedona.report.home import home_chapter, summary_chapter
+from hedona.report.home import home_chapter
+from hedona.report.language import Language
 from hedona.report.model import model_chapter
 from hedona.report.page import write_page
+from hedona.report.review import TO_CHECK
 from hedona.report.studies import study_chapter, study_chapters
+from hedona.report.summary import summary_chapter
 from hedona.studies.green.what_if import Retrofit
 from hedona.studies.portfolio.study import Book, Falls, shares_of
 from hedona.valuation.engine import Batch, Engine
@@ -36,10 +39,6 @@ logger = logging.getLogger(__name__)
 PAGES = 10
 MAX_PAGES = 500
 MAX_COMPARABLES = 8
-
-
-def money_of(valuer: Valuer) -> Money:
-    return Money.of(valuer.model.sales.prices, valuer.pipeline.schema.price_unit)
 
 
 def _checked(path: PathLike) -> Path:
@@ -85,9 +84,9 @@ def write_model_report(
     'model.html'
     """
     target = _checked(path)
-    money = money_of(valuer)
-    found = [chapter for folder in _folders(studies) for chapter in study_chapters(folder, money.unit)]
-    return write_page([model_chapter(valuer, title or "Valuation model", money), *found], target, notice)
+    language = Language.of(valuer)
+    found = [chapter for folder in _folders(studies) for chapter in study_chapters(folder, language.money.unit)]
+    return write_page([model_chapter(valuer, language, title or "Valuation model"), *found], target, notice)
 
 
 def _retrofit(valuer: Valuer, folders: list[Path]) -> Retrofit | None:
@@ -124,6 +123,16 @@ def _valued(engine: Engine, batches: Iterable[Batch], terms: Terms, pages: int) 
             yield engine.value(in_full, replace(terms, drivers=ALL_DRIVERS))
         if len(others.homes):
             yield from engine.value_in_parts(others, replace(terms, comparables=0, drivers=0))
+
+
+def _names(part: Valuations, language: Language) -> pl.Series:
+    """Each home's address, where the market has them, and its id or row."""
+    names = text_column(names_of(part.homes))
+    if part.table is None or not language.has_addresses:
+        return names
+    cells = map(part.table.of, part.homes.rows.tolist())
+    lines = ["\n".join(filter(None, [language.address(own), language.reference(own)])) for own in cells]
+    return pl.Series([own or name for own, name in zip(lines, names, strict=True)], dtype=pl.String)
 
 
 def write_home_report(
@@ -202,7 +211,7 @@ def report_homes(
 ) -> Path:
     """`write_home_report`, for inputs and terms that have been gathered."""
     target = _checked(path)
-    money = money_of(valuer)
+    language = Language.of(valuer)
     folders = _folders(studies)
     wanted = set(id_texts(ids))
     falls = shares_of(fall)
@@ -212,17 +221,17 @@ def report_homes(
         raise HedonaError(f"A report holds 1 to {MAX_PAGES} homes in full. For more, use `hedona value`.")
     if terms.comparables > MAX_COMPARABLES:
         raise HedonaError(f"The adjustment grid has room for {MAX_COMPARABLES} comparables, not {terms.comparables}.")
-    found = [chapter for folder in folders for chapter in study_chapters(folder, money.unit)]
+    found = [chapter for folder in folders for chapter in study_chapters(folder, language.money.unit)]
 
     engine = engine_of(valuer)
-    book = Book(engine, terms)
+    book = Book(engine, terms, homes)
     frames = []
     in_full: list[Valuation] = []
     for part in _valued(engine, _chosen(engine.batches(homes, inputs, terms), wanted), terms, pages):
-        frames.append(pl.DataFrame({"home": text_column(names_of(part.homes)), **part.figures}))
-        book.add(part)
+        is_new = book.add(part)
+        frames.append(pl.DataFrame({"home": _names(part, language), **part.figures}).filter(is_new))
         if part.drivers is not None:
-            in_full += part.by_home()
+            in_full += compress(part.by_home(), is_new)
     if not frames:
         raise HedonaError("The table has no homes to report.")
     values = pl.concat(frames)
@@ -237,10 +246,13 @@ def report_homes(
     retrofit = _retrofit(valuer, folders)
     is_book = terms.loan is not None or bool(falls)
     portfolio = book.portfolio(falls) if is_book or values["value"].count() > 1 else None
-    chapters = [study_chapter(portfolio, money.unit)] if portfolio is not None and is_book else []
-    if len(values) > 1:
-        chapters.append(summary_chapter(values, len(in_full), money, portfolio))
-    chapters += [home_chapter(valuer, each, terms.level, retrofit, money) for each in track(in_full, "Reporting")]
+    chapters = [summary_chapter(values, len(in_full), language, portfolio)] if len(values) > 1 else []
+    if portfolio is not None and is_book:
+        book_chapter = study_chapter(portfolio, language.money.unit)
+        # The summary lists the homes to check, with their addresses.
+        sections = [each for each in book_chapter.sections if not chapters or each.title != TO_CHECK]
+        chapters.append(replace(book_chapter, sections=sections))
+    chapters += [home_chapter(valuer, language, each, terms, retrofit) for each in track(in_full, "Reporting")]
     if title:
         chapters[0] = replace(chapters[0], title=title)
     return write_page([*chapters, *found], target, notice)
@@ -251,6 +263,7 @@ class HomeReporter:
 
     def __init__(self, valuer: Valuer) -> None:
         self._valuer = valuer
+        self._language = Language.of(valuer)
 
     @cached_property
     def _retrofit(self) -> Retrofit | None:
@@ -259,5 +272,5 @@ class HomeReporter:
     def write(self, valuations: Valuations, path: Path, title: str) -> Path:
         """`valuations` is of one home, with its drivers and comparables."""
         [valuation] = valuations.by_home()
-        chapter = home_chapter(self._valuer, valuation, valuations.terms.level, self._retrofit, money_of(self._valuer))
+        chapter = home_chapter(self._valuer, self._language, valuation, valuations.terms, self._retrofit)
         return write_page([replace(chapter, title=title or chapter.title)], path)

@@ -1,8 +1,8 @@
 """Figures, names and flags as a client reads them."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any, Self
 
@@ -21,6 +21,7 @@ VALUE_DIGITS = 3
 # Below this, the prices of a market are given with cents.
 MIN_PRICE_WITHOUT_CENTS = 20
 MAX_ENTRY_DIGITS = 6
+FIRST_YEAR, LAST_YEAR = 1800, 2100
 # The days that a date is given where its cell names only a month or a year.
 _MIDDLE_OF_MONTH = 15
 _MIDDLE_OF_YEAR = (7, 1)
@@ -41,6 +42,16 @@ def number(value: Any, places: int | None = None, signed: bool = False) -> str:
 
 def percent(share: Any, places: int = 1, signed: bool = False) -> str:
     return number(100 * share, places, signed) + "%" if is_known(share) else BLANK
+
+
+def listed(items: Sequence[str]) -> str:
+    """Some items as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def width_in_letters(text: str) -> int:
+    """A Chinese character takes the room of two letters."""
+    return sum(2 if letter >= "\u2e80" else 1 for letter in text)
 
 
 def distance(metres: Any) -> str:
@@ -86,6 +97,10 @@ class Calendar:
             return str(shown.year)
         return f"{shown:%b %Y}" if shown.day == _MIDDLE_OF_MONTH else day(shown)
 
+    def month(self, when: float) -> str:
+        """A date to the month at most, as in "May 2010"."""
+        return self(when) if self.precision == "year" else f"{_as_date(when):%b %Y}"
+
 
 def sales_period(sales: Homes) -> str:
     if sales.days is None or np.isnan(sales.days).all():
@@ -99,6 +114,14 @@ def unit_of(column: Column) -> str:
     return column.unit.replace("kwh", "kWh").replace("m2", "m²").replace("NDVI", "")
 
 
+def is_year(column: Column, value: float) -> bool:
+    """Whether a number is the year of building, or a whole one without a unit that may well be a year."""
+    if Tag.BUILT in column.tags:
+        return True
+    known = column.values[~column.missing]
+    return column.unit in ("", "年") and value % 1 == 0 and bool(np.all((known >= FIRST_YEAR) & (known < LAST_YEAR)))
+
+
 def entry(column: Column, value: Any, *, exact: bool = False) -> str:
     """One home's value in a column of numbers or categories. An `exact` number keeps the decimals that it has."""
     if not is_known(value):
@@ -107,7 +130,7 @@ def entry(column: Column, value: Any, *, exact: bool = False) -> str:
         return str(value)
     if column.levels:
         return column.levels[round(float(value))]
-    if Tag.BUILT in column.tags or (1800 <= value < 2100 and value % 1 == 0 and column.unit in ("", "年")):
+    if is_year(column, value):
         text = f"{value:.0f}"  # a year takes no separator
     elif exact and 0 < abs(value) < 10 ** (MAX_ENTRY_DIGITS - 1):
         text = f"{value:,.{MAX_ENTRY_DIGITS}g}".replace("-", MINUS)
@@ -166,6 +189,11 @@ class Money:
     def stated(self, amount: float) -> float:
         """The number that `rounded` shows."""
         return round(float(f"{amount:.{VALUE_DIGITS}g}"), self.places)
+
+    def rate(self, amount: float) -> str:
+        """An amount for one unit of something, which may be a fraction of a cent."""
+        decimals = np.format_float_positional(abs(amount), trim="-").partition(".")[2]
+        return replace(self, places=max(len(decimals), 2) if decimals else 0)(amount)
 
     def short(self, amount: float, _tick: object = None) -> str:
         """For an axis: 1.2M or 450k."""

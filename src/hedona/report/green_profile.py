@@ -7,7 +7,8 @@ from hedona.core.coordinates import distance_m
 from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
 from hedona.report import charts
-from hedona.report.formatting import Money, distance, entry, label, percent
+from hedona.report.formatting import distance, entry, percent
+from hedona.report.language import Language
 from hedona.report.page import Block, Chart, Section, Table, Text
 from hedona.studies.green.attributes import describe, green_columns
 from hedona.studies.green.premium import FOUND
@@ -20,24 +21,25 @@ MIN_NEIGHBOURS = 5
 MAX_RUNGS = 8
 
 
-def _neighbourhood(model: PriceModel, valuation: Valuation) -> tuple[Ints, str]:
+def _neighbourhood(model: PriceModel, language: Language, valuation: Valuation) -> tuple[Ints, str]:
     """The nearest other sales, or those of its district, or all of them, with words that say which."""
     sales, home, properties = model.sales, valuation.home, model.fitted.properties
     own = UNKNOWN if valuation.own_sale == UNKNOWN else properties[valuation.own_sale]
     others = np.flatnonzero(properties != own)
+    noun = language.words["sales"]
     if sales.position is not None and home.position is not None and np.isfinite(home.position).all():
         metres = distance_m(sales.position[others], home.position)
         nearest = np.argsort(metres)[: min(NEIGHBOURS, np.isfinite(metres).sum())]
         if len(nearest) >= MIN_NEIGHBOURS:
-            return others[nearest], f"the {len(nearest)} nearest sales, all within {distance(metres[nearest[-1]])}"
+            return others[nearest], f"the {len(nearest)} nearest {noun}, all within {distance(metres[nearest[-1]])}"
     for name, column in home.districts.items():
         same = others[sales.columns[name].values[others] == column.values[0]]
         if column.values[0] is not None and len(same) >= MIN_NEIGHBOURS:
-            return same, f"the {len(same):,} sales in {column.values[0]}"
-    return others, f"all {len(others):,} sales"
+            return same, f"the {len(same):,} {noun} in {column.values[0]}"
+    return others, f"all {len(others):,} {noun}"
 
 
-def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block]:
+def _standing(language: Language, home: Homes, neighbours: Homes, measures: list[str]) -> list[Block]:
     names, shares, rows = [], [], []
     for name in measures:
         column = home.columns[name]
@@ -45,7 +47,7 @@ def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block
         if column.missing[0] or len(around) < MIN_NEIGHBOURS:
             continue
         behind = around > own if describe(name, neighbours.columns[name]).unit < 0 else around < own
-        names.append(label(name))
+        names.append(language.label(name))
         shares.append(float(behind.mean() + (around == own).mean() / 2))
         middle = np.quantile(around, 0.5, method="lower")
         rows.append([names[-1], entry(column, own), entry(column, middle), percent(behind.mean(), 0)])
@@ -55,7 +57,10 @@ def _standing(home: Homes, neighbours: Homes, measures: list[str]) -> list[Block
     return [Table("Measures", header, rows), Chart("Standing among its neighbours", charts.standing(names, shares))]
 
 
-def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | None:
+def _what_if(retrofit: Retrofit, valuation: Valuation, language: Language) -> Block | None:
+    def amount(gain: float) -> str:
+        return language.fine_money(language.to_step(gain), signed=True)
+
     ladder = retrofit.ladder(valuation.home, valuation.figures["value"]).to_dicts()
     if not ladder:
         return None
@@ -64,32 +69,39 @@ def _what_if(retrofit: Retrofit, valuation: Valuation, money: Money) -> Block | 
     rows = [
         [
             f"From {rung['from']} to {rung['to']}",
-            money(rung["gain"], signed=True),
+            amount(rung["gain"]),
             percent(rung["gain_pct"] / 100, signed=True),
-            f"{money(rung['low'], signed=True)} to {money(rung['high'], signed=True)}",
+            f"{amount(rung['low'])} to {amount(rung['high'])}",
         ]
         for rung in (ladder[place] for place in shown)
     ]
     doubt = "" if retrofit.verdict in FOUND else f" The finding in these sales is: {retrofit.verdict}."
     note = (
         "From the price gap between otherwise like homes with different ratings, before the cost of the work. "
-        f"It overstates the gain if better-rated homes are also better in ways that the data do not show.{doubt}"
+        f"It overstates the gain if better-rated homes are also better in ways that the data do not show.{doubt} "
+        "Judge a retrofit by these figures, and not by the grid's rate, which averages the steps between unlike homes."
     )
     return Table(
-        "If it were retrofitted", [label(retrofit.attribute), "Gain", "Of value", "95% interval"], rows, note, wide=True
+        "If it were retrofitted",
+        [language.label(retrofit.attribute), "Gain", "In percent", "95% interval"],
+        rows,
+        note,
+        wide=True,
     )
 
 
-def green_section(model: PriceModel, valuation: Valuation, retrofit: Retrofit | None, money: Money) -> Section | None:
+def green_section(
+    model: PriceModel, language: Language, valuation: Valuation, retrofit: Retrofit | None
+) -> Section | None:
     """None where the sales have no green measure at all."""
     columns = model.sales.columns
     # What a listing claims is no measure of the home.
     measures = [name for name in green_columns(model.sales) if columns[name].modality != "text" or columns[name].levels]
     if not measures:
         return None
-    rows, words = _neighbourhood(model, valuation)
-    standing = _standing(valuation.home, model.sales.take(rows), measures)
-    what_if = _what_if(retrofit, valuation, money) if retrofit else None
+    rows, words = _neighbourhood(model, language, valuation)
+    standing = _standing(language, valuation.home, model.sales.take(rows), measures)
+    what_if = _what_if(retrofit, valuation, language) if retrofit else None
     if not standing:
         return Section("Green profile", [what_if or Text("No rating or other green measure is known for this home.")])
     return Section("Green profile", [*standing, what_if], f"This home against {words}.")

@@ -1,62 +1,66 @@
-"""The report on a home, and the summary that comes before several."""
+"""The report on a home."""
 
 import base64
 import io
-import re
 from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
 
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.pictures.decoding import open_picture
-from hedona.report import charts, maps
-from hedona.report.adjustments import adjustment_grid
-from hedona.report.formatting import (
-    BLANK,
-    Money,
-    day,
-    entry,
-    entry_under,
-    flag_sentences,
-    label,
-    number,
-    percent,
-    sales_period,
-    source_label,
-)
+from hedona.report.comparables import comparables_section
+from hedona.report.drivers import drivers_section, history_section
+from hedona.report.formatting import Money, number, percent, sales_period
 from hedona.report.green_profile import green_section
-from hedona.report.page import Block, Chapter, Chart, Facts, Pictures, Points, Section, Signature, Table, Text, Verdict
-from hedona.report.studies.portfolio import total_sentence
+from hedona.report.language import Language, plain_text
+from hedona.report.page import Block, Chapter, Facts, Pictures, Points, Section, Signature, Text, Verdict
 from hedona.studies.green.what_if import Retrofit
-from hedona.studies.portfolio import Portfolio
-from hedona.valuation.valuations import Valuation
+from hedona.valuation.terms import Terms
+from hedona.valuation.valuations import HIGH_CONFIDENCE_FSD, LOW_CONFIDENCE_FSD, Valuation
 from hedona.valuation.valuer import Valuer
 
-MAX_DRIVERS = 9
 MAX_CHARACTERS = 1500
-MAX_LISTED = 100
 _PICTURES = {"photos": ("Photo", 9), "aerial": ("From the air", 1), "street": ("The street", 2)}
 _THUMBNAIL = 480
-_LAYOUT_TAGS = re.compile(r"</?(?:br|p|b|i|em|strong|ul|li)\s*/?>", re.IGNORECASE)
 
 
-def home_name(home: Homes) -> str:
-    return f"Home in row {home.rows[0] + 1}" if home.ids is None or home.ids[0] is None else f"Home {home.ids[0]}"
+def _home_name(language: Language, valuation: Valuation) -> str:
+    home = valuation.home
+    by_id = f"Home in row {home.rows[0] + 1}" if home.ids is None or home.ids[0] is None else f"Home {home.ids[0]}"
+    return language.address(valuation.cells) or by_id
 
 
-def _verdict(valuation: Valuation, level: float, money: Money) -> Verdict:
-    figures = valuation.figures
+def _verdict(language: Language, valuation: Valuation, level: float) -> Verdict:
+    figures, money = valuation.figures, language.money
     value, low, high = figures["value"], figures["low"], figures["high"]
-    facts = [("Valued as of", day(figures["as_of"]))] if figures["as_of"] else []
+    facts = [("Valued as of", language.day(figures["as_of"]))] if figures["as_of"] else []
     facts.append(("Expected spread (FSD)", "±" + percent(figures["fsd"])))
-    areas = [area for area in valuation.home.tagged(Tag.AREA).values() if area.values[0] > 0 and area.unit]
-    facts += [(f"Per {area.unit}", Money.of(rate := value / area.values[0], money.unit)(rate)) for area in areas[:1]]
-    if figures["last_sale_price"]:
-        when = f", {day(figures['last_sale_date'])}" if figures["last_sale_date"] else ""
-        facts.append(("Last recorded price", money(figures["last_sale_price"]) + when))
-    place = (value - low) / (high - low) if high > low else 0.5
-    return Verdict(money(value), money(low), money(high), place, f"{100 * level:g}%", figures["confidence"], facts)
+    for area in valuation.home.tagged(Tag.AREA).values():
+        if area.values[0] > 0 and area.unit:
+            rate = value / area.values[0]
+            facts.append((f"Per {area.unit}", Money.of(rate, money.unit).rounded(rate)))
+    if language.address(valuation.cells) and language.reference(valuation.cells):
+        facts.append(("Reference", language.reference(valuation.cells)))
+    return Verdict(
+        title=f"{language.say('Estimated {value}')} {language.per_period}".strip(),
+        value=money.rounded(value),
+        low=money.rounded(low),
+        high=money.rounded(high),
+        place=(value - low) / (high - low) if high > low else 0.5,
+        level=f"{100 * level:g}%",
+        confidence=figures["confidence"],
+        facts=facts,
+    )
+
+
+def _definitions(language: Language, level: float) -> Text:
+    words = (
+        f"Of 100 homes like this one, about {100 * level:g} would fetch a {{price}} inside the range, and about 68 one "
+        "within the expected spread of the estimate. Confidence is high where that spread is at most "
+        f"{HIGH_CONFIDENCE_FSD:.0%} and there is no point to check. It is low where the spread is over "
+        f"{LOW_CONFIDENCE_FSD:.0%} or the {{sales}} do not cover such a home, and medium otherwise."
+    )
+    return Text(language.say(words), "note")
 
 
 def _thumbnail(path: str) -> str:
@@ -68,126 +72,63 @@ def _thumbnail(path: str) -> str:
     return base64.b64encode(jpeg.getvalue()).decode()
 
 
-def _particulars(home: Homes) -> Iterator[Block]:
+def _pictures(home: Homes) -> Pictures | None:
     pictures = [
         (f"{caption} {place}" if kind == "photos" else caption, _thumbnail(path))
         for kind, (caption, most) in _PICTURES.items()
         if f"@{kind}" in home.of_kind(Kind.PICTURES)
         for place, path in enumerate(sorted(home.columns[f"@{kind}"].values[0] or ())[:most], 1)
     ]
-    if pictures:
-        yield Pictures(pictures)
-    # The wording of a compound cell is only its words, with the numbers taken out.
-    stated = {n: c for n, c in home.of_modality("attributes", "location").items() if not n.endswith("(wording)")}
-    plain = {name: c for name, c in stated.items() if c.kind in (Kind.NUMBER, Kind.CATEGORY) and not c.missing[0]}
-    pairs = [(label(name), entry(column, column.values[0])) for name, column in plain.items()]
+    return Pictures(pictures) if pictures else None
+
+
+def _particulars(language: Language, valuation: Valuation) -> Iterator[Block | None]:
+    home = valuation.home
+    yield _pictures(home)
+    given = language.facts(home, valuation.cells)
+    pairs = [(fact.label, fact.text) for fact in given]
     if home.position is not None and np.isfinite(home.position).all():
         pairs.append(("Position", ", ".join(number(angle, 5) for angle in home.position[0])))
     yield Facts(pairs)
+    if valuation.subject is not None:
+        told = {fact.source for fact in given}
+        recorded = [fact for fact in language.facts(valuation.subject.homes, {}) if fact.source not in told]
+        if recorded:
+            yield Text(language.say("These were not given, and are taken from the home's own {sale}."), "note")
+            yield Facts([(fact.label, fact.text) for fact in recorded])
     for name, column in home.of_kind(Kind.TEXT).items():
-        if text := _LAYOUT_TAGS.sub(" ", column.values[0] or "").strip():
-            yield Text(f"{label(name)}: {text[:MAX_CHARACTERS]}{'…' * (len(text) > MAX_CHARACTERS)}", "quote")
+        if text := plain_text(column.values[0] or ""):
+            yield Text(f"{language.label(name)}: {text[:MAX_CHARACTERS]}{'…' * (len(text) > MAX_CHARACTERS)}", "quote")
 
 
-def _reasons(valuation: Valuation, money: Money) -> Section:
-    assert valuation.typical_value is not None
-    typical, value = (round(amount, money.places) for amount in (valuation.typical_value, valuation.figures["value"]))
-    leading = valuation.drivers[:MAX_DRIVERS]
-    steps = [(source_label(driver.source, valuation.home), round(driver.amount, money.places)) for driver in leading]
-    entries = [entry_under(driver.source, valuation.home) for driver in leading]
-    rest = value - typical - sum(amount for _, amount in steps)
-    if len(leading) < len(valuation.drivers):
-        steps.append(("All else", rest))
-    elif steps:
-        # What rounding left over goes to the largest step, so that the column adds up.
-        steps[0] = (steps[0][0], steps[0][1] + rest)
-    rows = [[name, own, money(amount, signed=True)] for (name, amount), own in zip(steps, [*entries, ""], strict=False)]
-    rows = [["A typical home", "", money(typical)], *rows, ["This home", "", money(value)]]
-    chart = charts.waterfall(("A typical home", typical), steps, "This home", money)
-    return Section(
-        "What drives the value",
-        [
-            Chart("From a typical home to this one", chart),
-            Table("Drivers", ["", "This home", "Effect"], rows, totals=(0, len(rows) - 1)),
-        ],
-        "A typical home has the middling features and location of the sales. Each step is what one difference adds.",
-    )
-
-
-def _comparables(valuer: Valuer, valuation: Valuation, money: Money) -> Section | None:
-    comparables, subject, sold_at = valuation.comparables, valuation.home.position, valuer.model.sales.position
-    if not comparables:
-        return None
-    adjusted = np.array([comparable["adjusted_price"] for comparable in comparables])
-    numbers = [place for place, comparable in enumerate(comparables, 1) if comparable["distance_m"] is not None]
-    blocks: list[Block] = []
-    if numbers and subject is not None and sold_at is not None:
-        near = sold_at[[valuation.sales[place - 1] for place in numbers]]
-        chart = maps.comparables_map(subject[0], near, numbers, sold_at)
-        blocks.append(Chart("Where they are", chart, "The star is this home, and pale dots are other sales."))
-    else:
-        rows = [
-            [f"Sale {n}", str(c["id"]), money(c["price"]), money(c["adjusted_price"])]
-            for n, c in enumerate(comparables, 1)
-        ]
-        blocks.append(
-            Table("The sales", ["", "Reference", "Price", "Adjusted"], rows, "There are no positions to map.", 2)
-        )
-    figures, prices = valuation.figures, np.array([comparable["price"] for comparable in comparables])
-    chart = charts.adjusted_prices(prices, adjusted, (figures["low"], figures["value"], figures["high"]), money)
-    blocks.append(
-        Chart(
-            "Their prices, before and after adjustment", chart, "The line is this home's value, and the band its range."
-        )
-    )
-    lead = f"The {len(prices)} sales most like this home. Adjusted, their median is {money(np.median(adjusted))}."
-    return Section("Comparable sales", [*blocks, adjustment_grid(valuer.model, valuation, money)], lead)
-
-
-def _basis(valuer: Valuer) -> Section:
-    accuracy, period = valuer.accuracy, sales_period(valuer.model.sales)
+def _basis(valuer: Valuer, language: Language) -> Section:
+    accuracy, period = valuer.accuracy, sales_period(language.sales)
+    when = f" ({period})" if period else ""
     words = (
-        f"This is a statistical estimate from {accuracy['sales']:,} recorded prices{f' ({period})' if period else ''}, "
-        f"made without an inspection. On sales that it had not seen, the model's median error was "
-        f"{percent(accuracy['mdape'])}, and {percent(accuracy['ppe10'], 0)} of its values were within 10% of the "
-        "price. The range is set from those errors. A home's own earlier price plays no part in its value."
+        f"This is a statistical estimate from {accuracy['sales']:,} recorded {{price}}s{when}, "
+        f"made without an inspection. On homes that it had not seen, the model's median error was "
+        f"{percent(accuracy['mdape'])}, and {percent(accuracy['ppe10'], 0)} of its estimates were within 10% of the "
+        "{price}. The range is set from those errors. The estimate and its range are rounded to three figures."
     )
-    return Section("Basis of this valuation", [Text(words), Signature()])
+    return Section("Basis of this valuation", [Text(language.say(words)), Signature()])
 
 
 def home_chapter(
-    valuer: Valuer, valuation: Valuation, level: float, retrofit: Retrofit | None, money: Money
+    valuer: Valuer, language: Language, valuation: Valuation, terms: Terms, retrofit: Retrofit | None
 ) -> Chapter:
-    home = valuation.home
-    notes = flag_sentences(valuation.flags)
-    if valuation.figures["value"] is None:
-        return Chapter("Valuation report", home_name(home), [Section("No value", [Points(notes)])])
-    sections = [
-        Section("", [_verdict(valuation, level, money)]),
-        Section("Points to check", [Points(notes)]) if notes else None,
-        Section("The home", list(_particulars(home))),
-        _reasons(valuation, money),
-        _comparables(valuer, valuation, money),
-        green_section(valuer.model, valuation, retrofit, money),
-        _basis(valuer),
-    ]
-    return Chapter("Valuation report", home_name(home), [section for section in sections if section])
-
-
-def summary_chapter(values: pl.DataFrame, pages: int, money: Money, portfolio: Portfolio | None = None) -> Chapter:
-    """`values` has a row for every home, with its name under `home`. The first `pages` are reported in full."""
-    amounts, doubtful = values["value"].drop_nulls(), int((values["confidence"].fill_null("low") == "low").sum())
-    facts = [("Homes valued", f"{len(amounts):,}"), ("Total value", money.short(float(amounts.sum())))]
-    facts += [("Median value", money(amounts.median())), ("Low confidence or no value", f"{doubtful:,}")]
-    listed = values.head(max(MAX_LISTED, pages)).select("home", "confidence", "flags", "value", "low", "high")
-    rows = [
-        [name or BLANK, label(grade or BLANK), flags, *map(money, rest)] for name, grade, flags, *rest in listed.rows()
-    ]
-    words = f"The figures above cover all {len(values):,} homes. The list has the first {len(rows)}. " * (
-        len(rows) < len(values)
-    )
-    words += f"Full reports follow for the first {pages}." * (pages < len(values))
-    table = Table("", ["Home", "Confidence", "Flags", "Value", "Low", "High"], rows, text_columns=3)
-    total = None if portfolio is None else Text(total_sentence(portfolio, money.unit))
-    blocks = [Facts(facts, headline=True), total, Text(words) if words else None, table]
-    return Chapter("Valuation report", f"{len(values):,} homes", [Section("", blocks)])
+    model = valuer.model
+    notes = language.flag_sentences(valuation.flags)
+    sections: list[Section | None] = [Section("No value", [Points(notes)])]
+    if valuation.figures["value"] is not None:
+        sections = [
+            Section("", [_verdict(language, valuation, terms.level), _definitions(language, terms.level)]),
+            Section("Points to check", [Points(notes)]) if notes else None,
+            Section("The home", list(_particulars(language, valuation))),
+            history_section(model, language, valuation, blind=terms.blind),
+            drivers_section(model, language, valuation),
+            comparables_section(model, language, valuation),
+            green_section(model, language, valuation, retrofit),
+            _basis(valuer, language),
+        ]
+    name = _home_name(language, valuation)
+    return Chapter("Valuation report", name, [section for section in sections if section], language.data_line)

@@ -46,6 +46,8 @@ _PHRASES = {
     "finished type": "finish type",
     "remodelled/add": "remodelled",
 }
+# A last word that tells how a column was stored, and nothing of the home.
+_FILLER = re.compile(r" (?:text|txt|str|raw|cleansed|cleaned)$")
 _AREA_UNITS = {
     SQUARE_FEET: r"sq ?(?:ft|feet)|sf|ft ?2|square f(?:ee|oo)t",
     SQUARE_METRES: r"m ?2|m²|sq ?m|qm|square met(?:re|er)s|met(?:re|er)s squared",
@@ -77,6 +79,7 @@ def header_words(header: str) -> tuple[str, str]:
     words = " ".join(_spelt_out(word, keep_capitals=not header.isupper()) for word in parted)
     for short, long in _PHRASES.items():
         words = re.sub(rf"\b{short}\b", long, words)
+    words = _FILLER.sub("", words)
     words, unit = _without_area_unit(words)
     return (words[:1].upper() + words[1:]) or header, unit
 

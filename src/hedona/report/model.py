@@ -1,16 +1,20 @@
 """The report on a model: its data, how well it does out of fold, and what it is built on."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 import numpy as np
 
 from hedona.core.homes import Homes
 from hedona.metrics.ratio_study import ratio_study
 from hedona.report import charts, maps
-from hedona.report.formatting import Money, label, number, percent, sales_period
+from hedona.report.formatting import label, number, percent, sales_period
+from hedona.report.language import Language
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
-from hedona.report.ratios import ratio_section
+from hedona.report.ratios import MIN_SALES_A_SEGMENT, failed_standards, ratio_section
 from hedona.report.sources import sources_section
+from hedona.report.studies.rows import Row
+from hedona.studies.evaluation.segments import usual_segments
 from hedona.studies.market_kind import market_kind
 from hedona.tables.schema import Role
 from hedona.valuation.intervals.missing_data import hiding
@@ -34,40 +38,48 @@ def _columns(valuer: Valuer, is_all: bool) -> Table:
     derived = valuer.model.sales.of_modality("photos", "aerial", "street", "surroundings")
     by_role["Measured"] = [label(name) for name in derived if not name.startswith("@")]
     rows = [[role, ", ".join(headers)] for role, headers in by_role.items() if headers]
-    note = "No sale and no column was left out." if is_all else ""
+    note = "No row and no column was left out." if is_all else ""
     return Table("Columns used", ["Read as", "Column"], rows, note, text_columns=2, wide=is_all)
 
 
-def _left_out(valuer: Valuer) -> Table | None:
+def _left_out(valuer: Valuer, language: Language) -> Table | None:
     reasons = Counter(valuer.excluded["reason"])
-    rows = [[f"{count:,} {'sale' if count == 1 else 'sales'}", reason] for reason, count in reasons.most_common()]
+    rows = [
+        [f"{count:,} {language.words['sale' if count == 1 else 'sales']}", reason]
+        for reason, count in reasons.most_common()
+    ]
     ignored = [field for field in valuer.pipeline.schema.fields if field.role is Role.IGNORE]
     rows += [[f"Column {field.header}", field.note or "left out on request"] for field in ignored]
-    note = "The model's excluded.csv lists each sale." if reasons else ""
+    note = "The model's excluded.csv lists each one." if reasons else ""
     return Table("Left out", ["What", "Why"], rows, note, text_columns=2) if rows else None
 
 
-def _data(valuer: Valuer, money: Money) -> Section:
+def _data(valuer: Valuer, language: Language) -> Section:
+    say, money = language.say, language.money
     sales, index = valuer.model.sales, valuer.market_index
     assert sales.prices is not None
     period, shown = sales_period(sales), []
     if sales.position is not None and _is_mapped(sales):
-        shown.append(Chart("The sales, by price", maps.price_map(sales.position, sales.prices, money)))
+        shown.append(Chart(say("The {sales}, by {price}"), maps.price_map(sales.position, sales.prices, money)))
     if index is not None:
-        chart = charts.over_time(index["date"].to_numpy(), index["index"].to_numpy(), "Latest sale = 100")
-        shown.append(Chart("Market index", chart, "The price of a like home over time."))
+        chart = charts.over_time(index["date"].to_numpy(), index["index"].to_numpy(), say("Latest {sale} = 100"))
+        shown.append(Chart("Market index", chart, say("The {price} of a like home over time.")))
     if len(shown) < 2:
-        shown.append(Chart("The spread of prices", charts.price_spread(sales.prices, money)))
-    lead = (
-        f"{len(sales):,} sales{f' from {period}' if period else ''}, at a median of {money(np.median(sales.prices))}."
-    )
+        shown.append(
+            Chart(
+                say("The spread of {price}s"), charts.price_spread(sales.prices, money, say("{Price}"), say("{Sales}"))
+            )
+        )
+    median = f"{money(np.median(sales.prices))} {language.per_period}".strip()
+    lead = f"{len(sales):,} {say('{sales}')}{f' from {period}' if period else ''}, at a median of {median}."
     lead += "" if _is_mapped(sales) else " They have no coordinates, so there is no map."
     lead += " Their dates show no trend, so there is no market index." if period and index is None else ""
-    left_out = _left_out(valuer)
+    left_out = _left_out(valuer, language)
     return Section("The data", [_columns(valuer, left_out is None), left_out, *shown], lead)
 
 
-def _accuracy(model: PriceModel, money: Money) -> Section:
+def _accuracy(model: PriceModel, language: Language) -> Section:
+    say, money = language.say, language.money
     sales = model.sales
     assert sales.prices is not None
     errors = np.expm1(-model.errors)
@@ -96,24 +108,34 @@ def _accuracy(model: PriceModel, money: Money) -> Section:
         Chart(
             "Calibration of the ranges",
             charts.calibration(LEVELS, held),
-            "Ranges are set on all the sales. Each third should follow the dashed line too.",
+            say("Ranges are set on all the {sales}. Each third should follow the dashed line too."),
         ),
-        Table("By value", ["Value", "Sales", "Median error", "Bias", "In 90% range"], rows),
+        Table("By value", ["Value", say("{Sales}"), "Median error", "Bias", "In 90% range"], rows),
     ]
     if sales.position is not None and _is_mapped(sales):
         note = "Red is valued too high and blue too low. A patch of one colour is a place that the model misjudges."
         blocks.append(Chart("Errors by place", maps.error_map(sales.position, errors), note))
-    return Section("Accuracy", blocks, "Each sale was valued by a fit that had seen nothing of that property.")
+    return Section("Accuracy", blocks, say("Each {sale} was valued by a fit that had seen nothing of that property."))
 
 
-def _ratios(model: PriceModel) -> Section:
-    prices = model.sales.prices
-    assert prices is not None
-    values = prices * np.exp(-model.errors)
-    return ratio_section(ratio_study(prices, values, model.fitted.seed, market=market_kind(model.sales)))
+def _ratio_studies(model: PriceModel) -> tuple[Row, list[Row]]:
+    """The study of all the sales and, if that fails a measure, those of the market's segments."""
+    sales = model.sales
+    assert sales.prices is not None
+    values = sales.prices * np.exp(-model.errors)
+    study = partial(ratio_study, seed=model.fitted.seed, market=market_kind(sales))
+    whole = study(sales.prices, values)
+    by_segment = []
+    for by, segments in usual_segments(sales, np.log(values)).items() if failed_standards(whole) else ():
+        for place, count in enumerate(np.bincount(segments.places).tolist()):
+            if count >= MIN_SALES_A_SEGMENT:
+                inside = segments.places == place
+                names = {"by": by, "segment": segments.names[place], "n": count}
+                by_segment.append(names | study(sales.prices[inside], values[inside]))
+    return whole, by_segment
 
 
-def _modalities(model: PriceModel) -> Section:
+def _modalities(model: PriceModel, language: Language) -> Section:
     sales, names, growths, rows = model.sales, [], [], []
     order = np.random.default_rng(model.fitted.seed).permutation(len(sales))
     for modality in sales.modalities:
@@ -132,27 +154,29 @@ def _modalities(model: PriceModel) -> Section:
         "What each kind of data adds",
         [
             Chart("Growth in error without it", chart),
-            Table("Log MAE", ["", "Sales that have it", "With", "Without"], rows),
+            Table("Log MAE", ["", language.say("{Sales} that have it"), "With", "Without"], rows),
         ],
-        "Sales that have each kind of data were valued again, out of fold, with it withheld. "
+        "Homes that have each kind of data were valued again, out of fold, with it withheld. "
         "The model was not refitted, so this is what a home loses by lacking it.",
     )
 
 
-def model_chapter(valuer: Valuer, title: str, money: Money) -> Chapter:
+def model_chapter(valuer: Valuer, language: Language, title: str) -> Chapter:
     accuracy, model = valuer.accuracy, valuer.model
+    study, by_segment = _ratio_studies(model)
     headline = [
-        ("Sales", f"{accuracy['sales']:,}"),
+        (language.say("{Sales}"), f"{accuracy['sales']:,}"),
         ("Median error", percent(accuracy["mdape"])),
         ("Within 10%", percent(accuracy["ppe10"])),
         ("Log MAE", number(accuracy["log_mae"], 4)),
         ("Log RMSE", number(accuracy["log_rmse"], 4)),
     ]
     sections = [
-        _data(valuer, money),
-        _accuracy(model, money),
-        _ratios(model),
-        _modalities(model),
+        _data(valuer, language),
+        _accuracy(model, language),
+        ratio_section(study, by_segment),
+        _modalities(model, language),
         sources_section(valuer),
     ]
-    return Chapter("Model report", title, [Section("", [Facts(headline, headline=True)]), *sections])
+    opening = Section("", [Facts(headline, headline=True), failed_standards(study)])
+    return Chapter("Model report", title, [opening, *sections], language.data_line)

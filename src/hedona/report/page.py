@@ -1,6 +1,7 @@
 """A report as plain data, and the one place where it becomes HTML."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -12,7 +13,12 @@ from markupsafe import Markup
 
 from hedona.core.version import VERSION
 from hedona.files.atomic import atomic_file
-from hedona.report.formatting import day
+from hedona.report.formatting import day, width_in_letters
+from hedona.report.terms import terms_in
+
+MAX_RUNNING_HEAD = 80
+MAX_FIGURE_LETTERS = 16
+MAX_WORD_LETTERS = 22
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,11 @@ class Facts:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `text_columns` are set flush left, and the rows in `totals` in bold."""
+    """The first `text_columns` are set flush left, and the rows in `totals` in bold.
+
+    A cell's later lines are set in grey. The cells in `alerts`, by row and column, are highlighted.
+    An `even` table gives its figures columns of one width.
+    """
 
     title: str
     header: Sequence[str]
@@ -47,6 +57,8 @@ class Table:
     text_columns: int = 1
     totals: Sequence[int] = ()
     wide: bool = False
+    alerts: Collection[tuple[int, int]] = ()
+    even: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,7 @@ class Pictures:
 class Verdict:
     """A value with its range. `place` is how far along the range the value lies, from 0 to 1."""
 
+    title: str
     value: str
     low: str
     high: str
@@ -97,11 +110,42 @@ class Section:
 
 @dataclass(frozen=True)
 class Chapter:
-    """Each starts on a new sheet of paper."""
+    """Each starts on a new sheet of paper. `data` says what it rests on."""
 
     kind: str
     title: str
     sections: Sequence[Section] = field(default_factory=tuple)
+    data: str = ""
+
+    @property
+    def terms(self) -> list[tuple[str, str]]:
+        """The terms of the trade that it uses, each with its meaning."""
+        return terms_in(text for section in self.sections for text in _words_of(section))
+
+
+def _words_of(section: Section) -> Iterator[str]:
+    """A section's headings, labels and notes. A home's description is not among them."""
+    yield from (section.title, section.lead)
+    for block in section.blocks:
+        if isinstance(block, Table):
+            yield from (block.title, block.note, *block.header, *(row[0] for row in block.rows))
+        elif isinstance(block, Chart):
+            yield from (block.title, block.note, *re.findall(r">([^<>]+)</text>", block.svg))
+        elif isinstance(block, Facts):
+            yield from (name for name, _ in block.pairs)
+
+
+def _wrapping(text: str) -> list[str]:
+    """A cell's styles. A figure is kept on one line, longer words may wrap, and a very long word may break."""
+    first_line = text.partition("\n")[0]
+    styles = ["words"] if width_in_letters(first_line) > MAX_FIGURE_LETTERS else []
+    return styles + ["unbroken"] * any(len(word) > MAX_WORD_LETTERS for word in text.split())
+
+
+def _css_text(text: str) -> Markup:
+    """Text for a string in a style sheet, with every character that could end the string or the sheet escaped."""
+    line = text if len(text) <= MAX_RUNNING_HEAD else text[: MAX_RUNNING_HEAD - 1] + "…"
+    return Markup("".join(letter if letter.isalnum() else f"\\{ord(letter):06x}" for letter in line))
 
 
 @cache
@@ -111,6 +155,8 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
+    environment.filters["css_text"] = _css_text
+    environment.globals["wrapping"] = _wrapping
     return environment
 
 

@@ -7,14 +7,15 @@ from typing import Any
 import polars as pl
 
 from hedona.files.atomic import atomic_file
-from hedona.report.formatting import Money
+from hedona.report.review import FLAGGED, LOW_CONFIDENCE, review_rank
 from hedona.tables.io.writing import write_sheet
+from hedona.valuation.adjustments.grid import rounding_step
 
 REVIEW = "review"
 _LAST_ROW = 1_048_575
 _MONEY = r"^(?:(?:typical_)?value|low|high|(?:last_sale|comparable_\d+)_\w*price|(?:driver_\d+|other_drivers)_amount)$"
 _SHARES = ("fsd", "ltv", "ltv_high")
-_SHADES = {1: "#F8D7D2", 2: "#FCEBC8"}
+_SHADES = {LOW_CONFIDENCE: "#F8D7D2", FLAGGED: "#FCEBC8"}
 _GUIDE = (
     ("value", "The estimate, in the unit of the sales' prices."),
     ("low, high", "The range that the price is expected to fall in."),
@@ -28,15 +29,12 @@ _GUIDE = (
 
 
 def _with_review(frame: pl.DataFrame) -> pl.DataFrame:
-    confidence = pl.col("confidence").fill_null("low")
-    doubtful = pl.when(confidence == "low").then(1).when(pl.col("flags") != "").then(2)
-    rank = doubtful.when(confidence == "medium").then(3).otherwise(4)
-    return frame.with_columns(rank.alias(REVIEW + "_rank" * (REVIEW in frame.columns)))
+    return frame.with_columns(review_rank().alias(REVIEW + "_rank" * (REVIEW in frame.columns)))
 
 
 def _number_formats(frame: pl.DataFrame) -> dict[str, str]:
     values = frame["value"].drop_nulls()
-    money = "#,##0.00" if len(values) and Money.of(values).places else "#,##0"
+    money = "#,##0.00" if len(values) and rounding_step(values.to_numpy()) < 1 else "#,##0"
     formats = dict.fromkeys(frame.select(pl.col(_MONEY)).columns, money)
     formats |= {name: "#,##0" for name in frame.columns if name.endswith("distance_m")}
     return formats | {"loan": money} | dict.fromkeys(_SHARES, "0.0%")

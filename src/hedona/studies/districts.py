@@ -4,29 +4,14 @@ import numpy as np
 
 from hedona.core.arrays import Ints
 from hedona.core.coordinates import to_cartesian
-from hedona.core.homes import Column, Homes, Kind, Tag
+from hedona.core.homes import Column, Homes, Kind
 from hedona.core.properties import UNKNOWN
 from hedona.preprocessing.neighbours import NeighbourIndex
-from hedona.studies.evaluation.segments import MAX_SEGMENTS, Segments, areas, by_column, labels_of
+from hedona.studies.evaluation.segments import Segments, areas, by_column, labels_of
+from hedona.valuation.market_index.districts import SALES_FOR_A_TREND, district_column
 
-# With fewer sales than this on average, a district says little on its own. To show its own trend, it needs more.
-MIN_SALES_A_DISTRICT = 30
-SALES_FOR_A_TREND = 150
 # Whole numbers with no more values than this are codes, such as those of zones.
 MAX_CODES = 50
-
-
-def district_column(sales: Homes, wanted_sales: int = SALES_FOR_A_TREND) -> str | None:
-    """The finest column of places with so many sales to a district, or else the coarsest that is of any use."""
-    most = min(MAX_SEGMENTS, len(sales) // MIN_SALES_A_DISTRICT)
-    counts = {
-        name: len(set(column.values[~column.missing]))
-        for name, column in sales.districts.items()
-        if column.tags.isdisjoint({Tag.STREET, Tag.BUILDING})
-    }
-    usable = {name: count for name, count in counts.items() if 2 <= count <= most}
-    large = [name for name, count in usable.items() if count * wanted_sales <= len(sales)]
-    return max(large, key=usable.__getitem__) if large else min(usable, key=usable.__getitem__, default=None)
 
 
 def districts_of(sales: Homes, wanted_sales: int = SALES_FOR_A_TREND) -> Segments | None:

@@ -12,7 +12,7 @@ from hedona.core.arrays import Bools
 from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind, Tag
 from hedona.core.options import Inputs
-from hedona.extractors.pipeline import InputPipeline, open_records
+from hedona.extractors.pipeline import InputPipeline, file_names, open_records
 from hedona.learners import learner_class
 from hedona.tables.parsing.categories import infer_levels, level_key
 from hedona.tables.parsing.cells import count_texts
@@ -86,8 +86,9 @@ def _read_new_sales(
     schema = _with_new_levels(pipeline.schema, opened.table, inputs)
     matches = match_columns(schema, opened.table.columns, inputs)
     written = pipeline.written.followed_by(SavedCells.of_table(opened.table, opened.rows, schema, matches), rows_before)
+    files = tuple(dict.fromkeys(pipeline.files + file_names(source))) if pipeline.files else ()
     # A sale without a date stays undated, as in a first fit. Only a home to be valued takes the latest day.
-    pipeline = replace(pipeline, schema=schema, latest_day=None, written=written)
+    pipeline = replace(pipeline, schema=schema, latest_day=None, written=written, files=files)
     return pipeline, pipeline.homes_in(opened, source, inputs, priced=True)
 
 

@@ -7,20 +7,15 @@ from hedona.core.arrays import Array, Bools, Floats, Ints
 from hedona.core.homes import Homes, names_of
 from hedona.core.properties import UNKNOWN
 from hedona.extractors.pipeline import EMPTY_ROW
+from hedona.valuation.adjustments.effects import to_digits
 from hedona.valuation.price_model import PriceModel
 
 SIGNIFICANT_DIGITS = 6
-# Keeps the logarithm of an amount of 0 finite.
-_TINY = 1e-30
 
 
 def money(amounts: Floats) -> Floats:
     """Amounts rounded to six significant digits, which suits a nightly rent and a price in millions alike."""
-    places = SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(amounts) + _TINY))
-    # Negative powers of ten are inexact as floats, so each direction has a positive power of its own.
-    up = 10 ** np.maximum(places, 0)
-    down = 10 ** np.maximum(-places, 0)
-    return np.asarray(np.rint(amounts * up / down) * down / up)
+    return to_digits(amounts, SIGNIFICANT_DIGITS)
 
 
 def number_column(values: Floats, absent: Bools | bool = False) -> pl.Series:

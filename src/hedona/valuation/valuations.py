@@ -1,7 +1,8 @@
 """`Valuations`: all that is found out about some homes. Frames, JSON, workbooks and reports are views of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from hedona.core.homes import Homes
 from hedona.core.properties import UNKNOWN
 from hedona.extractors.pipeline import EMPTY_ROW
 from hedona.tables.written import TableCells
+from hedona.valuation.adjustments.grid import Grid
 from hedona.valuation.comparables import Comparables
 from hedona.valuation.loans import loan_columns
+from hedona.valuation.point_model import Subjects
 from hedona.valuation.price_model import Appraisal
 from hedona.valuation.results import (
     SaleRecords,
@@ -49,7 +52,8 @@ class Valuation:
     """One home's part of `Valuations`.
 
     `figures` is its row without comparables and drivers. `sales` holds each comparable's row among the model's sales,
-    and `own_sale` the home's own, or `UNKNOWN`.
+    and `own_sale` the home's own, or `UNKNOWN`. `subject` is the home with the facts that its own sales record, and
+    `from_history` is what its earlier prices add to its log value.
     """
 
     home: Homes
@@ -61,6 +65,14 @@ class Valuation:
     sales: list[int]
     own_sale: int
     table: TableCells | None = None
+    subject: Subjects | None = None
+    from_history: float = 0.0
+    find_grid: Callable[[], Grid] | None = None
+
+    @cached_property
+    def grid(self) -> Grid | None:
+        """The lines that lead from each comparable's price to its adjusted price."""
+        return None if self.find_grid is None else self.find_grid()
 
     @cached_property
     def cells(self) -> dict[str, str]:
@@ -136,7 +148,8 @@ class Valuations:
                 "price": self.records.prices(sales),
                 "date": self.records.dates(sales),
                 "distance_m": number_column(self.comparables.distances_m[:, rank].round(), absent),
-                "adjusted_price": number_column(money(self.comparables.adjusted_prices[:, rank]), absent),
+                "adjusted_price": number_column(self.comparables.adjusted_prices[:, rank], absent),
+                "gross_adjustment_pct": number_column((100 * self.comparables.gross_shares[:, rank]).round(1), absent),
             }
             ranks.append(columns)
         return ranks
@@ -197,6 +210,9 @@ class Valuations:
             sales=sales,
             own_sale=int(self.appraisal.sale[row]),
             table=self.table,
+            subject=self.appraisal.subjects.take(slice(row, row + 1)),
+            from_history=float(self.appraisal.from_history[row]),
+            find_grid=None if self.comparables is None or not sales else partial(self.comparables.grid_of, row),
         )
 
 

@@ -140,9 +140,6 @@ class Blend(Configurable, Learner):
             noise[rows] = self._process.noise(some, fold)
         return self._blended(by_member, noise)
 
-    def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats:
-        return self._process.dissimilarity(self._state.encoder.transform(homes), candidates)
-
     def _predict_without(self, homes: Homes, design: Design, fold: int) -> Floats:
         """Each member's prediction, a column each."""
         by_process = self._process.predict(design, fold)

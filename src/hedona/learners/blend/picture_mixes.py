@@ -86,8 +86,5 @@ class PictureMixes(Configurable, Learner):
                 whole.log_prices[rows], whole.uncertainty_features[rows] = part.log_prices, part.uncertainty_features
         return whole
 
-    def dissimilarity(self, homes: Homes, candidates: Ints) -> Floats:
-        return self._blends[()].dissimilarity(homes, candidates)
-
     def state(self) -> PictureMixesState:
         return PictureMixesState(list(self._blends), [blend.state() for blend in self._blends.values()])

@@ -1,12 +1,14 @@
 """Reports on the results of the studies, a chapter each."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hedona.core.errors import HedonaError
 from hedona.core.options.keywords import PathLike
 from hedona.files.output_folder import OutputFolder
+from hedona.report.data_line import data_line
 from hedona.report.page import Chapter, write_page
 from hedona.report.studies.audit import audit_chapter
 from hedona.report.studies.evaluation import evaluation_chapter
@@ -34,7 +36,8 @@ _CHAPTERS: dict[type[StudyResult], Callable[[Any, str], Chapter]] = {
 
 def study_chapter(result: StudyResult, unit: str = "") -> Chapter:
     """The chapter on a result. `unit` is that of the prices, for a study whose sales named none."""
-    return _CHAPTERS[type(result)](result, result.price_unit or unit)
+    chapter = _CHAPTERS[type(result)](result, result.price_unit or unit)
+    return replace(chapter, data=data_line(result.facts))
 
 
 def study_chapters(folder: Path, unit: str = "") -> list[Chapter]:

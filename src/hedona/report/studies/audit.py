@@ -7,7 +7,7 @@ from hedona.metrics.ratio_study import accepted_ranges
 from hedona.report import charts, maps
 from hedona.report.formatting import day, label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Points, Section, Text
-from hedona.report.ratios import MEANINGS
+from hedona.report.ratios import MEANINGS, failures
 from hedona.report.studies import audit_tables as tables
 from hedona.report.studies.rows import figures, grouped, money_for
 from hedona.studies.audit import Audit
@@ -139,10 +139,16 @@ def _review(audit: Audit, unit: str) -> Section:
     return Section("To review", [Text(review_sentence(audit)), tables.review(audit, money)])
 
 
+def _failures(audit: Audit) -> list[Text]:
+    study = audit.facts.get("judged")
+    strata = [row | {"segment": row["stratum"]} for row in audit.rows("summary_trimmed") if row["by"] != ALL]
+    return [] if study is None else failures(study, strata)
+
+
 def audit_chapter(audit: Audit, unit: str) -> Chapter:
     """The verdict and the checks, and then the evidence."""
     sections = [_opening(audit), _review(audit, unit), _monitoring(audit)]
     if "ratios" in audit.tables:
-        ratio_study = [tables.judged(audit), tables.untrimmed(audit), *_pictures(audit, unit)]
+        ratio_study = [tables.judged(audit), *_failures(audit), tables.untrimmed(audit), *_pictures(audit, unit)]
         sections += [Section("Ratio study", ratio_study, MEANINGS), _disparity(audit), _strata(audit)]
     return Chapter("Audit", f"{label(audit.facts['values'])} against sales", sections)

@@ -3,9 +3,9 @@
 from hedona.report.formatting import BLANK, Money, label, number, percent
 from hedona.report.page import Table
 from hedona.report.ratios import ratio_table
-from hedona.report.studies.rows import MAX_LISTED, Row, first_rows, interval, tabulate
+from hedona.report.studies.rows import MAX_LISTED, Row, first_rows, interval, naming, tabulate, with_alerts
 from hedona.studies.audit import Audit
-from hedona.studies.audit.checks import TITLES
+from hedona.studies.audit.checks import FAIL, TITLES
 from hedona.studies.audit.review import COMPARABLES
 from hedona.studies.audit.strata import VALUE
 
@@ -20,7 +20,7 @@ def checks(audit: Audit) -> Table | None:
         for row in audit.rows("checks")
     ]
     note = "A check fails only when the sales show it beyond chance. With few sales, a pass proves little."
-    return tabulate("Checks", rows, note, text_columns=3, wide=True)
+    return with_alerts(tabulate("Checks", rows, note, text_columns=3, wide=True), lambda text: text == label(FAIL))
 
 
 def judged(audit: Audit) -> Table | None:
@@ -55,7 +55,8 @@ def strata(by: str, rows: list[Row]) -> Table | None:
         return shown | {"Median miss of the price paid": percent(row["mdape_as_paid"])}
 
     note = f"The largest {MAX_ROWS} of {len(rows)}. All are in summary_trimmed.csv." if len(rows) > MAX_ROWS else ""
-    return tabulate(f"By {by}", map(cells, largest(rows)), note, wide=True)
+    table = tabulate(f"By {by}", map(cells, largest(rows)), note, wide=True)
+    return with_alerts(table, lambda text: text.startswith(FAILED_MARK))
 
 
 def performance(by: str, rows: list[Row], level: float) -> Table | None:
@@ -78,7 +79,7 @@ def performance(by: str, rows: list[Row], level: float) -> Table | None:
 def drift(audit: Audit) -> Table | None:
     def cells(row: Row) -> dict[str, str]:
         return {
-            "Input": label(row["column"]),
+            "Input": naming(audit)(row["column"]),
             "Drifted": "Yes" if row["drifted"] else "No",
             "PSI": number(row["psi"], 2),
             "Missing before": percent(row["missing_before"], 0),

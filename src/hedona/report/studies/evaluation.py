@@ -1,14 +1,16 @@
 """The report on `hedona evaluate`."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from hedona.report import charts, maps
 from hedona.report.formatting import label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
-from hedona.report.ratios import ratio_section
+from hedona.report.ratios import failed_standards, ratio_section
 from hedona.report.studies import evaluation_tables as tables
-from hedona.report.studies.rows import Row, figures, grouped, money_for, tabulate
+from hedona.report.studies.rows import Row, figures, grouped, money_for, naming, tabulate
 from hedona.studies.evaluation import Evaluation
 
 MAX_BARS = 14
@@ -54,12 +56,15 @@ def _segment_table(by: str, segments: list[Row]) -> Table | None:
     note = ""
     if len(largest) < len(segments):
         note = f"The largest {len(largest)} of {len(segments)}. All are in metrics_by_segment.csv."
-    return tabulate(f"By {by}", rows, note)
+    table = tabulate(f"By {by}", rows, note)
+    alerts = [(place, len(rows[0]) - 1) for place, row in enumerate(largest) if row["cod_pass"] is False]
+    return table and replace(table, alerts=alerts)
 
 
 def _segments(evaluation: Evaluation, model: str) -> Section:
     breakdowns = grouped(evaluation.by_segment.filter(model=model).to_dicts(), "by")
-    return Section("Segments", [_segment_table(by, segments) for by, segments in breakdowns.items()])
+    blocks = [_segment_table(by, segments) for by, segments in breakdowns.items()]
+    return Section("Segments", blocks, "A COD in red is outside the accepted range with its whole interval.")
 
 
 def _ablation(evaluation: Evaluation) -> Section:
@@ -78,7 +83,7 @@ def _ablation(evaluation: Evaluation) -> Section:
     columns_by_model = grouped(evaluation.rows("importance"), "model")
     for model in list(columns_by_model)[:MAX_IMPORTANCE_CHARTS]:
         leading = sorted(columns_by_model[model], key=lambda row: -row["importance"])[:MAX_BARS]
-        names = [label(row["column"]) for row in leading]
+        names = [naming(evaluation)(row["column"]) for row in leading]
         rises = [row["importance"] for row in leading]
         chart = charts.bars(names, rises, lambda rise: number(rise, 3), "Rise in log MAE when shuffled")
         blocks.append(Chart(f"Permutation importance, {model}", chart))
@@ -98,10 +103,14 @@ def evaluation_chapter(evaluation: Evaluation, unit: str) -> Chapter:
     if first["coverage"] is not None and np.isfinite(first["coverage"]):
         headline.append((f"Inside the {100 * facts['level']:g}% range", percent(first["coverage"])))
     sections = [
-        Section("", [Facts(headline, headline=True)], " ".join([f"{facts['split']}.", *facts["notes"]])),
+        Section(
+            "",
+            [Facts(headline, headline=True), failed_standards(first)],
+            " ".join([f"{facts['split']}.", *facts["notes"]]),
+        ),
         _models(evaluation),
         _predictions(evaluation, first["model"], unit),
-        ratio_section(first),
+        ratio_section(first, evaluation.by_segment.filter(model=first["model"]).to_dicts()),
         _ablation(evaluation),
         _segments(evaluation, first["model"]),
         Section("Tuning", [tables.tuning(evaluation)]),

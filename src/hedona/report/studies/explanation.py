@@ -7,7 +7,7 @@ import polars as pl
 from hedona.report import charts
 from hedona.report.formatting import Money, label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Section, Table
-from hedona.report.studies.rows import MAX_LISTED, Naming, first_rows, grouped, interval, money_for, tabulate
+from hedona.report.studies.rows import MAX_LISTED, Naming, first_rows, grouped, interval, money_for, naming, tabulate
 from hedona.studies.explanation import Explanation
 
 MAX_SOURCES = 14
@@ -19,6 +19,11 @@ VALUES_SAMPLED = 1000
 
 def _share(points: float | None) -> str:
     return percent(None if points is None else points / 100)
+
+
+def _of_value(pct: float) -> str:
+    """An effect is saved in percent of the value without it, and shown as a share of the value with it."""
+    return percent(pct / (100 + pct), signed=True)
 
 
 def source_table(explanation: Explanation, title: str = "", name: Naming = label) -> Table | None:
@@ -63,9 +68,9 @@ def _overall(explanation: Explanation) -> Section:
     modalities = explanation.rows("modalities")
     blocks: list[Block | None] = []
     for title, key, rows in (("By column", "source", sources), ("By kind of data", "modality", modalities)):
-        chart = charts.bars([label(row[key]) for row in rows], [row["share_pct"] for row in rows], _share)
+        chart = charts.bars([naming(explanation)(row[key]) for row in rows], [row["share_pct"] for row in rows], _share)
         blocks.append(Chart(title, chart))
-    blocks.append(source_table(explanation))
+    blocks.append(source_table(explanation, name=naming(explanation)))
     lead = "Shares of the mean size of the Shapley values. They show what the model leans on, and are not premiums."
     return Section("Shares", blocks, lead)
 
@@ -99,7 +104,10 @@ def _homes(explanation: Explanation, homes: pl.DataFrame, money: Money) -> Secti
     blocks = []
     for home in shown.head(MAX_WATERFALLS).to_dicts():
         own = drivers.filter(pl.col("home") == home["home"], pl.col("amount") != 0)
-        steps = [(label(name), amount) for name, amount in own.head(MAX_STEPS).select("source", "amount").rows()]
+        steps = [
+            (naming(explanation)(name), amount)
+            for name, amount in own.head(MAX_STEPS).select("source", "amount").rows()
+        ]
         if len(own) > MAX_STEPS:
             steps.append(("All else", float(own["amount"][MAX_STEPS:].sum())))
         chart = charts.waterfall(("A typical home", home["typical_value"]), steps, "This home", money)
@@ -116,7 +124,7 @@ def _omissions(explanation: Explanation, money: Money) -> Section:
             top = frame.sort(pl.col("pct").abs(), descending=True, maintain_order=True).head(MAX_LISTED).to_dicts()
             names = [PurePath(row[key]).name if stem == "photos" else row[key] for row in top]
             rows = [
-                [row["home"], name, money(row["amount"], signed=True), percent(row["pct"] / 100, signed=True)]
+                [row["home"], name, money(row["amount"], signed=True), _of_value(row["pct"])]
                 for name, row in zip(names, top, strict=True)
             ]
             tables.append(

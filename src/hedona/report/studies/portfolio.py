@@ -1,8 +1,11 @@
 """The report on a book of homes or mortgages."""
 
+import polars as pl
+
 from hedona.report import charts
 from hedona.report.formatting import Money, label, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
+from hedona.report.review import homes_to_check
 from hedona.report.studies.rows import Row, money_for, tabulate
 from hedona.studies.portfolio import Portfolio
 
@@ -31,13 +34,18 @@ def total_sentence(portfolio: Portfolio, unit: str) -> str:
     )
 
 
+def doubled_sentence(portfolio: Portfolio) -> str:
+    doubled = portfolio.facts.get("doubled", 0)
+    return f"Rows that only repeat an earlier one, and count once: {doubled:,}." if doubled else ""
+
+
 def verdict(portfolio: Portfolio, unit: str) -> str:
     """What the book is worth, and how its loans stand."""
     money = _money(portfolio, unit)
     book = portfolio.tables["values"]
     today, *stressed = portfolio.rows("total")
     valued = book["value"].count()
-    sentences = [total_sentence(portfolio, unit)]
+    sentences = list(filter(None, [total_sentence(portfolio, unit), doubled_sentence(portfolio)]))
     if valued < len(book):
         sentences.append(f"Rows that could not be valued, and are in no figure: {len(book) - valued:,}.")
     if "balance" not in today:
@@ -98,6 +106,14 @@ def band_tables(portfolio: Portfolio, unit: str) -> list[Table | None]:
     return [tabulate(scenario, map(cells, rows)) for scenario, rows in _bands_by_fall(portfolio).items()]
 
 
+def _to_check(portfolio: Portfolio, unit: str) -> Section:
+    values = portfolio.tables["values"]
+    # The columns before the value are those that name a home.
+    id_count = values.columns.index("value")
+    named = values.with_columns(home=pl.concat_str(pl.nth(range(id_count)), separator=" ", ignore_nulls=True))
+    return homes_to_check(named, _money(portfolio, unit))
+
+
 def portfolio_chapter(portfolio: Portfolio, unit: str) -> Chapter:
     """The total and where its doubt comes from, then the loans."""
     money = _money(portfolio, unit)
@@ -122,5 +138,9 @@ def portfolio_chapter(portfolio: Portfolio, unit: str) -> Chapter:
         shares = {scenario: [row["share"] or 0 for row in rows] for scenario, rows in by_fall.items()}
         loans.append(Chart("Share of the balance", charts.grouped_bars(names, shares)))
     lead = "LTV is the balance over the value. The last column takes each home at the low end of its own range."
-    sections = [Section("", [*opening, totals_table(portfolio, unit), doubt, spread]), Section("Loans", loans, lead)]
+    sections = [
+        Section("", [*opening, totals_table(portfolio, unit), doubt, spread]),
+        _to_check(portfolio, unit),
+        Section("Loans", loans, lead),
+    ]
     return Chapter("Portfolio", "The book as a whole", sections)

@@ -14,6 +14,7 @@ from hedona.report.studies.rows import (
     grouped,
     interval,
     money_for,
+    naming,
     tabulate,
 )
 from hedona.studies.green import ASSUMPTIONS, GreenStudy
@@ -261,24 +262,25 @@ def _methods_chart(study: GreenStudy) -> Chart | None:
     for method, name in _METHODS.items():
         by_attribute = {row["attribute"]: row for row in by_method.get(method, [])}
         series[name] = figures((by_attribute.get(attribute, blank) for attribute in estimated), *_ESTIMATE)
-    chart = charts.intervals(list(map(label, estimated)), series, "Premium")
+    chart = charts.intervals(list(map(naming(study), estimated)), series, "Premium")
     note = "The raw gap also holds whatever else comes with green, such as age and location."
     return Chart("Three ways to measure it", chart, note)
 
 
 def _charts(study: GreenStudy) -> Section:
+    named = naming(study)
     blocks: list[Block | None] = [_methods_chart(study)]
     levels = [row for row in study.rows("levels") if is_known(row["premium_pct"])]
     for name, rows in grouped(levels, "attribute").items():
         chart = charts.intervals([row["level"] for row in rows[::-1]], {"": figures(rows[::-1], *_ESTIMATE)}, "Premium")
-        blocks.append(Chart(f"{label(name)}, by level", chart, "Against the level that is set at 0."))
+        blocks.append(Chart(f"{named(name)}, by level", chart, "Against the level that is set at 0."))
     for name, rows in list(grouped(study.rows("tiers"), "attribute").items())[:MAX_PANELS]:
         chart = charts.intervals([label(row["tier"]) for row in rows], {"": figures(rows, *_ESTIMATE)}, "Premium")
-        blocks.append(Chart(f"{label(name)}, by value tier", chart))
+        blocks.append(Chart(f"{named(name)}, by value tier", chart))
     resold = [row for row in study.rows("methods") if row["method"] == RESALES]
     note = "Each home is compared with itself. Whatever other work was done between its sales is in the figure."
-    blocks += [_listing("Homes resold at another rating", resold, "method", label, note), _step_table(study)]
-    return Section("In detail", [*blocks, *_group_tables(study)], "Lines are 95% intervals.")
+    blocks += [_listing("Homes resold at another rating", resold, "method", named, note), _step_table(study, named)]
+    return Section("In detail", [*blocks, *_group_tables(study, named)], "Lines are 95% intervals.")
 
 
 def _home(row: Row) -> str:
@@ -334,12 +336,18 @@ def _screens(study: GreenStudy, money: Money) -> Section:
 def premiums_chapter(study: GreenStudy, unit: str) -> Chapter:
     """The premiums, what they rest on, and what follows from them for single homes."""
     money = _money(study, unit)
+    name = naming(study)
     lead = "How much more is paid for a greener home that is otherwise alike, by double machine learning."
     cautions = [Text(caution, "warning") for caution in _cautions(study)]
     notes = _scale_notes(study)
-    checks = [_check_table(study), _specification_table(study), _sensitivity_table(study), Text(ASSUMPTIONS)]
+    checks = [
+        _check_table(study, name=name),
+        _specification_table(study, name),
+        _sensitivity_table(study, name),
+        Text(ASSUMPTIONS),
+    ]
     sections = [
-        Section("", [_premium_table(study, money), *cautions, Points(notes) if notes else None], lead),
+        Section("", [_premium_table(study, money, name=name), *cautions, Points(notes) if notes else None], lead),
         _charts(study),
         Section("Checks and assumptions", checks),
         _what_if(study, money),

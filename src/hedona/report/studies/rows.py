@@ -1,18 +1,26 @@
 """Small helpers that turn the rows of a study's frames into a report's tables."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from hedona.core.arrays import Floats
-from hedona.report.formatting import BLANK, Money, is_known, number
+from hedona.report.formatting import BLANK, Money, is_known, label, number
 from hedona.report.page import Table
+from hedona.studies.result import StudyResult
 
 Row: TypeAlias = dict[str, Any]
 # How a name is shown: as words in a report, and as it is typed in the terminal.
 Naming: TypeAlias = Callable[[str], str]
 MAX_LISTED = 10
+
+
+def naming(result: StudyResult) -> Naming:
+    """Names as words, by the labels of the roles file where the study's data had one."""
+    labels: dict[str, str] = result.facts.get("labels", {})
+    return lambda name: labels.get(name) or label(name)
 
 
 def money_for(prices: Iterable[Any], unit: str) -> Money:
@@ -29,6 +37,14 @@ def tabulate(
     if not listed:
         return None
     return Table(title, list(listed[0]), [list(row.values()) for row in listed], note, text_columns, wide=wide)
+
+
+def with_alerts(table: Table | None, is_alert: Callable[[str], bool]) -> Table | None:
+    """The table with the cells highlighted whose text calls for it."""
+    if table is None:
+        return None
+    cells = ((row, column, text) for row, texts in enumerate(table.rows) for column, text in enumerate(texts))
+    return replace(table, alerts=[(row, column) for row, column, text in cells if is_alert(text)])
 
 
 def grouped(rows: Iterable[Row], key: str) -> dict[str, list[Row]]:

@@ -1,6 +1,7 @@
 """`audit`: from a user's table and loose keywords to an `Audit`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,8 +10,10 @@ from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import FitOptions, PathLike, Table
 from hedona.core.spelling import spell
+from hedona.extractors.pipeline import file_names
 from hedona.metrics.ratio_study import MIN_SALES
 from hedona.records.joins import JoinSpec
+from hedona.studies.about_data import about_data
 from hedona.studies.audit.chasing import just_before
 from hedona.studies.audit.checks import UNKNOWN, Check
 from hedona.studies.audit.monitoring import Baseline
@@ -163,7 +166,7 @@ def audit(
         "values": records.columns.value or "the model",
         "day": terms.day,
         "level": level,
-        "price_unit": records.pipeline.schema.price_unit,
+        **about_data(replace(records.pipeline, files=file_names(table)), records.homes),
         "sales": valued,
         "unvalued": len(offered) - valued,
         "outside_period": int((~selection.in_period).sum()),

@@ -15,6 +15,7 @@ from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline, open_table
 from hedona.learners import learner_class
 from hedona.metrics.splits import Split
+from hedona.studies.about_data import about_data
 from hedona.studies.evaluation.plan import Candidate, EvaluationPlan, Search
 from hedona.studies.evaluation.results import Evaluation
 from hedona.studies.evaluation.segments import column_named
@@ -165,7 +166,7 @@ def evaluate(
         estimates={header: read_numbers(table[header]) for header in headers},
         columns={name: column_named(name, table, pipeline.schema, homes) for name in names},
     )
-    evaluation.facts["price_unit"] = pipeline.schema.price_unit
+    evaluation.facts.update(about_data(pipeline, homes))
     if output is not None:
         evaluation.save(output)
     return evaluation

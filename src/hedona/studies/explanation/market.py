@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from hedona.core.progress import track
 from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline
 from hedona.learners import LEARNERS
+from hedona.studies.about_data import about_data
 from hedona.studies.explanation import shares
 from hedona.studies.explanation.omissions import photo_effects, phrase_effects
 from hedona.studies.phases import PHASES, market_phases
@@ -110,11 +111,12 @@ def explain_market(
     evaluations: int | None = None,
     details: int = HOMES_IN_DETAIL,
     blind: bool = True,
+    source: Any = None,
 ) -> Explanation:
     """Explain homes that have been read.
 
     `sources` moves columns to other sources, and `modalities` moves sources to other modalities.
-    The first `details` homes also get their phrases and photos weighed.
+    The first `details` homes also get their phrases and photos weighed. `source` is what the homes were read from.
     """
 
     def drivers_of(fit: PointModel, some: Homes, *, delivered: bool = True) -> Drivers:
@@ -159,7 +161,7 @@ def explain_market(
         sample = homes.take(np.random.default_rng(0).permutation(len(homes))[:HOMES_A_SEED])
         tables["stability"] = shares.stability([drivers_of(fit, sample, delivered=False) for fit in (model, *refits)])
     present = {name: table for name, table in tables.items() if table is not None}
-    return Explanation(present, {"price_unit": pipeline.schema.price_unit if pipeline else ""})
+    return Explanation(present, about_data(pipeline, model.sales, source) if pipeline else {})
 
 
 def explain(
@@ -225,4 +227,5 @@ def explain(
         evaluations=evaluations,
         details=details,
         blind=blind,
+        source=homes,
     )

@@ -16,6 +16,7 @@ from hedona.core.options.keywords import FitOptions, OneOrMore, Table
 from hedona.core.progress import track
 from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline, open_records
+from hedona.studies.about_data import about_data
 from hedona.studies.evaluation.segments import Segments
 from hedona.studies.green import screens, tables, what_if
 from hedona.studies.green.attributes import Attribute, describe_any, green_columns, resolve, with_ordered
@@ -263,7 +264,7 @@ def green_premiums(
     elif to is not None or homes is not None:
         log.warning("There is no what-if, since '%s' has too little variation to tell.", attributes[0].name)
     facts = {
-        "price_unit": pipeline.schema.price_unit,
+        **about_data(pipeline, offered),
         "retrofit": retrofit.to_record() if retrofit else None,
         "screened_out": screened_out,
         "unrated_homes": None if homes is None else listings_table.unread(attributes[0].name, listings),

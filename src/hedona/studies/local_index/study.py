@@ -12,6 +12,7 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Homes, Kind
 from hedona.core.options.keywords import PathLike
 from hedona.metrics.smoothing import Smoothed
+from hedona.studies.about_data import about_data
 from hedona.studies.districts import groups_of
 from hedona.studies.local_index.indexes import IndexedSales
 from hedona.studies.result import StudyResult, csv_files
@@ -118,7 +119,8 @@ def price_index(
     check_level(level)
     if output is not None:
         PriceIndex.check_folder(output)
-    fitted = (model if isinstance(model, Valuer) else load(model)).model
+    valuer = model if isinstance(model, Valuer) else load(model)
+    fitted = valuer.model
     segments = None if by is None else groups_of(_segment_column(by, fitted.sales))
     sales = IndexedSales.of(fitted)
     if sales is None:
@@ -142,7 +144,8 @@ def price_index(
             with_seasons = models_levels + sharpest_departures[place].hindsight
             tables.append(_monthly(name, dates, trend, with_seasons, sale_months[places == place], level))
             growths.append(_growth(tables[-1]) | _against_market(departures[place], level))
-    found = PriceIndex({"index": pl.concat(tables), "growth": pl.DataFrame(growths)}, {"by": by, "level": level})
+    facts = {"by": by, "level": level} | about_data(valuer.pipeline, fitted.sales)
+    found = PriceIndex({"index": pl.concat(tables), "growth": pl.DataFrame(growths)}, facts)
     if output is not None:
         found.save(output)
     return found

@@ -8,10 +8,12 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 import polars as pl
 
+from hedona.core.arrays import Bools
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.core.options.keywords import PathLike, Table, ValueOptions
 from hedona.core.spelling import spell
+from hedona.studies.about_data import about_data
 from hedona.studies.portfolio.total import Holdings, SharedErrors, Total
 from hedona.studies.result import StudyResult, csv_files
 from hedona.valuation.engine import Engine
@@ -93,19 +95,35 @@ class Portfolio(StudyResult):
 class Book:
     """Gathers a book's valuations part by part, and keeps only their figures."""
 
-    def __init__(self, engine: Engine, terms: Terms) -> None:
+    def __init__(self, engine: Engine, terms: Terms, source: Any = None) -> None:
         self._terms = terms
-        self._price_unit = engine.pipeline.schema.price_unit
+        self._about = about_data(engine.pipeline, engine.model.sales, source)
+        self._seen: set[tuple[Any, ...]] = set()
+        self._doubled = 0
         self._shared = SharedErrors(engine.model)
         self._frames: list[pl.DataFrame] = []
         self._holdings: list[Holdings] = []
 
-    def add(self, part: Valuations) -> None:
-        self._frames.append(replace(part, comparables=None, drivers=None).frame())
+    def add(self, part: Valuations) -> Bools:
+        """Gives the rows that were taken. One that repeats an earlier row's id, value and loan is not."""
+        is_new = self._are_new(part)
+        self._doubled += int((~is_new).sum())
+        self._frames.append(replace(part, comparables=None, drivers=None).frame().filter(is_new))
         values = part.figures["value"].to_numpy()
-        valued = ~np.isnan(values)
+        valued = ~np.isnan(values) & is_new
         figures = (values, part.appraisal.deviation, part.appraisal.from_history)
         self._holdings.append(self._shared.holdings(part.homes.take(valued), *(each[valued] for each in figures)))
+        return is_new
+
+    def _are_new(self, part: Valuations) -> Bools:
+        """Like rows without an id may be like flats, so they all count."""
+        is_new = np.ones(len(part.homes), bool)
+        if part.homes.ids is not None:
+            figures = [part.figures[name] for name in ("value", "loan") if name in part.figures]
+            for row, key in enumerate(zip(part.homes.ids, *figures, strict=True)):
+                is_new[row] = key[0] is None or key not in self._seen
+                self._seen.add(key)
+        return is_new
 
     def portfolio(self, falls: Sequence[float]) -> Portfolio:
         """The book as it is valued, and after each fall."""
@@ -121,7 +139,8 @@ class Book:
         tables = {"values": values, "total": pl.DataFrame([_total_row(total, loans, fall) for fall in scenarios])}
         if loans is not None:
             tables["ltv_bands"] = pl.DataFrame([row for fall in scenarios for row in _band_rows(loans, fall)])
-        return Portfolio(tables, {"level": self._terms.level, "errors": total.errors, "price_unit": self._price_unit})
+        facts = {"level": self._terms.level, "errors": total.errors, "doubled": self._doubled}
+        return Portfolio(tables, facts | self._about)
 
 
 def value_portfolio(
@@ -171,7 +190,7 @@ def value_portfolio(
     if output is not None:
         Portfolio.check_folder(output, book)
     engine = engine_of(model if isinstance(model, Valuer) else load(model))
-    gathered = Book(engine, terms)
+    gathered = Book(engine, terms, book)
     for part in engine.value_table(book, inputs, terms):
         gathered.add(part)
     found = gathered.portfolio(falls)

@@ -96,18 +96,6 @@ class GaussianProcess:
             predictions[homes[pairs]] += shares[pairs, None] * in_tile
         return self._state.mean + self._state.deviation * predictions
 
-    def dissimilarity(self, design: Design, candidates: Ints) -> Floats:
-        """The expected gap in log price between each home and each of its candidate sales."""
-        kernel = self._state.solutions[-1].kernel
-        homes = kernel.points(design.dense, design.plane)
-        distinct, places = np.unique(candidates, return_inverse=True)
-        sales = self._sale_points(kernel, distinct)
-        covariances = np.empty(candidates.shape)
-        for row, chosen in enumerate(places):
-            covariances[row] = kernel.between(homes.take(slice(row, row + 1)), sales.take(chosen).opposite())[0]
-        variances = kernel.variance(homes)[:, None] + kernel.variance(sales)[places]
-        return np.asarray(self._state.deviation * np.sqrt(np.maximum(variances - 2 * covariances, 0)))
-
     def _predict_in_tile(self, design: Design, points: Points, rows: Ints, fold: int, tile_number: int) -> Floats:
         solution = self._solutions[fold]
         kernel = solution.kernel

@@ -3,7 +3,9 @@
 from hedona.valuation.persistence.records.record import Record
 
 RECORDS = (
-    Record("input_pipeline", "extractors.pipeline:InputPipeline", "schema crs latest_day extractors layout written"),
+    Record(
+        "input_pipeline", "extractors.pipeline:InputPipeline", "schema crs latest_day extractors layout written files"
+    ),
     Record("record_layout", "records.layout:RecordLayout", "deed kind marks units land rows_per_part"),
     Record("pictures", "extractors.pictures:PictureFeatures", "kinds encoder sorter green_view placeholders"),
     Record("picture_encoder", "pictures.encoder:Encoder", "weights side trained_side width preprocessing"),
