@@ -14,7 +14,7 @@ from polars.testing import assert_frame_equal
 import hedona
 from hedona.learners.blend import model as blend
 from hedona.learners.blend.gaussian_process import marginal_likelihood
-from hedona.learners.blend.gaussian_process.kernel import KernelTerm
+from hedona.learners.blend.gaussian_process.factors import KernelTerm
 from hedona.learners.blend.neighbourhoods import NeighbourSearch
 from hedona.learners.blend.tree_features import TreeFeature, fit_tree_features
 from hedona.valuation.persistence.records import RECORDS

@@ -1,8 +1,11 @@
 """The gradient of the negative log marginal likelihood, in closed form."""
 
+from functools import reduce
+
 import numpy as np
 
 from hedona.core.arrays import Floats
+from hedona.learners.blend.gaussian_process.factors import RationalFactors
 from hedona.learners.blend.gaussian_process.kernel import Kernel
 from hedona.learners.blend.gaussian_process.solving import Precision, invert, robust_weights
 from hedona.preprocessing.design_matrix import Design
@@ -16,9 +19,9 @@ def likelihood_gradient(
     A price counts as at most `wild_deviations` from its prediction, so that a wrong one does not bend the kernel.
     """
     points = kernel.points(design.dense, design.plane)
-    pairs = kernel.pairs(points, points.opposite())
-    correlations = kernel.correlations(pairs)
-    sloped = kernel.with_sloped_blocks(kernel.total(correlations), grams)
+    factors = RationalFactors(points, points.opposite())
+    covariances = [factors.covariances(term) for term in kernel.terms]
+    sloped = kernel.with_sloped_blocks(reduce(np.add, covariances), grams)
     inverse = invert(kernel.completed(sloped, design, grams))
     nothing_left_out = np.zeros(len(targets), bool)
     alpha = robust_weights(Precision.leaving_out(inverse, nothing_left_out), targets, wild_deviations)
@@ -42,32 +45,28 @@ def likelihood_gradient(
 
     by_log_amplitude = []
     by_log_length = []
-    by_log_matern = np.zeros_like(by_entry)
+    by_log_broad = np.zeros_like(by_entry)
     by_log_local_weight = np.zeros(design.dense.shape[1])
-    scaled_amplitudes = []
-    scaled_row_sums = []
-    for term, values in zip(kernel.terms, correlations, strict=True):
-        amplitude = np.float64(term.amplitude)
+    by_log_scale = np.zeros(len(targets))
+    for term, values in zip(kernel.terms, covariances, strict=True):
         by_log_term = by_sloped_entry * values
+        row_sums = by_log_term.sum(axis=1).astype(float)
         if term.length_m is None:
-            by_log_amplitude.append(amplitude * by_log_term.sum())
+            by_log_amplitude.append(row_sums.sum())
         else:
-            by_log_amplitude.append(amplitude * (by_log_term.sum() + by_unplaced))
-            # Past this distance the term is clamped, and does not vary.
-            metres = np.minimum(pairs.metres, kernel.max_exponent * term.length_m)
-            by_log_length.append(amplitude / term.length_m * np.vdot(by_log_term, metres))
-        if term.matern:
-            by_log_matern += by_log_term * term.amplitude
-        if term.gaussian:
-            by_log_local_weight -= amplitude * _by_log_weights(by_log_term, points.local)
+            by_log_amplitude.append(row_sums.sum() + term.amplitude * by_unplaced)
+            by_log_length.append(np.vdot(by_log_term, factors.metres / (factors.metres + term.length_m)))
+        if term.broad:
+            by_log_broad += by_log_term
+        if term.local:
+            by_log_local_weight -= _by_log_weights(by_log_term / factors.inverse_local, points.local)
         if term.scaled:
-            scaled_amplitudes.append(amplitude)
-            scaled_row_sums.append(by_log_term.sum(axis=1))
+            by_log_scale += 2 * row_sums
 
     return {
         "amplitudes": np.array(by_log_amplitude),
         "lengths_m": np.array(by_log_length),
-        "broad_weights": -_by_log_weights(by_log_matern / pairs.one_plus_apart, points.broad) / 2,
+        "broad_weights": -_by_log_weights(by_log_broad * factors.broad, points.broad) / 2,
         "local_weights": by_log_local_weight,
         "linear_variances": kernel.linear_variances * np.einsum("ij,ij->j", by_entry @ design.dense, design.dense),
         "block_variances": kernel.block_variances * by_block,
@@ -75,7 +74,7 @@ def likelihood_gradient(
         "area_slope_variance": np.array(by_log_area_variance),
         "noise_level": by_noise.sum(keepdims=True),
         "noise_slopes": by_noise @ design.dense,
-        "scale_slopes": 2 * (np.array(scaled_amplitudes) @ scaled_row_sums) @ design.dense,
+        "scale_slopes": by_log_scale @ design.dense,
     }
 
 

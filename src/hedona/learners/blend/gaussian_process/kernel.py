@@ -1,14 +1,8 @@
 """The covariance of two homes' log prices.
 
-It is a sum of terms, each a product of some of these factors:
-
-    Matérn(attributes)    order 3/2, with a broad length scale for each attribute
-    Gauss(attributes)     with a local length scale for each attribute
-    exp(-d / length)      where d is the distance on the ground
-    s s'                  where s says how much the near surroundings matter to a kind of home
-
+It is a sum of terms, each a product of `factors` in the attributes and in the distance on the ground.
 To these come a linear term in the attributes, one in each block, and a constant. A home without a position drops the
-terms in d.
+terms in the distance.
 
 Attributes that must not lower a value have no weight in those factors (see `rising`). What floor area is worth still
 differs by place and kind of home: the terms and the blocks of categories are multiplied by 1 + g a a', where a is the
@@ -21,74 +15,21 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hedona.core.arrays import Array, Floats
+from hedona.core.arrays import Floats
 from hedona.core.parallel import slices
+from hedona.learners.blend.gaussian_process.factors import (
+    ExponentialFactors,
+    Factors,
+    KernelTerm,
+    Points,
+    RationalFactors,
+)
 from hedona.learners.blend.gaussian_process.rising import RisingColumn
 from hedona.preprocessing.design_matrix import Design
 
-# Further than any term in the distance reaches.
-UNPLACED_M = 1e9
 ROWS_IN_CACHE = 112
 # A column of a sparse block that more than one row in this many has is multiplied faster dense.
 ROWS_A_COMMON_COLUMN = 25
-
-
-@dataclass(frozen=True)
-class Points:
-    """Homes as rows [x, |x|², 1], so that one product with `Points.opposite` gives squared distances."""
-
-    broad: Floats
-    local: Floats
-    ground: Floats
-    log_scales: Floats
-
-    def take(self, rows: Array | slice) -> "Points":
-        return Points(self.broad[rows], self.local[rows], self.ground[rows], self.log_scales[rows])
-
-    def opposite(self) -> "Points":
-        """The same homes as columns [-2x, 1, |x|²]."""
-        return Points(_as_columns(self.broad), _as_columns(self.local), _as_columns(self.ground), self.log_scales)
-
-    def first(self, count: int) -> "Points":
-        """The first of some opposite points."""
-        return Points(self.broad[:, :count], self.local[:, :count], self.ground[:, :count], self.log_scales[:count])
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """What the terms share for some pairs of homes. `one_plus_apart` is 1 + the broad distance in attributes."""
-
-    matern: Floats
-    one_plus_apart: Floats
-    metres: Floats
-    local_squares: Floats
-    log_scales: Floats
-
-
-@dataclass(frozen=True)
-class KernelTerm:
-    """One non-linear term: an amplitude times the factors that it has. Without `length_m` it ignores place."""
-
-    name: str
-    amplitude: float
-    length_m: float | None = None
-    matern: bool = False
-    gaussian: bool = False
-    scaled: bool = False
-
-    def correlations(self, pairs: Pairs, max_exponent: float) -> Floats:
-        """The term before its amplitude."""
-        if self.length_m is None:
-            return pairs.matern
-        exponent = pairs.metres * (-1 / self.length_m)
-        if self.gaussian:
-            exponent -= pairs.local_squares
-        if self.scaled:
-            exponent += pairs.log_scales
-        values: Floats = np.exp(exponent.clip(-max_exponent, max_exponent, out=exponent), out=exponent)
-        if self.matern:
-            values *= pairs.matern
-        return values
 
 
 @dataclass(frozen=True)
@@ -117,8 +58,8 @@ class Kernel:
 
     Attributes:
         terms: The non-linear terms.
-        broad_weights: The Matérn factor's inverse length scale for each dense column.
-        local_weights: The Gaussian factor's.
+        broad_weights: The broad factor's inverse length scale for each dense column.
+        local_weights: The local factor's.
         scale_slopes: log s, as a linear function of the dense columns.
         linear_variances: The prior variance of each dense column's slope.
         block_variances: The same for the slopes of each block.
@@ -129,7 +70,7 @@ class Kernel:
         max_tilt: The bound on log s and on the log of the noise's multiple.
         grid: Scaled attributes are rounded to one over this. Every sum of products is then exact in float32, so
             a home's value cannot depend on its batch.
-        max_exponent: Exponents stop here. Smaller results would become denormal, and slow every later product.
+        max_exponent: Where the exponents of exponential factors stop. None if the factors are rational.
         rising: The dense columns that never lower a value.
         area_slope: How the slope of floor area varies, if it does.
     """
@@ -146,47 +87,25 @@ class Kernel:
     noise_floor: float
     max_tilt: float
     grid: int
-    max_exponent: float
+    max_exponent: float | None
     rising: list[RisingColumn] = field(default_factory=list)
     area_slope: AreaSlope | None = None
 
     def points(self, dense: Floats, plane: Floats) -> Points:
-        ground = _lifted(np.nan_to_num(plane))
-        ground[np.isnan(plane[:, 0]), -2] = UNPLACED_M**2
-        return Points(
-            broad=_lifted(self._on_grid(dense, self.broad_weights)),
-            local=_lifted(self._on_grid(dense, self.local_weights)),
-            ground=ground,
+        return Points.at(
+            broad=self._on_grid(dense, self.broad_weights),
+            local=self._on_grid(dense, self.local_weights),
+            plane=plane,
             log_scales=self._tilt(dense, self.scale_slopes).astype(np.float32),
         )
 
-    def pairs(self, rows: Points, opposite: Points) -> Pairs:
-        apart = np.sqrt(_squared_distances(rows.broad, opposite.broad))
-        apart.clip(0, self.max_exponent, out=apart)
-        decay = np.exp(-apart)
-        apart += 1
-        return Pairs(
-            matern=np.multiply(apart, decay, out=decay),
-            one_plus_apart=apart,
-            metres=np.sqrt(_squared_distances(rows.ground, opposite.ground)),
-            local_squares=_squared_distances(rows.local, opposite.local),
-            log_scales=np.add.outer(rows.log_scales, opposite.log_scales),
-        )
-
-    def correlations(self, pairs: Pairs) -> list[Floats]:
-        """Each term before its amplitude."""
-        return [term.correlations(pairs, self.max_exponent) for term in self.terms]
-
-    def total(self, correlations: list[Floats]) -> Floats:
-        """The sum of the non-linear terms."""
-        total = correlations[0] * self.terms[0].amplitude
-        for term, values in zip(self.terms[1:], correlations[1:], strict=True):
-            total += values * term.amplitude
-        return total
-
     def between(self, rows: Points, opposite: Points) -> Floats:
-        """The non-linear terms between two sets of homes."""
-        return self.total(self.correlations(self.pairs(rows, opposite)))
+        """The sum of the non-linear terms between two sets of homes."""
+        factors = self._factors(rows, opposite)
+        total = factors.covariances(self.terms[0])
+        for term in self.terms[1:]:
+            total += factors.covariances(term)
+        return total
 
     def variance(self, points: Points) -> Floats:
         """The non-linear terms between a placed home and itself."""
@@ -236,6 +155,11 @@ class Kernel:
         covariance[np.diag_indices(len(design))] += self.noise(design) + unplaced * place_variance
         return covariance
 
+    def _factors(self, rows: Points, opposite: Points) -> Factors:
+        if self.max_exponent is None:
+            return RationalFactors(rows, opposite)
+        return ExponentialFactors(rows, opposite, self.max_exponent)
+
     def _on_grid(self, dense: Floats, weights: Floats) -> Floats:
         return np.rint(dense * (weights * self.grid).astype(np.float32)) / self.grid
 
@@ -251,17 +175,3 @@ def gram(block: Any) -> Floats:
     common = block[:, is_common].toarray()
     rare = block[:, ~is_common]
     return np.asarray((rare @ rare.T).toarray() + common @ common.T)
-
-
-def _lifted(coordinates: Floats) -> Floats:
-    ones = np.ones(len(coordinates), coordinates.dtype)
-    return np.column_stack([coordinates, np.vecdot(coordinates, coordinates), ones])
-
-
-def _as_columns(lifted: Floats) -> Floats:
-    return np.vstack([-2 * lifted[:, :-2].T, lifted[:, -1], lifted[:, -2]])
-
-
-def _squared_distances(rows: Floats, opposite: Floats) -> Floats:
-    squares = (rows @ opposite).astype(np.float32, copy=False)
-    return np.abs(squares, out=squares)

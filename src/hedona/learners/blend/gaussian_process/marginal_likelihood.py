@@ -11,8 +11,9 @@ from hedona.core.arrays import Array, Floats, Ints
 from hedona.core.homes import DATE, Homes, Tag
 from hedona.core.parallel import thread_map
 from hedona.core.properties.fingerprints import combined
+from hedona.learners.blend.gaussian_process.factors import KernelTerm
 from hedona.learners.blend.gaussian_process.gradients import likelihood_gradient
-from hedona.learners.blend.gaussian_process.kernel import AreaSlope, Kernel, KernelTerm, gram
+from hedona.learners.blend.gaussian_process.kernel import AreaSlope, Kernel, gram
 from hedona.learners.blend.gaussian_process.rising import RisingColumn
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
 
@@ -23,10 +24,10 @@ PER_ATTRIBUTE = ("broad_weights", "local_weights", "linear_variances")
 
 # The terms, with the amplitudes and lengths that the search starts from.
 TERMS = (
-    KernelTerm("like homes anywhere", 0.3, matern=True),
+    KernelTerm("like homes anywhere", 0.3, broad=True),
     KernelTerm("the district", 0.15, length_m=10_000.0),
-    KernelTerm("like homes close by", 0.03, length_m=500.0, matern=True, scaled=True),
-    KernelTerm("very like homes in the district", 0.04, length_m=3000.0, gaussian=True, scaled=True),
+    KernelTerm("like homes close by", 0.03, length_m=500.0, broad=True, scaled=True),
+    KernelTerm("very like homes in the district", 0.04, length_m=3000.0, local=True, scaled=True),
 )
 # Where the other settings start. The first two are shared out among the attributes.
 START_WEIGHT = 0.6
@@ -172,7 +173,7 @@ def kernel_at(settings: Settings, form: KernelForm) -> Kernel:
         noise_floor=2e-3,
         max_tilt=3,
         grid=256,
-        max_exponent=18,
+        max_exponent=None,
         rising=[
             replace(column, bend_variance=variance)
             for column, variance in zip(form.rising, bend_variances, strict=True)

@@ -12,7 +12,8 @@ import numpy as np
 
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import slices, thread_map
-from hedona.learners.blend.gaussian_process.kernel import ROWS_IN_CACHE, Kernel, Points
+from hedona.learners.blend.gaussian_process.factors import Points
+from hedona.learners.blend.gaussian_process.kernel import ROWS_IN_CACHE, Kernel
 from hedona.learners.blend.gaussian_process.tiling import Cuts
 from hedona.preprocessing.design_matrix import Design
 

@@ -48,8 +48,8 @@ RECORDS = (
     ),
     Record(
         "kernel_term",
-        "learners.blend.gaussian_process.kernel:KernelTerm",
-        "name amplitude length_m matern gaussian scaled",
+        "learners.blend.gaussian_process.factors:KernelTerm",
+        "name amplitude length_m matern=broad gaussian=local scaled",
     ),
     Record("rising_column", "learners.blend.gaussian_process.rising:RisingColumn", "place sign knots bend_variance"),
     Record("area_slope", "learners.blend.gaussian_process.kernel:AreaSlope", "column variance block_count"),
