@@ -31,7 +31,7 @@ def beside_truth(city: City, index: pl.DataFrame) -> pl.DataFrame:
     market = index.filter(segment="all").join(districts.group_by("date").agg(mean_truth), on="date")
     both = pl.concat([market, districts.select(market.columns)])
     # The last month is the base, which no index can miss.
-    return both.filter(pl.col("date") < pl.col("date").max()).with_columns(100 * pl.col("truth").exp())
+    return both.filter(pl.col("date") < pl.col("date").max()).with_columns(truth=100 * pl.col("truth").exp())
 
 
 def main(cities: int, model: str, renovation_share: float) -> None:
