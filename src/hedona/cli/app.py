@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from hedona.cli import commands
+from hedona.cli.output import print_any_script
 from hedona.core.errors import HedonaError
 from hedona.core.spelling import on_command_line
 from hedona.core.version import VERSION
@@ -70,6 +71,7 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A user's mistake exits with 2, and SIGTERM with 143."""
     words = sys.argv[1:] if arguments is None else arguments
+    print_any_script()
     logger = logging.getLogger("hedona")
     handler = logging.StreamHandler(sys.stderr)
     logger.addHandler(handler)

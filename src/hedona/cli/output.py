@@ -1,7 +1,9 @@
 """Printing figures, for people or for programs."""
 
+import io
 import json
 import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,17 @@ import typer
 
 if TYPE_CHECKING:
     from hedona.report import page
+
+
+def print_any_script() -> None:
+    """Let users' headers in any script be printed.
+
+    Output to a file or a pipe becomes UTF-8, where Windows would use its code page. A terminal keeps its encoding, and
+    shows what that lacks as escapes.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _finite(value: Any) -> Any:

@@ -4,6 +4,8 @@ import errno
 import hashlib
 import json
 import os
+import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,16 +15,25 @@ from hedona.core.errors import HedonaError, require_extra
 
 # A full disk, a used-up quota, and a limit on the size of a file.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_SCRATCH_PREFIX = ".hedona-"
+SCRATCH_PREFIX = ".hedona-"
+
+
+def make_scratch_folder(parent: Path) -> Path:
+    """A new hidden folder. Not by `mkdtemp`, whose files only their owner can open on Windows, even once moved out."""
+    scratch = parent / f"{SCRATCH_PREFIX}{secrets.token_hex(6)}"
+    scratch.mkdir(parents=True)
+    return scratch
 
 
 @contextmanager
 def scratch_folder(parent: Path, output: Path) -> Iterator[Path]:
     """A temporary folder in `parent` for drafts of `output`. It is removed however the block ends."""
     try:
-        parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=parent, prefix=_SCRATCH_PREFIX) as scratch:
-            yield Path(scratch)
+        scratch = make_scratch_folder(parent)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
@@ -31,7 +42,7 @@ def scratch_folder(parent: Path, output: Path) -> Iterator[Path]:
 
 def _final_path(path: Path) -> Path:
     """Where a draft inside a scratch folder will end up, which is the name that the user knows."""
-    return Path(*(part for part in path.parts if not part.startswith(_SCRATCH_PREFIX)))
+    return Path(*(part for part in path.parts if not part.startswith(SCRATCH_PREFIX)))
 
 
 @contextmanager
@@ -97,7 +108,7 @@ def check_writable(output: Path | str, *sources: Path | str | None, folder: bool
         raise HedonaError(f"{output} cannot be written, since {nearest} is a file.")
     try:
         # Only a trial tells: permission bits say nothing of read-only mounts or access lists.
-        tempfile.TemporaryFile(dir=nearest, prefix=_SCRATCH_PREFIX).close()
+        tempfile.TemporaryFile(dir=nearest, prefix=SCRATCH_PREFIX).close()
     except OSError as error:
         raise HedonaError(f"{output} cannot be written in {nearest}: {error.strerror}.") from error
 

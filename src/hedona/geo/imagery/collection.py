@@ -20,7 +20,7 @@ from hedona.core.homes import Homes
 from hedona.core.progress import track
 from hedona.core.spelling import spell
 from hedona.files.atomic import atomic_file, check_writable
-from hedona.files.naming import file_stem
+from hedona.files.naming import file_stem, refuse_shared_names
 
 logger = logging.getLogger(__name__)
 
@@ -139,6 +139,7 @@ def collect(homes: Homes, source: Source, folder: Path) -> dict[str, int]:
     check_writable(folder, folder=True)
     check_writable(folder / LEDGER)
     sites = _sites(homes)
+    refuse_shared_names(sites, folder)
     ledger = _Ledger(folder, source.settings)
     wanted = [home for home, position in sites.items() if not ledger.has(home, position)]
     counts = Counter({"fetched": 0, "already_there": len(sites) - len(wanted), "not_covered": 0})

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,7 +11,7 @@ from typing import IO, Any
 
 from hedona.core.errors import HedonaError
 from hedona.core.version import VERSION
-from hedona.files.atomic import checksum
+from hedona.files.atomic import SCRATCH_PREFIX, checksum, make_scratch_folder
 
 MANIFEST = "manifest.json"
 FORMAT = "hedona-model"
@@ -24,7 +23,6 @@ REVIEW = "review.csv"
 # These are for people, who open and save them in spreadsheets. The model never reads them.
 TABLES_FOR_PEOPLE = frozenset({EXCLUDED, MARKET_INDEX, REVIEW})
 
-_SCRATCH_PREFIX = ".hedona-"
 _PREVIOUS = "previous"
 # Replacing a model takes two renames. A reader that comes between them waits this long in all, in short steps.
 _MAX_ATTEMPTS = 200
@@ -51,8 +49,7 @@ def writing_model(folder: Path, provenance: dict[str, Any]) -> Iterator[Path]:
     """Yield a scratch folder. If the block ends well, it gets its manifest and takes the model's place."""
     folder = folder.resolve()
     check_replaceable(folder)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(dir=folder.parent, prefix=_SCRATCH_PREFIX))
+    scratch = make_scratch_folder(folder.parent)
     draft = scratch / "new"
     previous = scratch / _PREVIOUS
     try:
@@ -134,7 +131,7 @@ def _manifest_identity(folder: Path) -> tuple[int, int] | None:
 
 
 def _is_between_renames(folder: Path) -> bool:
-    return not folder.exists() and any(folder.resolve().parent.glob(f"{_SCRATCH_PREFIX}*/{_PREVIOUS}"))
+    return not folder.exists() and any(folder.resolve().parent.glob(f"{SCRATCH_PREFIX}*/{_PREVIOUS}"))
 
 
 def _files(folder: Path) -> dict[str, Path]:
