@@ -80,16 +80,18 @@ def test_market_phases(growth, phase):
     assert phases["segment"].to_list() == [phase]
 
 
-def test_faulty_prices_are_scored_unless_the_user_asks_and_is_told(sales):
+def test_faulty_prices_are_scored_only_if_the_user_asks(sales):
     faults = pl.when(pl.int_range(pl.len()) % 100 == 1).then(pl.col("price") / 1000).otherwise("price")
     faulty = sales.drop("assessed").with_columns(price=faults)
     faulty[0, "price"] = None
-    plain, screened = (evaluate(faulty, split="random", folds=2, screen_test=asked, **QUICK) for asked in (False, True))
+    plain, screened = (evaluate(faulty, split="random", folds=2, screen_test=asked, **QUICK) for asked in (False, None))
     assert plain.metrics["n", "test_sales"].row(0) == (499, "all")
     assert "price: 1." in plain.facts["notes"][1]
     assert screened.metrics["test_sales"][0] == "screened"
     assert screened.metrics["log_rmse"][0] < 0.3 * plain.metrics["log_rmse"][0]
     assert "were screened" in screened.facts["notes"][0]
+    assert screened.facts["notes"][0].endswith("not scored: 5.")
+    assert screened.metrics["cod"][0] < 20
 
 
 def test_the_validation_part_is_scored_apart(sales):

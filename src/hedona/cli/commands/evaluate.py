@@ -46,7 +46,9 @@ def evaluate(
     ranges: Annotated[bool, typer.Option(help="Test the ranges too. Most models need six fits for them.")] = True,
     level: Level = 0.9,
     screen: Annotated[bool, typer.Option(help="Leave duplicates and faulty prices out of training.")] = True,
-    screen_test: Annotated[bool, typer.Option(help="Leave them out of the test too.")] = False,
+    screen_test: Annotated[
+        bool | None, typer.Option(help="Leave them out of the test too (as --screen unless given).")
+    ] = None,
     market: Market = None,
     seed: Seed = 0,
     as_json: AsJson = False,

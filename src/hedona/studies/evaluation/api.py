@@ -71,7 +71,7 @@ def evaluate(
     ranges: bool = True,
     level: float = 0.9,
     screen: bool = True,
-    screen_test: bool = False,
+    screen_test: bool | None = None,
     estimate: str | Iterable[str] = (),
     by: str | Iterable[str] = (),
     market: str | None = None,
@@ -103,7 +103,8 @@ def evaluate(
     ranges, level
         Whether to test the ranges too, and the share of prices that they should hold.
     screen, screen_test
-        Whether duplicates and faulty prices are left out of training, and out of the test.
+        Whether duplicates and faulty prices are left out of training, and out of the test, which follows `screen`
+        unless given.
     estimate
         Columns of present estimates, each scored as a model.
     by
@@ -138,7 +139,7 @@ def evaluate(
         ranges=ranges,
         level=level,
         screen=screen,
-        screen_test=screen_test,
+        screen_test=screen if screen_test is None else screen_test,
         by=tuple(_listed(by)),
         market=market,
         ablate=ablate,

@@ -30,9 +30,7 @@ def describe_split(homes: Homes, split: Split | None, folds: Sequence[Fold]) -> 
 def notes_on(homes: Homes, plan: EvaluationPlan, unpriced: int, screened: int) -> list[str]:
     notes = ["Test sales are scored unscreened."]
     if plan.screen_test:
-        notes = [
-            f"Test sales were screened: {screened:,} of the file's sales are never scored, which flatters the figures."
-        ]
+        notes = [f"Test sales were screened. Duplicates, faulty prices and other records not scored: {screened:,}."]
     if unpriced:
         notes.append(f"Rows left out for want of a usable price: {unpriced:,}.")
     undated = 0 if homes.days is None else np.isnan(homes.days).sum()
