@@ -1,8 +1,9 @@
-"""On a real local cluster: a head that does no work, and two worker nodes."""
+"""On a real cluster, which Hedona starts on this machine. test_connection.py shows that it stays there."""
 
 import os
-import secrets
 import signal
+from importlib.util import find_spec
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -10,37 +11,24 @@ from polars.testing import assert_frame_equal
 
 from hedona import Valuer, enrich
 from hedona.cluster import parquet
+from hedona.cluster.connection import connected
 from hedona.cluster.jobs import Valuing
 from hedona.core.options import Inputs
 from hedona.demo.pictures import draw_pictures
 from hedona.valuation.terms import Terms
 from hedona.valuation.valuer import engine_of
 
+pytestmark = pytest.mark.skipif(find_spec("ray") is None, reason="needs the ray extra")
+
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    # Without this file Ray asks cloud metadata services where it runs, even with usage statistics off.
-    (home / "ray_bootstrap_config.yaml").write_text("max_workers: 2\n")
+def address():
+    """The commands find this connection open, so that one cluster serves them all."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps Ray on loopback
-        patch.setenv("RAY_AUTH_MODE", "token")
-        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
-        ray = pytest.importorskip("ray")
-        from ray.cluster_utils import Cluster
-
-        small = {"object_store_memory": 200_000_000}
-        with patch.context() as head:
-            head.setenv("HOME", str(home))
-            cluster = Cluster(True, head_node_args={"num_cpus": 0, "include_dashboard": False, **small})
-        try:
-            for _ in range(2):
-                cluster.add_node(num_cpus=2, **small)
-            yield cluster.address
-        finally:
-            ray.shutdown()
-            cluster.shutdown()
+        # Ray's workers otherwise give way to every other process, and crawl beside the other tests.
+        patch.setenv("RAY_worker_niceness", "0")
+        with connected("local"):
+            yield "local"
 
 
 @pytest.fixture
@@ -60,6 +48,13 @@ def test_values_equal_those_without_ray(cli, address, files, valuer, town):
     assert_frame_equal(pl.read_parquet(files / "values.parquet"), valuer.value(town.sales, comparables=1), rel_tol=1e-5)
 
 
+def test_the_cluster_is_on_loopback_and_its_workers_have_the_users_home(address):
+    import ray
+
+    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+    assert ray.get(ray.remote(lambda: Path.home()).remote()) == Path.home()
+
+
 def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(address, files, valuer, town):
     killed = files / "killed"
 
@@ -70,7 +65,7 @@ def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(address, files, value
                 os.kill(os.getpid(), signal.SIGKILL)
             return super().run(table, first_row)
 
-    with parquet.connected(address):
+    with connected(address):
         job = Doomed(None, Inputs(), engine_of(valuer), Terms())
         values = pl.concat(parquet.ParquetData(str(files / "homes")).mapped(job))
     assert killed.exists()

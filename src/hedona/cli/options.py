@@ -17,7 +17,7 @@ Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed giv
 Level = Annotated[float, typer.Option(help="The share of prices that ranges should hold.")]
 Market = Annotated[str | None, typer.Option(metavar="KIND", help="uniform, mixed or rural: it sets the accepted COD.")]
 Blind = Annotated[bool, typer.Option("--blind", help="Leave each home's own earlier prices out, as for a roll.")]
-Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster, from Parquet.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run from Parquet on this Ray cluster, or local.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model.")]
 
 

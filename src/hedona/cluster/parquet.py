@@ -1,9 +1,7 @@
 """Parquet data on any file system that Ray reads, mapped through a task in order."""
 
-import logging
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from hedona.cluster.jobs import TableTask
-from hedona.core.errors import HedonaError, require_extra
+from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.tables.io.reading import read_table
 
@@ -30,26 +28,6 @@ class _Worker:
     def __call__(self, batch: Any) -> Any:
         # A worker cannot know where its rows lie in the table, only that the first was checked before it started.
         return self._task.run(_table(batch), first_row=1).to_arrow()
-
-
-@contextmanager
-def connected(address: str) -> Iterator[None]:
-    """Ray's errors become Hedona's. A connection that the caller made is used and left open."""
-    require_extra("ray", "--ray", "ray")
-    import ray
-
-    is_ours = not ray.is_initialized()
-    try:
-        if is_ours:
-            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-        yield
-    except ConnectionError as error:
-        raise HedonaError(f"No Ray cluster answers at {address}: {error}") from error
-    except ray.exceptions.RayError as error:
-        raise HedonaError(f"The Ray job failed: {str(error).strip().splitlines()[-1]}") from error
-    finally:
-        if is_ours:
-            ray.shutdown()
 
 
 class ParquetData:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
+from hedona.cluster.connection import connected
 from hedona.cluster.jobs import Enriching, Valuing
-from hedona.cluster.parquet import ParquetData, connected
+from hedona.cluster.parquet import ParquetData
 from hedona.core.errors import HedonaError
 from hedona.core.options import Inputs
 from hedona.valuation.engine import Engine
