@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test lint wheel-check lowest-check docs
 
 demo: $(READY)
 	$(BIN)/hedona demo
@@ -19,6 +19,13 @@ lint: $(READY)
 
 wheel-check: $(READY)
 	PYTHON=$(BIN)/python .ci/check-wheel
+
+lowest-check: $(READY)
+	PYTHON=$(BIN)/python .ci/check-lowest
+
+docs: $(READY)
+	$(BIN)/python -m tools.manual
+	$(BIN)/mkdocs build
 
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
