@@ -29,14 +29,17 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """`refusals` are the statuses that a test provokes, which Chromium logs as errors."""
+    """`refusals` are the statuses that a test provokes, which Chromium logs as errors.
+
+    `routes` answer some requests in the place of their hosts. No other request leaves the page's own server.
+    """
     faults, pages = [], []
 
-    def open_page(address, width=1200, refusals=()):
-        page = browser.new_page(viewport={"width": width, "height": 800})
+    def open_page(address, width=1200, refusals=(), routes=None, **device):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **device)
 
         def route(call):
-            if call.request.url.startswith(address):
+            if call.request.url.startswith(address.partition("#")[0]):
                 return call.continue_()
             faults.append(f"asked for {call.request.url}")
             return call.abort()
@@ -46,6 +49,8 @@ def visit(browser):
                 faults.append(message.text)
 
         page.route("**", route)
+        for pattern, answer in (routes or {}).items():
+            page.route(pattern, answer)
         page.on("console", listen)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.set_default_timeout(60_000)
@@ -61,7 +66,7 @@ def visit(browser):
     assert faults == []
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def serve():
     """Run the real server on a free loopback port, and give its address."""
     pytest.importorskip("fastapi")

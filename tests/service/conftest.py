@@ -1,5 +1,6 @@
 import json
 
+import addressed_town
 import pytest
 
 
@@ -16,6 +17,12 @@ def client_of():
 @pytest.fixture(scope="session")
 def client(client_of, valuer):
     return client_of(valuer)
+
+
+@pytest.fixture(scope="session")
+def agent(client_of):
+    """A client of the town with addresses."""
+    return client_of(addressed_town.valuer())
 
 
 @pytest.fixture

@@ -90,6 +90,13 @@ def test_a_bad_order_is_named(client, body, name):
     assert f"'{name}'" in answer.json()["detail"][0]["msg"]
 
 
+def test_a_byte_order_mark_and_null_options_are_accepted(client, homes):
+    order = {"homes": homes[:1]} | dict.fromkeys(["as_of", "level", "comparables", "drivers", "blind"])
+    for path in ("/v1/value", "/v1/explain"):
+        plain = client.post(path, json={"homes": homes[:1]}).json()
+        assert client.post(path, content=json.dumps(order).encode("utf-8-sig")).json() == plain
+
+
 def test_numbers_may_be_written_as_in_a_file(client, homes):
     order = {"homes": [homes[3] | {"area_m2": 120}, homes[3] | {"area_m2": "120 m²"}]}
     plain, written = client.post("/v1/value", json=order).json()["values"]
@@ -135,7 +142,7 @@ def test_schemathesis_finds_no_server_error(client):
 
     schema, statuses = schemathesis.openapi.from_asgi("/openapi.json", client.app), set()
     checks = [schemathesis.checks.not_a_server_error]
-    for path in ("/v1/value", "/v1/explain", "/v1/table"):
+    for path in ("/v1/value", "/v1/explain", "/v1/table", "/v1/summary", "/v1/find"):
         for mode in schemathesis.GenerationMode:
 
             @settings(max_examples=12, suppress_health_check=list(HealthCheck))

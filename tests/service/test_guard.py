@@ -1,3 +1,6 @@
+import re
+
+import addressed_town
 import pytest
 
 from hedona import HedonaError
@@ -38,12 +41,21 @@ def test_an_app_without_a_token_refuses_other_machines_however_it_is_run(client)
 
 def test_a_token_guards_all_that_tells_of_the_sales(client_of, valuer):
     client = client_of(valuer, token=TOKEN)
-    for path in ("/v1/model", "/v1/map", "/openapi.json"):
+    for path in ("/v1/model", "/v1/map", "/v1/template", "/openapi.json"):
         assert client.get(path).status_code == 401
         assert client.get(path, headers={"authorization": f"Bearer {TOKEN[:-1]}é".encode()}).status_code == 401
         assert client.get(path, headers={"authorization": f"Bearer {TOKEN}", "host": "a.example"}).status_code == 200
-    assert {client.post(path).status_code for path in ("/v1/value", "/v1/explain", "/v1/table")} == {401}
+    posts = ("value", "explain", "table", "summary", "report", "find")
+    assert {client.post(f"/v1/{route}").status_code for route in posts} == {401}
     assert {client.get(path).status_code for path in ("/", "/healthz", "/static/page.js")} == {200}
+
+
+@pytest.mark.parametrize(
+    ("tiles", "hosts"), [(None, []), ("OpenStreetMap", ["https://tile.openstreetmap.org"])], ids=["none", "named"]
+)
+def test_the_page_may_load_from_the_tile_server_and_no_other_host(client_of, tiles, hosts):
+    policy = client_of(addressed_town.valuer(), tiles=tiles).get("/").headers["content-security-policy"]
+    assert re.findall(r"[^ ;]*[/*][^ ;]*", policy) == hosts
 
 
 def test_listening_beyond_loopback_needs_a_token(cli, monkeypatch, tmp_path):

@@ -1,3 +1,4 @@
+import io
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from PIL import Image
 
 from hedona import Valuer
 from hedona.demo.pictures import draw_pictures
@@ -54,6 +56,21 @@ def test_a_broken_photo_costs_only_a_flag(client, homes):
     [row] = post(client, homes[:1], [("photos", ("../../front.jpg", b"not a picture"))]).json()["values"]
     assert row["value"] > 0
     assert "unreadable photo" in row["flags"]
+
+
+def test_a_photo_that_is_left_out_is_named_with_the_reason(client, photos, homes):
+    kept = (photos / f"{homes[0]['id']}_2.jpg").read_bytes()
+    blank = io.BytesIO()
+    Image.new("RGB", (400, 300), "white").save(blank, "JPEG")
+    files = {"room.jpg": kept, "broken.jpg": b"not a picture", "white.jpg": blank.getvalue(), "again.jpg": kept}
+    parts = [("photos", file) for file in files.items()]
+    summary = client.post("/v1/summary", data={"request": json.dumps({"homes": homes[:1]})}, files=parts).json()
+    left_out = [(each["place"], each["name"], each["reason"].split(" as ")[1]) for each in summary["pictures_left_out"]]
+    assert left_out == [
+        (1, "broken.jpg", "unreadable."),
+        (2, "white.jpg", "blank."),
+        (3, "again.jpg", "a copy of another."),
+    ]
 
 
 @pytest.mark.parametrize("part", ["photos", "photos.2", "aerial", "file"])

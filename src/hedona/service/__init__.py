@@ -2,4 +2,4 @@
 
 from hedona.core.errors import require_extra
 
-require_extra("serve", "The service", "fastapi", "uvicorn", "python_multipart")
+require_extra("serve", "The service", "fastapi", "uvicorn", "httptools", "python_multipart")

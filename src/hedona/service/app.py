@@ -1,45 +1,59 @@
-"""The HTTP service: routes, and the lanes that keep a slow request from holding up the others."""
+"""The HTTP service: its routes, and the page."""
 
-import tempfile
-from collections.abc import Callable, Mapping
-from datetime import date
+import json
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Unpack
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
-from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from hedona.core.errors import HedonaError
-from hedona.core.homes import Column
 from hedona.core.options import Inputs
-from hedona.core.options.keywords import ServiceOptions
+from hedona.core.options.keywords import ServiceOptions, Table
 from hedona.core.version import VERSION
-from hedona.service import limits, openapi
+from hedona.report.language import Language
+from hedona.service import openapi
 from hedona.service.fields import request_fields
-from hedona.service.guard import Guard, is_multipart
+from hedona.service.form_layout import FormLayout
+from hedona.service.guard import Guard
 from hedona.service.handlers import Handlers
-from hedona.service.overview import Tiles, map_of, model_facts, picture_kinds
-from hedona.service.request_errors import RequestError
-from hedona.service.uploads import picture_columns, uploaded_table
-from hedona.service.value_requests import ValueRequest, ValueRequestReader
-from hedona.valuation.valuer import Valuer, engine_of
+from hedona.service.known_homes import KnownHomes
+from hedona.service.lanes import Answer, Lanes
+from hedona.service.overview import map_of, model_facts, picture_kinds
+from hedona.service.request_errors import RequestError, visitors_words
+from hedona.service.search_requests import read_search
+from hedona.service.summary import Summariser
+from hedona.service.template import blank_workbook
+from hedona.service.tiles import Tiles
+from hedona.service.uploads import UploadedPictures
+from hedona.service.value_requests import Readers, ValueRequest
+from hedona.valuation.valuer import Valuer
 
 STATIC = Path(__file__).with_name("static")
-Answer = Callable[[ValueRequest, Mapping[str, Column]], dict[str, Any]]
 
 
 def _encoded(answer: Any) -> bytes:
     return to_json(answer, inf_nan_mode="null")
 
 
+def _in_json(handler: Callable[[ValueRequest, UploadedPictures], dict[str, Any]]) -> Answer:
+    """A large answer takes a while to encode, so that happens in its lane too."""
+    return lambda request, pictures: _encoded(handler(request, pictures))
+
+
 def _json(body: bytes) -> Response:
     return Response(body, media_type="application/json")
+
+
+def _file(content: bytes, name: str, media_type: str) -> Response:
+    return Response(content, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type)
 
 
 def _refused(_request: Request, error: Exception) -> Response:
@@ -47,68 +61,47 @@ def _refused(_request: Request, error: Exception) -> Response:
         response = RequestError.of(error.detail, status=error.status_code).response
         response.headers.update(error.headers or {})
         return response
-    return (error if isinstance(error, RequestError) else RequestError.of(str(error))).response
+    return (error if isinstance(error, RequestError) else RequestError.of(visitors_words(error))).response
 
 
-class _Lanes:
-    """Each lane works on one request at a time, in a thread, and the others of its kind wait their turn."""
+def _add_valuing_routes(app: FastAPI, lanes: Lanes, readers: Readers, handlers: Handlers, known: KnownHomes) -> None:
+    @app.post("/v1/value", summary="Value homes")
+    async def value(request: Request) -> Response:
+        return _json(await lanes.homes(request, readers.value, _in_json(handlers.values)))
 
-    def __init__(self, valuer: Valuer, handlers: Handlers, reader: ValueRequestReader) -> None:
-        self._handlers = handlers
-        self._reader = reader
-        self._kinds = picture_kinds(valuer)
-        self._quick, self._explained, self._pictures, self._bulk = (CapacityLimiter(1) for _ in range(4))
+    @app.post("/v1/explain", summary="Value homes, with all their drivers and their comparables")
+    async def explain(request: Request) -> Response:
+        return _json(await lanes.homes(request, readers.explain, _in_json(handlers.explanations)))
 
-    def _lane_for(self, order: ValueRequest) -> CapacityLimiter:
-        if order.terms.drivers:
-            return self._explained if len(order.homes) == 1 else self._bulk
-        return self._quick if len(order.homes) <= limits.QUICK_HOMES else self._bulk
+    @app.post("/v1/summary", summary="Value one home, in the words of the page")
+    async def summary(request: Request) -> Response:
+        return _json(await lanes.homes(request, readers.summary, _in_json(handlers.summary)))
 
-    def _answer_form(self, form: FormData, answer: Answer, explained: bool) -> bytes:
-        part = form.get("request")
-        if part is None:
-            raise RequestError.of("The part 'request' is missing. It holds the JSON: {\"homes\": [...]}.", "request")
-        body = part.encode(errors="replace") if isinstance(part, str) else part.file.read(limits.MAX_JSON_BYTES)
-        order = self._reader.read(body, explained)
-        with tempfile.TemporaryDirectory(prefix="hedona-") as folder:
-            return _encoded(answer(order, picture_columns(form, len(order.homes), self._kinds, Path(folder))))
+    @app.post("/v1/report", summary="Write one home's report")
+    async def report(request: Request) -> Response:
+        content = await lanes.homes(request, readers.report, handlers.report, lanes.reports)
+        return _file(content, "report.html", "text/html")
 
-    async def answer(self, request: Request, explained: bool) -> Response:
-        answer = self._handlers.explanations if explained else self._handlers.values
-        if is_multipart(request.headers):
-            async with request.form(
-                max_files=limits.MAX_PICTURES, max_fields=8, max_part_size=limits.MAX_JSON_BYTES
-            ) as form:
-                return _json(
-                    await to_thread.run_sync(self._answer_form, form, answer, explained, limiter=self._pictures)
-                )
-        body = await request.body()
-        order = self._reader.read(body, explained) if len(body) <= limits.QUICK_BYTES else None
+    @app.post("/v1/table", summary="Value a spreadsheet")
+    async def table(request: Request) -> Response:
+        content, tally = await lanes.table(request, handlers.workbook)
+        response = _file(content, "values.xlsx", openapi.WORKBOOK)
+        response.headers[openapi.TALLY] = json.dumps(asdict(tally))
+        return response
 
-        def work() -> bytes:
-            return _encoded(answer(order or self._reader.read(body, explained), {}))
-
-        return _json(await to_thread.run_sync(work, limiter=self._lane_for(order) if order else self._bulk))
-
-    def _workbook(self, form: FormData) -> bytes:
-        try:
-            as_of = date.fromisoformat(str(form["as_of"])) if form.get("as_of") else None
-        except ValueError:
-            raise RequestError.of("'as_of' should be a date such as 2024-03-31.", "as_of") from None
-        with tempfile.TemporaryDirectory(prefix="hedona-") as folder:
-            return self._handlers.workbook(uploaded_table(form, Path(folder)), as_of, Path(folder))
-
-    async def workbook(self, request: Request) -> Response:
-        async with request.form(max_files=1, max_fields=8) as form:
-            content = await to_thread.run_sync(self._workbook, form, limiter=self._bulk)
-        headers = {"Content-Disposition": 'attachment; filename="values.xlsx"'}
-        return Response(content, headers=headers, media_type=openapi.WORKBOOK)
+    # A search is posted, since an address in a URL would end up in logs.
+    @app.post("/v1/find", summary="Find known homes by address or id")
+    async def find(request: Request) -> Response:
+        search = read_search(await request.body())
+        look_up, text = (known.with_key, search.key) if search.key else (known.find, search.query or "")
+        return _json(_encoded({"homes": await to_thread.run_sync(look_up, text, limiter=lanes.searches)}))
 
 
 def create_app(
     valuer: Valuer,
     *,
     token: str | None = None,
+    roll: "Table | None" = None,
     tiles: str | None = None,
     tiles_credit: str = "",
     **options: Unpack[ServiceOptions],
@@ -121,8 +114,10 @@ def create_app(
         A fitted model.
     token
         What clients must present. Without one, only this machine is answered.
+    roll
+        A table of homes that visitors can find by address or id, besides the sales.
     tiles, tiles_credit
-        An XYZ address of tiles for the page's map, and the credit that their owner asks for.
+        Streets for the page's map: "openstreetmap", or an XYZ address and the credit that its owner asks for.
     **options
         Where the model's rasters, series and encoders are, if they have moved since the fit.
 
@@ -146,12 +141,14 @@ def create_app(
     if token is not None and not (token.isascii() and token.isprintable() and token.strip() == token != ""):
         raise HedonaError("A token is made of letters, digits and punctuation, and cannot be empty.")
     tile_server = Tiles.named(tiles, tiles_credit) if tiles else None
-    fields = request_fields(valuer)
-    handlers = Handlers(engine_of(valuer), Inputs.of(**options))
-    reader = ValueRequestReader(fields, handlers.picture_columns)
-    lanes = _Lanes(valuer, handlers, reader)
+    language = Language.of(valuer)
+    fields = request_fields(valuer, language)
+    layout = FormLayout.of(valuer.model, fields)
+    known_homes = KnownHomes(valuer.model, language, fields, layout, roll)
+    handlers = Handlers(valuer, Inputs.of(**options), Summariser(valuer.model, language, layout))
+    readers = Readers.of(fields, handlers.picture_columns)
     example = handlers.warm_up({field.name: field.typical for field in fields})
-    facts = _encoded(model_facts(valuer, fields, tile_server))
+    facts = _encoded(model_facts(valuer, language, fields, layout, known_homes.prompt, tile_server))
     dots = _encoded(map_of(valuer.model.sales))
 
     # FastAPI's own documentation pages would load scripts from another host.
@@ -159,18 +156,11 @@ def create_app(
     app.add_middleware(Guard, token=token, tile_origin=tile_server.origin if tile_server else "")
     for kind in (RequestError, HedonaError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _refused)
+    _add_valuing_routes(app, Lanes(picture_kinds(valuer)), readers, handlers, known_homes)
 
-    @app.post("/v1/value", summary="Value homes")
-    async def value(request: Request) -> Response:
-        return await lanes.answer(request, explained=False)
-
-    @app.post("/v1/explain", summary="Value homes, with all their drivers and their comparables")
-    async def explain(request: Request) -> Response:
-        return await lanes.answer(request, explained=True)
-
-    @app.post("/v1/table", summary="Value a spreadsheet")
-    async def table(request: Request) -> Response:
-        return await lanes.workbook(request)
+    @app.get("/v1/template", summary="A blank workbook with the model's columns", response_class=Response)
+    def template() -> Response:
+        return _file(blank_workbook(fields, layout), "homes-template.xlsx", openapi.WORKBOOK)
 
     @app.get("/v1/model", summary="The model's fields, accuracy and limits")
     async def model() -> Response:
@@ -186,6 +176,6 @@ def create_app(
 
     app.add_route("/", lambda _request: FileResponse(STATIC / "index.html"))
     app.mount("/static", StaticFiles(directory=STATIC))
-    document = openapi.describe(app, reader, example, picture_kinds(valuer), token is not None)
+    document = openapi.describe(app, readers, example, picture_kinds(valuer), token is not None)
     app.openapi = lambda: document  # type: ignore[method-assign]
     return app

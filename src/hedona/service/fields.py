@@ -1,19 +1,26 @@
 """The fields that a request may hold, made from the model's own columns."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from hedona.core.homes import Column, Kind
 from hedona.preprocessing.attributes import common_levels
-from hedona.report.formatting import label, unit_of
+from hedona.report.formatting import unit_of
+from hedona.report.labels import header_words
+from hedona.report.language import Language, plain_text
+from hedona.service.home_cells import cell_of, compound_cell, is_yes_or_no
 from hedona.tables.io.limits import MAX_CELL_CHARACTERS
-from hedona.tables.schema import Field, Role
+from hedona.tables.schema import ADDRESS_ROLES, PLACE_ROLES, Field, Role
 from hedona.valuation.shapley.typical import typical_home
 from hedona.valuation.valuer import Valuer
 
 MAX_CHOICES = 300
+MAX_EXAMPLE_CHARACTERS = 16
+MAX_TEXT_EXAMPLE_CHARACTERS = 60
+SALES_SAMPLED = 400
 LARGEST_NUMBER = 1e15
 _ANGLES = {Role.LATITUDE: (-90, 90), Role.LONGITUDE: (-180, 360)}
 _UNREAD = (Role.PRICE, Role.IGNORE)
@@ -21,7 +28,10 @@ _UNREAD = (Role.PRICE, Role.IGNORE)
 
 @dataclass(frozen=True)
 class RequestField:
-    """`kind` is number, yes_no, choice, text, words or unread. `low` and `high` span most of the sales."""
+    """`kind` is number, yes_no, choice, text, words or unread. `low` and `high` span most of the sales.
+
+    `example` is an entry that the field accepts. The `choices` of a field of words are only suggestions.
+    """
 
     name: str
     label: str
@@ -32,6 +42,7 @@ class RequestField:
     typical: float | str | None = None
     low: float | None = None
     high: float | None = None
+    example: str = ""
     limits: tuple[float, float] = (-LARGEST_NUMBER, LARGEST_NUMBER)
 
     def check(self, cell: Any) -> Any:
@@ -62,55 +73,121 @@ class RequestField:
         return schema | ({"examples": list(examples)} if examples else {})
 
 
-_EARLIER_SALE = (
-    RequestField("last_sale_price", "Earlier price", Role.PRIOR_PRICE.value, "number"),
-    RequestField("last_sale_date", "Date of that price", Role.PRIOR_DATE.value, "words"),
-)
+class _Describer:
+    """Describes a model's fields by its sales."""
+
+    def __init__(self, valuer: Valuer, language: Language) -> None:
+        self._valuer = valuer
+        self._language = language
+        self._sales = valuer.model.sales
+        self._typical = typical_home(valuer.model)
+
+    def describe(self, field: Field) -> RequestField:
+        plain = RequestField(field.header, self._language.label(field.header), field.role.value, "words")
+        column = self._sales.columns.get(field.header)
+        if field.role in _UNREAD:
+            return replace(plain, kind="unread")
+        if field.role in PLACE_ROLES:
+            return self._position(plain, field)
+        if field.role is Role.PRIOR_PRICE:
+            return replace(plain, example=self.usual_price)
+        if column is None or field.role is Role.COMPOUND:
+            return self._words(plain, field)
+        if column.levels:
+            return self._ranks(plain, field, column)
+        if column.kind is Kind.NUMBER:
+            return self._number(plain, field, column)
+        if column.kind is Kind.CATEGORY:
+            levels = list(filter(None, common_levels(column.values, MAX_CHOICES)))
+            typical = self._typical_entry(field)
+            return replace(
+                plain, kind="choice", choices=tuple(sorted(levels)), typical=typical, example="".join(levels[:1])
+            )
+        texts = sorted(map(plain_text, filter(None, column.values[:SALES_SAMPLED])), key=len)
+        example = "".join(texts[len(texts) // 2 :][:1])
+        return replace(plain, kind="text", example=_shortened(example))
+
+    @property
+    def usual_price(self) -> str:
+        assert self._sales.prices is not None
+        return np.format_float_positional(np.median(self._sales.prices), 2, fractional=False, trim="-")
+
+    def _typical_entry(self, field: Field) -> Any:
+        usual = self._typical.columns[field.header]
+        return None if usual.missing[0] else usual.values.tolist()[0]
+
+    def _position(self, plain: RequestField, field: Field) -> RequestField:
+        angles = cell_of(field, self._typical, {}).split(", ")
+        example = ", ".join(f"{float(angle):.4f}" for angle in angles if angle)
+        if field.role not in _ANGLES:
+            return replace(plain, example=example)
+        limits = plain.limits if self._valuer.pipeline.crs else _ANGLES[field.role]
+        return replace(plain, kind="number", example=example, limits=limits)
+
+    def _ranks(self, plain: RequestField, field: Field, column: Column) -> RequestField:
+        """A certificate offers its whole scale. A grade's scale has steps that this market may never use."""
+        ranks = column.values[~column.missing].round().astype(int)
+        offered = range(len(column.levels)) if field.scheme else np.unique(ranks)
+        usual = self._typical_entry(field)
+        return replace(
+            plain,
+            kind="choice",
+            choices=tuple(column.levels[rank] for rank in reversed(offered)),
+            typical=None if usual is None else column.levels[round(usual)],
+            example=column.levels[np.bincount(ranks).argmax()] if len(ranks) else "",
+        )
+
+    def _number(self, plain: RequestField, field: Field, column: Column) -> RequestField:
+        known = column.values[~column.missing]
+        unit = unit_of(column) or header_words(field.header)[1]
+        typical = self._typical_entry(field)
+        if not len(known):
+            return replace(plain, kind="number", unit=unit)
+        if is_yes_or_no(column):
+            return replace(plain, kind="yes_no", typical=typical, example="Yes")
+        # Most homes may have none of a thing, but "0" shows nothing of how it is written.
+        usual = np.quantile(known[known != 0], 0.5, method="lower")
+        example = np.format_float_positional(usual, precision=2, trim="-")
+        if field.as_year:
+            return replace(plain, example=example)
+        low, high = (float(f"{end:.6g}") for end in np.quantile(known, [0.01, 0.99], method="lower"))
+        return replace(plain, kind="number", unit=unit, typical=typical, low=low, high=high, example=example)
+
+    def _words(self, plain: RequestField, field: Field) -> RequestField:
+        """An address or a compound. Its example is the sales' commonest cell, and cells that recur are suggested."""
+        if field.role not in ADDRESS_ROLES | {Role.COMPOUND}:
+            return plain
+        own = self._sales.without(name for name in self._sales.columns if self._sales.source_of(name) != field.header)
+        sample = range(0, len(own), len(own) // SALES_SAMPLED + 1)
+        homes = {row: own.take(slice(row, row + 1)) for row in sample}
+        cells = {row: cell_of(field, home, self._language.cells_of_sale(row)) for row, home in homes.items()}
+        counts = Counter(filter(None, cells.values()))
+        if not counts:
+            return plain
+        example = counts.most_common(1)[0][0]
+        if field.role is Role.COMPOUND and len(example) > MAX_EXAMPLE_CHARACTERS:
+            example = compound_cell(field, next(homes[row] for row in sample if cells[row] == example))
+        do_recur = 2 * len(counts) < counts.total() and field.role not in (Role.HOUSE, Role.FLAT)
+        return replace(plain, example=example, choices=tuple(sorted(counts)) if do_recur else ())
 
 
-def _number(field: Field, column: Column, names: tuple[str, str, str], typical: float | None) -> RequestField:
-    if not len(known := column.values[~column.missing]):
-        return RequestField(*names, "number", unit_of(column))
-    low, high = (float(f"{end:.6g}") for end in np.quantile(known, [0.01, 0.99], method="lower"))
-    if field.as_year:
-        return RequestField(*names, "words")
-    if np.isin(known, (0, 1)).all():
-        return RequestField(*names, "yes_no", typical=typical)
-    return RequestField(*names, "number", unit_of(column), (), typical, low, high)
+def _shortened(text: str) -> str:
+    return text if len(text) <= MAX_TEXT_EXAMPLE_CHARACTERS else text[:MAX_TEXT_EXAMPLE_CHARACTERS].rstrip() + "…"
 
 
-def _describe(field: Field, valuer: Valuer) -> RequestField:
-    sales, names = (
-        valuer.model.sales,
-        (field.header, label(field.role if field.role in _ANGLES else field.header), field.role.value),
-    )
-    column = sales.columns.get(field.header)
-    if field.role in _UNREAD:
-        return RequestField(*names, "unread")
-    if field.role in _ANGLES:
-        limits = (-LARGEST_NUMBER, LARGEST_NUMBER) if valuer.pipeline.crs else _ANGLES[field.role]
-        return RequestField(*names, "number", limits=limits)
-    if column is None:
-        return RequestField(*names, "words")
-    usual = typical_home(valuer.model).columns[field.header]
-    typical = None if usual.missing[0] else usual.values.tolist()[0]
-    if column.levels:
-        rating = None if typical is None else column.levels[round(typical)]
-        return RequestField(*names, "choice", choices=column.levels[::-1], typical=rating)
-    if column.kind is Kind.NUMBER:
-        return _number(field, column, names, typical)
-    if column.kind is Kind.CATEGORY:
-        choices = tuple(sorted(filter(None, common_levels(column.values, MAX_CHOICES))))
-        return RequestField(*names, "choice", choices=choices, typical=typical)
-    return RequestField(*names, "text")
-
-
-def request_fields(valuer: Valuer) -> list[RequestField]:
+def request_fields(valuer: Valuer, language: Language) -> list[RequestField]:
     """Columns of picture paths are not among them. Any home may have an id and an earlier sale."""
     schema = valuer.pipeline.schema
-    fields = [_describe(field, valuer) for field in schema.fields if field.role is not Role.PICTURE]
+    describer = _Describer(valuer, language)
+    fields = [describer.describe(field) for field in schema.fields if field.role is not Role.PICTURE]
     if schema.id_column is None and "id" not in schema.roles:
         fields.insert(0, RequestField("id", "ID", Role.ID.value, "words"))
     if valuer.model.index is not None and Role.PRIOR_PRICE not in schema.singles:
-        fields += [field for field in _EARLIER_SALE if field.name not in schema.roles]
+        price = RequestField("last_sale_price", language.say("Earlier {price}"), Role.PRIOR_PRICE.value, "number")
+        date = RequestField("last_sale_date", language.say("Date of that {price}"), Role.PRIOR_DATE.value, "words")
+        earlier_sale = (
+            replace(price, unit=language.money.unit, example=describer.usual_price),
+            replace(date, example="2021-03-31"),
+        )
+        fields += [field for field in earlier_sale if field.name not in schema.roles]
     return fields

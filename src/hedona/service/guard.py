@@ -71,7 +71,7 @@ class Guard:
         is_public = path in ("/", "/healthz") or path.startswith("/static/")
         if self._token is None:
             if _is_remote(scope) or not _is_own_name(headers.get("host", ""), scope):
-                return RequestError.of("Without --token, the service answers only at localhost.", status=403)
+                return RequestError.of("This service has no token, so it answers only at localhost.", status=403)
             if not is_public and _is_cross_site(headers):
                 return RequestError.of("Requests from another site's page are not answered.", status=403)
         elif not is_public:

@@ -1,5 +1,6 @@
 """Answers to requests, by the same calls that the command line makes. Nothing here knows of HTTP."""
 
+import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import date
@@ -7,23 +8,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from hedona.core.flags import Flag, FlagCode
-from hedona.core.homes import Column, Homes, Tag
+from hedona.core.homes import Homes, Tag
 from hedona.core.options import Inputs
+from hedona.report.documents import HomeReporter
 from hedona.report.formatting import entry_under, flag_sentences, source_label
-from hedona.report.workbook import write_workbook
+from hedona.service.left_out import left_out_pictures
 from hedona.service.request_errors import MAX_PROBLEMS, RequestError
-from hedona.service.value_requests import NO_PATHS, ValueRequest
+from hedona.service.sheets import Tally, value_sheet
+from hedona.service.summary import Summariser
+from hedona.service.uploads import UploadedPictures, UploadedTable
+from hedona.service.value_requests import ValueRequest
 from hedona.tables.io.reading import read_table
-from hedona.tables.parsing.numbers import restore_numbers
 from hedona.tables.parsing.positions import NO_POSITION
-from hedona.tables.roles.matching import id_headers, match_columns
 from hedona.tables.schema import PLACE_ROLES, TIME_ROLES, Role
-from hedona.valuation.engine import Batch, Engine
-from hedona.valuation.terms import ALL_DRIVERS, Terms
+from hedona.valuation.engine import Batch
+from hedona.valuation.terms import ALL_DRIVERS, AsOf, Terms
 from hedona.valuation.valuations import Valuation, Valuations
+from hedona.valuation.valuer import Valuer, engine_of
 
 
 def _flag_codes(flags: list[Flag]) -> dict[str, Any]:
@@ -49,10 +52,12 @@ def _explanation(valuation: Valuation) -> dict[str, Any]:
 class Handlers:
     """What each route does with a request that has been read."""
 
-    def __init__(self, engine: Engine, inputs: Inputs) -> None:
-        self._engine = engine
+    def __init__(self, valuer: Valuer, inputs: Inputs, summariser: Summariser) -> None:
+        self._engine = engine_of(valuer)
+        self._reporter = HomeReporter(valuer)
+        self._summariser = summariser
         self._inputs = inputs
-        self._schema = engine.pipeline.schema
+        self._schema = valuer.pipeline.schema
         fields = self._schema.fields
         self.picture_columns = [field.header for field in fields if field.role is Role.PICTURE]
         self._faults = {Flag(FlagCode.UNREADABLE, f.header): ([f.header], "cannot be read") for f in fields}
@@ -78,21 +83,24 @@ class Handlers:
         if problems:
             raise RequestError(problems)
 
-    def _read(self, request: ValueRequest, pictures: Mapping[str, Column]) -> Batch:
-        """Fields are checked before any picture is encoded."""
-        if request.terms.as_of and self._engine.pipeline.latest_day is None:
+    def _check_date(self, as_of: AsOf) -> None:
+        if as_of and self._engine.pipeline.latest_day is None:
             raise RequestError.of("The model's sales have no dates, so it cannot value at 'as_of'.", "as_of")
+
+    def _read(self, request: ValueRequest, pictures: UploadedPictures) -> Batch:
+        """Fields are checked before any picture is encoded."""
+        self._check_date(request.terms.as_of)
         table = read_table(request.homes, self._inputs)
 
         def checked_with_pictures(homes: Homes) -> Homes:
             self._refuse_faults(homes)
-            return homes.with_columns(pictures)
+            return homes.with_columns(pictures.columns)
 
         return self._engine.read(
             table, request.homes, self._inputs, request.terms, before_extractors=checked_with_pictures
         )
 
-    def values(self, request: ValueRequest, pictures: Mapping[str, Column]) -> dict[str, Any]:
+    def values(self, request: ValueRequest, pictures: UploadedPictures) -> dict[str, Any]:
         if not request.homes:
             return {"values": []}
         rows = []
@@ -101,23 +109,30 @@ class Handlers:
                 rows.append(row | _flag_codes(flags))
         return {"values": rows}
 
-    def explanations(self, request: ValueRequest, pictures: Mapping[str, Column]) -> dict[str, Any]:
+    def explanations(self, request: ValueRequest, pictures: UploadedPictures) -> dict[str, Any]:
         if not request.homes:
             return {"explanations": []}
         valuations = self._engine.value(self._read(request, pictures), request.terms)
         return {"explanations": [_explanation(valuation) for valuation in valuations.by_home()]}
 
-    def workbook(self, table: pl.DataFrame, as_of: date | None, folder: Path) -> bytes:
-        """The values, then the table's own columns."""
-        matches = match_columns(self._schema, table.columns, self._inputs)
-        for header in (matches[name] for name in self.picture_columns if name in matches):
-            if (table[header].cast(pl.String).str.strip_chars() != "").any():
-                raise RequestError.of(f"Column '{header}' {NO_PATHS}", "file")
-        parts = self._engine.value_table(table, self._inputs, Terms(as_of=as_of))
-        values = pl.concat(part.frame() for part in parts)
-        own = restore_numbers(table.drop(id_headers(self._schema, table.columns, self._inputs)))
-        taken = {*values.columns, *own.columns}
-        renamed = {name: f"{name} (given)" for name in own.columns if name in values.columns}
-        own = own.drop(name for name, new in renamed.items() if new in taken).rename(renamed, strict=False)
-        write_workbook([values.hstack(own)], folder / "values.xlsx")
-        return (folder / "values.xlsx").read_bytes()
+    def _one_home(self, request: ValueRequest, pictures: UploadedPictures) -> Valuations:
+        valuations = self._engine.value(self._read(request, pictures), request.terms)
+        if valuations.figures["value"][0] is None:
+            raise RequestError.of("Fill in at least one fact about the home.", "homes", 0)
+        return valuations
+
+    def summary(self, request: ValueRequest, pictures: UploadedPictures) -> dict[str, Any]:
+        valuations = self._one_home(request, pictures)
+        [valuation] = valuations.by_home()
+        left_out = left_out_pictures(self._engine.pipeline, self._inputs, pictures, valuation.home)
+        summary = self._summariser.summary(valuation, valuations.appraisal, request.against)
+        return summary | {"pictures_left_out": list(left_out)}
+
+    def report(self, request: ValueRequest, pictures: UploadedPictures) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="hedona-") as folder:
+            path = Path(folder) / "report.html"
+            return self._reporter.write(self._one_home(request, pictures), path, request.title).read_bytes()
+
+    def workbook(self, upload: UploadedTable, as_of: date | None, folder: Path) -> tuple[bytes, Tally]:
+        self._check_date(as_of)
+        return value_sheet(self._engine, self._inputs, upload, as_of, folder)

@@ -1,59 +1,69 @@
 """What the page and other clients are told about the model."""
 
-import re
-from dataclasses import asdict, dataclass
-from typing import Any, Self
-from urllib.parse import urlsplit
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
-from hedona.core.errors import HedonaError
 from hedona.core.homes import Homes, Kind
-from hedona.core.spelling import spell
 from hedona.core.version import VERSION
 from hedona.preprocessing.attributes import common_levels
-from hedona.report.formatting import Money, sales_period
+from hedona.report.formatting import percent, sales_period
+from hedona.report.language import Language
 from hedona.service import limits
 from hedona.service.fields import RequestField
+from hedona.service.form_layout import FormLayout
+from hedona.service.tiles import Tiles
 from hedona.valuation.valuer import Valuer
 
 MAX_DOTS = 25_000
 MAX_LABELS = 150
-
-
-@dataclass(frozen=True)
-class Tiles:
-    """A tile server for the page's map. Only the browser asks it for anything."""
-
-    address: str
-    credit: str
-    origin: str
-
-    @classmethod
-    def named(cls, address: str, credit: str) -> Self:
-        parts = re.match(r"https?://(?:[A-Za-z0-9.-]+|\[[0-9a-f:]+\])(?::\d+)?(?=/)", address)
-        if not parts or not all(f"{{{axis}}}" in address for axis in "zxy"):
-            raise HedonaError(spell("tiles") + " takes an address such as https://HOST/{z}/{x}/{y}.png.")
-        return cls(address, credit or f"Tiles: {urlsplit(address).hostname}", parts[0])
+_PAGE_WORDS = {
+    "estimate": "Estimated {value}",
+    "price": "{Price}",
+    "comparables": "Comparable {sales}",
+    "earlier": "This home's recorded {price}s",
+    "dates": "An earlier {sale}, and the valuation date",
+    "dots": "Dots are recorded {sales}.",
+    "invitation": "Describe the home, and its {value}, the reasons and comparable {sales} appear here.",
+}
 
 
 def picture_kinds(valuer: Valuer) -> list[str]:
     return list(dict.fromkeys(column.modality for column in valuer.model.sales.of_kind(Kind.PICTURES).values()))
 
 
-def model_facts(valuer: Valuer, fields: list[RequestField], tiles: Tiles | None) -> dict[str, Any]:
-    sales = valuer.model.sales
-    money = Money.of(sales.prices, valuer.pipeline.schema.price_unit)
+def _page_words(valuer: Valuer, language: Language) -> dict[str, str]:
+    """The page's headings, which in a market of rents speak of rents."""
+    accuracy = valuer.accuracy
+    period = sales_period(valuer.model.sales)
+    basis = language.say(f"From {accuracy['sales']:,} recorded {{price}}s") + (f", {period}" if period else "")
+    about = f"{basis}. Median error on unseen homes, with all their facts: {percent(accuracy['mdape'])}."
+    words = {place: language.say(sentence) for place, sentence in _PAGE_WORDS.items()}
+    return words | {"about": about, "per_period": language.per_period}
+
+
+def model_facts(
+    valuer: Valuer,
+    language: Language,
+    fields: list[RequestField],
+    layout: FormLayout,
+    find: dict[str, str] | None,
+    tiles: Tiles | None,
+) -> dict[str, Any]:
     return {
         "model": valuer.name,
         "version": VERSION,
         "accuracy": valuer.accuracy,
-        "period": sales_period(sales),
-        "price_unit": money.unit,
-        "price_decimals": money.places,
+        "period": sales_period(valuer.model.sales),
+        "price_unit": language.money.unit,
+        "price_decimals": language.money.places,
+        "words": _page_words(valuer, language),
         "fields": [{key: fact for key, fact in asdict(field).items() if key != "limits"} for field in fields],
+        "form": layout,
+        "find": find,
         "pictures": picture_kinds(valuer),
-        "tiles": tiles and {"address": tiles.address, "credit": tiles.credit},
+        "tiles": tiles and {"address": tiles.address, "credit": tiles.credits[0].words, "credits": tiles.credits},
         "limits": {
             "homes": limits.MAX_HOMES,
             "explained_homes": limits.MAX_EXPLAINED,

@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from fastapi.responses import JSONResponse
 
+from hedona.core.errors import OptionNeededError
+
 MAX_PROBLEMS = 50
 _LONGEST_NAME = 200
 Place = Sequence[str | int]
@@ -12,6 +14,11 @@ Place = Sequence[str | int]
 
 def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
+
+
+def visitors_words(error: Exception) -> str:
+    """An error for someone who has neither a command line nor Python, and so cannot pass an option."""
+    return error.without_options if isinstance(error, OptionNeededError) else str(error)
 
 
 class RequestError(Exception):

@@ -8,6 +8,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from hedona.core.errors import HedonaError
+from hedona.service.connections import TimedProtocol
 from hedona.service.guard import is_loopback
 from hedona.service.limits import MAX_CONNECTIONS
 
@@ -40,6 +41,7 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
     settings = uvicorn.Config(
         app,
         log_level="warning",
+        http=TimedProtocol,
         ws="none",
         server_header=False,
         limit_concurrency=MAX_CONNECTIONS,

@@ -5,6 +5,7 @@ import shutil
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,32 @@ from hedona.core.errors import HedonaError
 from hedona.core.homes import Column, Kind
 from hedona.core.options import Inputs
 from hedona.service.limits import MAX_TABLE_ROWS, MAX_UNPACKED_BYTES
-from hedona.service.request_errors import RequestError
-from hedona.tables.io.reading import read_batches
+from hedona.service.request_errors import RequestError, visitors_words
+from hedona.tables.io.reading import is_workbook, read_batches
+from hedona.tables.io.workbooks import stored_as_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _PACKED = (b"\x1f\x8b", b"PAR1")
 _PART = re.compile(r"(photos|aerial|street)(?:\.([0-9]{1,6}))?")
+
+
+@dataclass(frozen=True)
+class UploadedPictures:
+    """`columns` has each home's stored paths by kind, and `names` the sender's name for each path, in their order."""
+
+    columns: dict[str, Column]
+    names: dict[str, str]
+
+
+NO_PICTURES = UploadedPictures({}, {})
+
+
+@dataclass(frozen=True)
+class UploadedTable:
+    """A table read as text. Of a workbook, `stored_as_text` has for each column the cells that really are text."""
+
+    cells: pl.DataFrame
+    stored_as_text: list[set[str]] | None
 
 
 def _stored(upload: UploadFile, path: Path) -> Path:
@@ -29,9 +50,10 @@ def _stored(upload: UploadFile, path: Path) -> Path:
     return path
 
 
-def picture_columns(form: FormData, homes: int, kinds: Collection[str], folder: Path) -> dict[str, Column]:
+def uploaded_pictures(form: FormData, homes: int, kinds: Collection[str], folder: Path) -> UploadedPictures:
     """Parts are named for their kind, and among several homes for the home's place too: `photos.0`."""
     paths: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    names = {}
     for number, (name, upload) in enumerate(form.multi_items()):
         if name == "request":
             continue
@@ -43,9 +65,12 @@ def picture_columns(form: FormData, homes: int, kinds: Collection[str], folder: 
             raise RequestError.of(f"The model was fitted without '{part[1]}', so it cannot use them.", name)
         if int(part[2] or 0) >= homes or (part[2] is None and homes > 1):
             raise RequestError.of(f"'{name}' belongs to none of the homes. The first home's is '{part[1]}.0'.", name)
-        paths[part[1]][int(part[2] or 0)].append(str(_stored(upload, folder / f"upload-{number}")))
+        path = str(_stored(upload, folder / f"upload-{number}"))
+        paths[part[1]][int(part[2] or 0)].append(path)
+        names[path] = upload.filename or name
     cells = {kind: (tuple(of.get(row, ())) or None for row in range(homes)) for kind, of in paths.items()}
-    return {f"@{kind}": Column(Kind.PICTURES, np.fromiter(cells[kind], object, homes), kind, kind) for kind in cells}
+    columns = {f"@{kind}": Column(Kind.PICTURES, np.fromiter(cells[kind], object, homes), kind, kind) for kind in cells}
+    return UploadedPictures(columns, names)
 
 
 def _check_plain(path: Path, name: str) -> None:
@@ -59,7 +84,7 @@ def _check_plain(path: Path, name: str) -> None:
                 raise HedonaError(f"The workbook unpacks to over {MAX_UNPACKED_BYTES >> 20} MB, which is the limit.")
 
 
-def uploaded_table(form: FormData, folder: Path) -> pl.DataFrame:
+def uploaded_table(form: FormData, folder: Path) -> UploadedTable:
     upload = form.get("file")
     if not isinstance(upload, UploadFile):
         raise RequestError.of("Send the table as multipart/form-data, in a file part named 'file'.", "file")
@@ -68,9 +93,9 @@ def uploaded_table(form: FormData, folder: Path) -> pl.DataFrame:
         _check_plain(path, upload.filename or "")
         table = next(read_batches(path, Inputs(), MAX_TABLE_ROWS + 1))
     except HedonaError as error:
-        raise RequestError.of(str(error).replace(str(path), "The file"), "file") from None
+        raise RequestError.of(visitors_words(error).replace(str(path), "The file"), "file") from None
     except zipfile.BadZipFile:
         raise RequestError.of("The workbook is damaged. Save it again.", "file") from None
     if not 0 < table.height <= MAX_TABLE_ROWS:
         raise RequestError.of(f"The table should have 1 to {MAX_TABLE_ROWS:,} homes.", "file")
-    return table
+    return UploadedTable(table, stored_as_text(path) if is_workbook(path) else None)

@@ -14,7 +14,7 @@ from hedona.core.properties import UNKNOWN, SoldHomes
 from hedona.learners import create_learner
 from hedona.learners.base import NO_FOLD, Learner, Prediction
 from hedona.valuation.calibrating import Calibrated, calibrate
-from hedona.valuation.facts.inference import Completer
+from hedona.valuation.facts.inference import Completer, Completions
 from hedona.valuation.facts.own_records import with_recorded_facts
 from hedona.valuation.facts.reporting import facts_to_ask_for, with_fact_flags
 from hedona.valuation.history import EarlierSales, SaleHistories
@@ -189,6 +189,10 @@ class PriceModel(PointModel):
         homes, untold = with_recorded_facts(homes, untold, self.facts, self.sales, sale)
         return Subjects(homes, sale, np.where(sale == UNKNOWN, NO_FOLD, self.fitted.folds[sale]), untold)
 
+    def completions(self, subjects: Subjects) -> Completions:
+        """The homes with their untold facts filled in from like sales, several times over."""
+        return self._completer.complete(subjects.homes, subjects.untold, subjects.folds)
+
     def predict(self, homes: Homes, without: Ints | None = None, untold: Bools | None = None) -> Floats:
         """Log values at the homes' dates, with the facts in `untold` inferred. By default those are the blank ones.
 
@@ -270,7 +274,7 @@ class PriceModel(PointModel):
         return Evidence(self.calibrated.uncertainty.evidence_rule, self.sales, self.errors, folds, groups)
 
     def _blind_values(self, subjects: Subjects, from_own_fold: Floats) -> _BlindValues:
-        completions = self._completer.complete(subjects.homes, subjects.untold, subjects.folds)
+        completions = self.completions(subjects)
         owners = completions.owners
         prediction = self.learner.predict(completions.homes, subjects.folds[owners])
         log_prices = prediction.log_prices + completions.shifts + from_own_fold[owners]

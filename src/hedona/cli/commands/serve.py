@@ -16,8 +16,12 @@ def serve(
     host: Annotated[str, typer.Option(help="Any address but a loopback one needs a token.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     token: Annotated[str | None, typer.Option(envvar="HEDONA_TOKEN", help="What clients must present.")] = None,
+    roll: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Homes to find by address or id, besides the sales.")
+    ] = None,
     tiles: Annotated[
-        str | None, typer.Option(metavar="URL", help="Map tiles, as https://HOST/{z}/{x}/{y}.png.")
+        str | None,
+        typer.Option(metavar="URL", help="Streets for the map: openstreetmap, or https://HOST/{z}/{x}/{y}.png."),
     ] = None,
     tiles_credit: Annotated[str, typer.Option(help="The credit that the tiles' owner asks for.")] = "",
     raster: Annotated[list[str] | None, typer.Option(metavar="PATH", rich_help_panel=_MOVED)] = None,
@@ -39,7 +43,8 @@ def serve(
         "text_encoder": text_encoder,
     }
     with server.listen(host, port, token) as listener, suppress(KeyboardInterrupt):
-        server.serve(create_app(load(model), token=token, tiles=tiles, tiles_credit=tiles_credit, **files), listener)
+        app = create_app(load(model), token=token, roll=roll, tiles=tiles, tiles_credit=tiles_credit, **files)
+        server.serve(app, listener)
 
 
 def register(app: typer.Typer) -> None:

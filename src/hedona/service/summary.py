@@ -1,0 +1,175 @@
+"""One home's valuation as the page shows it. All words and rounding are the report's, so the page only sets text."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hedona.core.flags import SEPARATOR, Flag, FlagCode
+from hedona.core.homes import POSITION
+from hedona.core.properties import UNKNOWN
+from hedona.report.formatting import NOT_GIVEN, VALUE_DIGITS, distance, flag_sentences, percent
+from hedona.report.language import Fact, Language
+from hedona.service.assumptions import Assumptions
+from hedona.service.form_layout import FormLayout
+from hedona.valuation.price_model import Appraisal, PriceModel
+from hedona.valuation.shapley.typical import typical_home
+from hedona.valuation.valuations import Valuation
+
+MAX_DRIVERS = 8
+MAX_COMPARABLE_FACTS = 5
+_DOUBTFUL_ENTRY = (FlagCode.OUTSIDE_SALES, FlagCode.IMPOSSIBLE_ENTRY, FlagCode.IMPLAUSIBLE, FlagCode.WRONG_UNIT)
+Json = dict[str, Any]
+
+
+def _is_said_otherwise(flag: Flag) -> bool:
+    """The page lists the inferred facts, and names each picture that was left out."""
+    return flag.code in (FlagCode.NOT_GIVEN, FlagCode.FACTS_INFERRED) or flag.code.startswith("picture_")
+
+
+class Summariser:
+    """Puts valuations into the words of one model's market."""
+
+    def __init__(self, model: PriceModel, language: Language, layout: FormLayout) -> None:
+        self._model = model
+        self._language = language
+        self._money = language.money
+        self._layout = layout
+
+    def summary(self, valuation: Valuation, appraisal: Appraisal, against: float | None) -> Json:
+        """`appraisal` is of this home alone. `against` is an earlier value, to give the difference from."""
+        language = self._language
+        value = valuation.figures["value"]
+        checks = [flag for flag in valuation.flags if not _is_said_otherwise(flag)]
+        blank = [name for name in (*self._layout.main, *self._layout.more) if name not in valuation.cells]
+        assumed = Assumptions.of(self._model, language, appraisal.subjects, blank)
+        stated = {fact.source: fact for fact in language.facts(valuation.home, valuation.cells) + assumed.recorded}
+        return {
+            "value": value,
+            "verdict": self._verdict(valuation),
+            "difference": None if against is None else self._difference(value, against),
+            "has_doubtful_entry": any(flag.code in _DOUBTFUL_ENTRY for flag in checks),
+            "address": language.address(valuation.cells),
+            "checks": flag_sentences(checks, language.label),
+            "ask_for": self._ask_for(valuation),
+            "facts": [stated[name] for name in self._layout.names if name in stated],
+            "inferred": assumed.inferred,
+            "recorded": assumed.recorded,
+            "earlier_sales": self._earlier_sales(valuation),
+            "drivers": self._drivers(valuation),
+            "comparables": self._comparables(valuation),
+            "comparables_lead": self._comparables_lead(valuation),
+        }
+
+    def _verdict(self, valuation: Valuation) -> Json:
+        figures = valuation.figures
+        value, low, high = figures["value"], figures["low"], figures["high"]
+        return {
+            "value": self._money.rounded(value),
+            "low": self._money.rounded(low),
+            "high": self._money.rounded(high),
+            "place": (value - low) / (high - low) if high > low else 0.5,
+            "confidence": figures["confidence"],
+            "as_of": f"Valued as of {self._language.day(figures['as_of'])}." if figures["as_of"] else "",
+            "meaning": self._language.say("Nine in ten such homes fetch a {price} inside the range."),
+        }
+
+    def _difference(self, value: float, against: float) -> str:
+        """Between the two figures as they are shown. A change that rounding hides is given as a share alone."""
+        shown, shown_before = map(self._money.stated, (value, against))
+        if shown != shown_before:
+            return (
+                f"{self._money(shown - shown_before, signed=True)} ({percent(shown / shown_before - 1, signed=True)})"
+            )
+        share = percent(value / against - 1, signed=True)
+        return "No change" if share == percent(0) else share
+
+    def _ask_for(self, valuation: Valuation) -> Json | None:
+        """The position has no one field, and is asked for by the map."""
+        for source in valuation.figures["ask_for"].split(SEPARATOR):
+            if source in self._layout.names:
+                return {"name": source, "label": self._language.label(source)}
+            if source == "coordinates":
+                return {"name": POSITION, "label": "its exact place on the map"}
+        return None
+
+    def _earlier_sales(self, valuation: Valuation) -> list[Json]:
+        if valuation.own_sale == UNKNOWN:
+            return []
+        properties = self._model.fitted.properties
+        own = self._model.sales.take(np.flatnonzero(properties == properties[valuation.own_sale]))
+        assert own.prices is not None
+        if own.days is None:
+            return [{"label": "Undated", "text": self._money(price)} for price in own.prices]
+        latest_first = np.argsort(-own.days)
+        return [{"label": self._language.day(own.days[at]), "text": self._money(own.prices[at])} for at in latest_first]
+
+    def _drivers(self, valuation: Valuation) -> Json:
+        """From the typical home to this one, in steps that add up to the value as it is shown."""
+        language, money = self._language, self._money
+        assert valuation.typical_value is not None
+        typical, value = money.stated(valuation.typical_value), money.stated(valuation.figures["value"])
+        places = min(VALUE_DIGITS - 1 - math.floor(math.log10(min(typical, value) or 1)), money.places)
+        drivers = [driver for driver in valuation.drivers[:MAX_DRIVERS] if round(driver.amount, places)]
+        steps = [
+            (language.label(driver.source), self._entry(driver.source, valuation), round(driver.amount, places))
+            for driver in drivers
+        ]
+        rest = round(value - typical - sum(amount for *_, amount in steps), money.places)
+        steps += [("All else, and rounding", "", rest)] if rest else []
+        days = typical_home(self._model).days
+        return {
+            "typical": {
+                "label": "A typical home",
+                "entry": "" if days is None else language.day(float(days[0])),
+                "text": money(typical),
+            },
+            "steps": [
+                {"label": label, "entry": entry, "amount": amount, "text": money(amount, signed=True)}
+                for label, entry, amount in steps
+            ],
+            "total": {"label": "This home", "entry": "", "text": money(value)},
+        }
+
+    def _entry(self, source: str, valuation: Valuation) -> str:
+        """Beside the location, a column that happens to have that name would pass for the whole of it."""
+        text = "" if source == "location" else self._language.entry(source, valuation.home, valuation.cells)
+        return "" if text == NOT_GIVEN else text
+
+    def _comparables(self, valuation: Valuation) -> list[Json]:
+        language = self._language
+        rows = []
+        for number, (sale, found) in enumerate(zip(valuation.sales, valuation.comparables, strict=True), 1):
+            when = language.day(found["date"]) if found["date"] else ""
+            where = "" if found["distance_m"] is None else f"{distance(found['distance_m'])} away"
+            rows.append(
+                {
+                    "number": number,
+                    "name": language.address(language.cells_of_sale(sale)) or self._reference(found["id"]),
+                    "when_and_where": " · ".join(filter(None, [when, where])),
+                    "price": self._money(found["price"]),
+                    "adjusted_price": self._money.rounded(found["adjusted_price"]),
+                    "position": None if found["latitude"] is None else [found["latitude"], found["longitude"]],
+                    "facts": self._main_facts(sale),
+                }
+            )
+        return rows
+
+    def _reference(self, name: str | None) -> str:
+        return f"Row {name}" if self._model.sales.ids is None else name or ""
+
+    def _main_facts(self, sale: int) -> list[Fact]:
+        """Where the sales have no positions, a sale's district says where it is."""
+        facts = {fact.source: fact for fact in self._language.facts_of_sale(sale)}
+        names: Sequence[str] = [name for name in self._layout.main if name in facts][:MAX_COMPARABLE_FACTS]
+        has_place = self._model.sales.position is not None or self._language.address(self._language.cells_of_sale(sale))
+        districts = [] if has_place else [name for name in self._layout.place if name in facts]
+        return [facts[name] for name in (*names, *districts)]
+
+    def _comparables_lead(self, valuation: Valuation) -> str:
+        adjusted = [found["adjusted_price"] for found in valuation.comparables]
+        if not adjusted:
+            return self._language.say("No recorded {sale} is like this home.")
+        lead = self._language.say("Each {price} is adjusted for the differences from this home.")
+        return f"{lead} Their median is {self._money.rounded(np.median(adjusted))}."
