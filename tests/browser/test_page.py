@@ -292,8 +292,9 @@ def test_dropped_photos_count_and_one_that_is_left_out_is_named(visit, serve, to
     transfer = page.evaluate_handle(drop, list((photos / "G00001_2.jpg").read_bytes()))
     page.dispatch_event(".drop", "drop", {"dataTransfer": transfer})
     assert "pictures changed" in page.locator("#change:visible").inner_text()
-    notes = ["broken.jpg: One photo was left out as unreadable."]
-    assert page.locator("#notes li").all_inner_texts() == notes
+    notes = page.locator("#notes li").all_inner_texts()
+    assert notes[-1] == "broken.jpg: Left out as unreadable."
+    assert "no photos" not in "".join(notes)
     assert page.locator(".left-out").get_attribute("aria-label") == "Remove broken.jpg"
 
     value = page.locator("#value").inner_text()

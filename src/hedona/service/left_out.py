@@ -1,17 +1,23 @@
 """Which of a home's uploaded pictures were left out, and why."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from hedona.core.flags import FlagCode
+from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Homes
 from hedona.core.options import Inputs
 from hedona.extractors.pipeline import InputPipeline
 from hedona.service.uploads import UploadedPictures
 
-_COPY = "A picture was left out as a copy of another."
+_COPY = "Left out as a copy of another."
 _NO_PICTURE_CODES = (FlagCode.NO_PHOTOS, FlagCode.NO_PICTURE)
+
+
+def _reason(flag: Flag) -> str:
+    """The flag's sentence without its subject, since the file's name goes before it."""
+    return re.sub(r"^.* was left out", "Left out", flag.sentence())
 
 
 def left_out_pictures(
@@ -29,6 +35,6 @@ def left_out_pictures(
                 continue
             alone = Homes(np.zeros(1, int), {name: column.holding(np.fromiter([(path,)], object, 1))})
             flags = pipeline.extractors["pictures"].add(alone, inputs).flags
-            reasons = [flag.sentence() for flag in flags if flag.code not in _NO_PICTURE_CODES]
+            reasons = [_reason(flag) for flag in flags if flag.code not in _NO_PICTURE_CODES]
             place = list(uploads.names).index(path)
             yield {"place": place, "name": uploads.names[path], "reason": next(iter(reasons), _COPY)}

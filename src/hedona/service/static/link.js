@@ -24,6 +24,11 @@ export function readFragment(fragment) {
 /** Make the fragment the page's address. `extras` stay in the tab's history, for Back and for a reload. */
 export function remember(fragment, extras, isNewStep) {
   const address = location.pathname + location.search + fragment;
-  if (isNewStep && fragment !== location.hash) history.pushState(extras, "", address);
-  else history.replaceState(extras, "", address);
+  const write = isNewStep && fragment !== location.hash ? "pushState" : "replaceState";
+  try {
+    history[write](extras, "", address);
+  } catch {
+    // Not every browser keeps files in its history. The page then says that the pictures are missing.
+    history[write]({ ...extras, pictures: [] }, "", address);
+  }
 }
