@@ -37,7 +37,7 @@ def test_every_field_has_an_example_that_it_accepts(agent, model):
     assert all(examples.values())
     assert examples["style"] == "1Story"
     [row] = agent.post("/v1/value", json={"homes": [examples]}).json()["values"]
-    assert not {flag["code"] for flag in row["flag_codes"]} & {"unseen_level", "not_given", "outside_sales"}
+    assert not {flag["code"] for flag in row["flag_codes"]} & {"unseen_level", "not_given", "unusable_earlier_price"}
 
 
 def test_a_plain_number_counts_in_a_compound_field_and_nonsense_is_refused(agent):

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from PIL import Image
 
-from hedona import Valuer
+from hedona import HedonaError, Valuer
 from hedona.demo.pictures import draw_pictures
 from hedona.extractors.pictures import PictureFeatures
 
@@ -77,6 +77,17 @@ def test_a_photo_that_is_left_out_is_named_with_the_reason(client, photos, homes
 def test_a_picture_that_belongs_nowhere_is_named(client, homes, part):
     answer = post(client, homes, [(part, b"picture")])
     assert (answer.status_code, answer.json()["detail"][0]["loc"]) == (422, ["body", part])
+
+
+def test_a_fault_of_the_service_goes_to_its_log_and_not_to_the_visitor(client, homes, monkeypatch, caplog):
+    def moved(*_):
+        raise HedonaError("The encoder in /srv/weights has moved. Pass --encoder.")
+
+    monkeypatch.setattr(PictureFeatures, "add", moved)
+    answer = post(client, homes[:1], [("photos", b"picture")])
+    assert answer.status_code == 503
+    assert "/srv" not in answer.text
+    assert "/srv/weights" in caplog.text
 
 
 def test_a_request_cannot_name_a_file(client, photos, homes):

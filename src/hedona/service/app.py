@@ -147,7 +147,7 @@ def create_app(
     known_homes = KnownHomes(valuer.model, language, fields, layout, roll)
     handlers = Handlers(valuer, Inputs.of(**options), Summariser(valuer.model, language, layout))
     readers = Readers.of(fields, handlers.picture_columns)
-    example = handlers.warm_up({field.name: field.typical for field in fields})
+    example = handlers.warm_up({each.name: each.example if each.kind == "text" else each.typical for each in fields})
     facts = _encoded(model_facts(valuer, language, fields, layout, known_homes.prompt, tile_server))
     dots = _encoded(map_of(valuer.model.sales))
 

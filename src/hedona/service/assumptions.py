@@ -30,7 +30,7 @@ def _usual_row(column: Column, weights: Floats) -> int:
         cumulative = weights[rising].cumsum()
         return int(rising[np.searchsorted(cumulative, cumulative[-1] / 2)])
     totals: Counter[str] = Counter()
-    for row in known:
+    for row in known.tolist():
         totals[column.values[row]] += weights[row]
     return int(max(known, key=lambda row: totals[column.values[row]]))
 

@@ -14,6 +14,7 @@ from hedona.report.language import Language, plain_text
 from hedona.service.home_cells import cell_of, compound_cell, is_yes_or_no
 from hedona.tables.io.limits import MAX_CELL_CHARACTERS
 from hedona.tables.schema import ADDRESS_ROLES, PLACE_ROLES, Field, Role
+from hedona.valuation.results import dates_of, days_or_nan
 from hedona.valuation.shapley.typical import typical_home
 from hedona.valuation.valuer import Valuer
 
@@ -91,6 +92,8 @@ class _Describer:
             return self._position(plain, field)
         if field.role is Role.PRIOR_PRICE:
             return replace(plain, example=self.usual_price)
+        if field.role is Role.PRIOR_DATE:
+            return replace(plain, example=self.usual_date)
         if column is None or field.role is Role.COMPOUND:
             return self._words(plain, field)
         if column.levels:
@@ -111,6 +114,11 @@ class _Describer:
     def usual_price(self) -> str:
         assert self._sales.prices is not None
         return np.format_float_positional(np.median(self._sales.prices), 2, fractional=False, trim="-")
+
+    @property
+    def usual_date(self) -> str:
+        days = days_or_nan(self._sales)
+        return "" if np.isnan(days).all() else str(dates_of(np.nanmedian(days, keepdims=True))[0])
 
     def _typical_entry(self, field: Field) -> Any:
         usual = self._typical.columns[field.header]
@@ -187,7 +195,7 @@ def request_fields(valuer: Valuer, language: Language) -> list[RequestField]:
         date = RequestField("last_sale_date", language.say("Date of that {price}"), Role.PRIOR_DATE.value, "words")
         earlier_sale = (
             replace(price, unit=language.money.unit, example=describer.usual_price),
-            replace(date, example="2021-03-31"),
+            replace(date, example=describer.usual_date),
         )
         fields += [field for field in earlier_sale if field.name not in schema.roles]
     return fields

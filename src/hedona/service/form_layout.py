@@ -40,8 +40,8 @@ class FormLayout:
         place = [field.name for role in _PLACE_ORDER for field in used if field.role == role]
         facts = [field for field in used if field.name not in place and field.role not in _NO_FACTS]
         short = [field for field in facts if field.kind != "text"]
-        main = _main_facts(model, short)
         long = [field for field in facts if field.kind == "text"]
+        main = _main_facts(model, short) or [field.name for field in long]
         more = [field.name for field in short + long if field.name not in main]
         return cls(main, place, more, [field.name for field in fields if field.role in EARLIER_SALE_ROLES])
 
@@ -56,8 +56,8 @@ def _everyday_facts(fields: Sequence[RequestField]) -> list[str]:
     for concept, word in _EVERYDAY.items():
         named = [field for field in fields if meaning_of(field.name).concept == concept]
         alike = [field for field in fields if word and word in field.label.lower()]
-        # Of "Full bath" and "Basement full bath", the shorter is the plainer.
-        found = named or sorted(alike, key=lambda field: len(field.label))
+        # Of full, half and basement baths, the plain kind is the one that a typical home has most of.
+        found = named or sorted(alike, key=lambda field: -field.typical if isinstance(field.typical, float) else 0)
         names += [field.name for field in found[:1]]
     return names + [field.name for field in fields if field.role == Role.CERTIFICATE][:1]
 

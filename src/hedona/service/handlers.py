@@ -1,5 +1,6 @@
 """Answers to requests, by the same calls that the command line makes. Nothing here knows of HTTP."""
 
+import logging
 import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from hedona.core.errors import HedonaError
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Homes, Tag
 from hedona.core.options import Inputs
@@ -27,6 +29,10 @@ from hedona.valuation.engine import Batch
 from hedona.valuation.terms import ALL_DRIVERS, AsOf, Terms
 from hedona.valuation.valuations import Valuation, Valuations
 from hedona.valuation.valuer import Valuer, engine_of
+
+logger = logging.getLogger(__name__)
+
+_CANNOT_MEASURE = "The service cannot read pictures, texts or maps at present. Whoever runs it can see why in its log."
 
 
 def _flag_codes(flags: list[Flag]) -> dict[str, Any]:
@@ -66,7 +72,7 @@ class Handlers:
         self._faults[NO_POSITION] = ([f.header for f in fields if f.role in PLACE_ROLES], "does not give a real place")
 
     def warm_up(self, typical: Mapping[str, Any]) -> Valuations:
-        """Value one home in full, which builds the indexes and finds a moved raster before any visitor does."""
+        """Value one home in full, which builds the indexes and finds moved files before any visitor does."""
         terms = Terms(comparables=1, drivers=ALL_DRIVERS)
         return next(self._engine.value_table([typical], self._inputs, terms))
 
@@ -91,14 +97,24 @@ class Handlers:
         """Fields are checked before any picture is encoded."""
         self._check_date(request.terms.as_of)
         table = read_table(request.homes, self._inputs)
+        is_checked = False
 
         def checked_with_pictures(homes: Homes) -> Homes:
+            nonlocal is_checked
             self._refuse_faults(homes)
+            is_checked = True
             return homes.with_columns(pictures.columns)
 
-        return self._engine.read(
-            table, request.homes, self._inputs, request.terms, before_extractors=checked_with_pictures
-        )
+        try:
+            return self._engine.read(
+                table, request.homes, self._inputs, request.terms, before_extractors=checked_with_pictures
+            )
+        except HedonaError as error:
+            if not is_checked:
+                raise
+            # What fails after the checks is the service's own, such as an encoder that has moved.
+            logger.error("%s", error)
+            raise RequestError.of(_CANNOT_MEASURE, status=503) from error
 
     def values(self, request: ValueRequest, pictures: UploadedPictures) -> dict[str, Any]:
         if not request.homes:

@@ -13,6 +13,7 @@ from hedona.report.formatting import NOT_GIVEN, VALUE_DIGITS, distance, flag_sen
 from hedona.report.language import Fact, Language
 from hedona.service.assumptions import Assumptions
 from hedona.service.form_layout import FormLayout
+from hedona.tables.schema import Role
 from hedona.valuation.price_model import Appraisal, PriceModel
 from hedona.valuation.shapley.typical import typical_home
 from hedona.valuation.valuations import Valuation
@@ -86,8 +87,13 @@ class Summariser:
         return "No change" if share == percent(0) else share
 
     def _ask_for(self, valuation: Valuation) -> Json | None:
-        """The position has no one field, and is asked for by the map."""
+        """The position has no one field, and is asked for by the map. A house number is no use without its street."""
+        schema = self._language.pipeline.schema
+        streets = schema.headers_of(Role.STREET)
+        lacks_street = bool(streets) and valuation.cells.keys().isdisjoint(streets)
         for source in valuation.figures["ask_for"].split(SEPARATOR):
+            if lacks_street and source in schema.headers_of(Role.HOUSE):
+                return {"name": streets[0], "label": self._language.label(streets[0])}
             if source in self._layout.names:
                 return {"name": source, "label": self._language.label(source)}
             if source == "coordinates":
