@@ -71,13 +71,13 @@ def test_a_home_is_valued_from_a_few_facts_and_a_pin(visit, address, width):
 
 
 def test_inferred_facts_stay_out_of_the_fields_and_the_best_is_asked_for(visit, address):
-    page = visit(address + "#area_m2=120&latitude=47&longitude=8")
+    page = visit(address + "#area_m2=120&latitude=47.00231&longitude=8.00412")
     page.locator("#ask").get_by_role("button", name="Finish").click()
     finish = page.locator(".entry:focus-within")
     assert finish.locator("input").input_value() == ""
     assert re.fullmatch("Inferred: [1-5]", finish.locator(".note").inner_text())
-    enter(page, "Finish", "4")
-    wait_for_change(page, "Finish not known → 4")
+    enter(page, "Finish", "1")
+    assert wait_for_change(page, "Finish not known → 1") < 0
     assert "Finish" not in page.locator("#inferred").text_content() + page.locator("#ask").text_content()
 
 

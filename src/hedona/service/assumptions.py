@@ -30,9 +30,9 @@ def _usual_row(column: Column, weights: Floats) -> int:
         cumulative = weights[rising].cumsum()
         return int(rising[np.searchsorted(cumulative, cumulative[-1] / 2)])
     totals: Counter[str] = Counter()
-    for row in known.tolist():
-        totals[column.values[row]] += weights[row]
-    return int(max(known, key=lambda row: totals[column.values[row]]))
+    for level, weight in zip(column.values[known], weights[known], strict=True):
+        totals[level] += weight
+    return int(np.argmax(column.values == totals.most_common(1)[0][0]))
 
 
 def _text(language: Language, name: str, home: Homes) -> str:
