@@ -179,6 +179,8 @@ def test_the_result_downloads_as_a_report_and_prints_without_the_form(visit, add
     assert download.value.suggested_filename.startswith("12-Mill-Lane")
     report = download.value.path().read_text()
     assert "12 Mill Lane &lt;script&gt;" in report
+    for figure in ("#value", "#drivers tr:nth-child(2) td:last-child", "#comparables tbody td:nth-child(3) >> nth=0"):
+        assert page.locator(figure).inner_text() in report
 
     page.emulate_media(media="print")
     assert page.locator("input:visible, button:visible").count() == 0

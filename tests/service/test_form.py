@@ -63,7 +63,9 @@ def test_the_figures_are_rounded_and_add_up(agent):
     assert shown == float(f"{found['value']:.3g}")
     assert amount(found["difference"].split()[0]) == shown - 400_000
     drivers = found["drivers"]
-    assert amount(drivers["typical"]["text"]) + sum(amount(step["text"]) for step in drivers["steps"]) == shown
+    total = amount(drivers["total"]["text"])
+    assert amount(drivers["typical"]["text"]) + sum(amount(step["text"]) for step in drivers["steps"]) == total
+    assert total == round(found["value"], -2)
     assert summary(agent, {"area_m2": 140, "finish": 5}, against=found["value"])["difference"] == "No change"
 
 

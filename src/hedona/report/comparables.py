@@ -37,7 +37,7 @@ def _charts(language: Language, valuation: Valuation) -> Iterator[Chart]:
     )
 
 
-def _warnings(language: Language, valuation: Valuation, rows: list[GridRow]) -> Iterator[Text]:
+def grid_warnings(language: Language, valuation: Valuation, rows: list[GridRow]) -> Iterator[Text]:
     numbers = [str(place + 1) for place in np.flatnonzero(gross_shares(valuation) > MAX_GROSS_SHARE)]
     limit = f"a gross adjustment of over {MAX_GROSS_SHARE:.0%}"
     if len(numbers) == len(valuation.sales):
@@ -65,6 +65,19 @@ def _unpriced_causes(valuation: Valuation) -> str:
     return listed([*causes, "lesser facts", "how facts combine"])
 
 
+def gap_text(language: Language, value: float, found: Reconciliation) -> Text:
+    """How far a value lies from what its comparables indicate. A wide gap is a warning."""
+    gap = value / found.indicated - 1
+    words = (
+        f"{language.say('The estimated {value}')} of {language.money.rounded(value)} is {percent(abs(gap))} "
+        f"{'above' if gap > 0 else 'below'} the {language.money.rounded(found.indicated)} "
+        "that the comparables indicate."
+    )
+    count = len(language.sales)
+    words += language.say(f" It rests on all {count:,} {{sales}}, so it is less swayed by the luck of a few.")
+    return Text(words, "warning" if abs(gap) > MAX_QUIET_GAP else "plain")
+
+
 def _reconciliation(model: PriceModel, language: Language, valuation: Valuation) -> list[Block]:
     found = Reconciliation.of(model, valuation)
     if found is None:
@@ -86,15 +99,8 @@ def _reconciliation(model: PriceModel, language: Language, valuation: Valuation)
         *([cause, money(amount, signed=True)] for cause, amount in steps.items() if round(amount, money.places)),
         [say("Estimated {value}, before rounding"), money(language.to_step(value))],
     ]
-    gap = value / found.indicated - 1
-    words = (
-        f"{say('The estimated {value}')} of {language.money.rounded(value)} is {percent(abs(gap))} "
-        f"{'above' if gap > 0 else 'below'} the {language.money.rounded(found.indicated)} "
-        "that the comparables indicate."
-    )
-    words += say(f" It rests on all {len(model.sales):,} {{sales}}, so it is less swayed by the luck of a few.")
     table = Table("Reconciliation", ["", "Amount"], rows, totals=(0, len(rows) - 1), wide=True)
-    return [Text(words, "warning" if abs(gap) > MAX_QUIET_GAP else "plain"), table]
+    return [gap_text(language, value, found), table]
 
 
 def comparables_section(model: PriceModel, language: Language, valuation: Valuation) -> Section | None:
@@ -105,7 +111,7 @@ def comparables_section(model: PriceModel, language: Language, valuation: Valuat
     blocks = [
         *_charts(language, valuation),
         *across_pages(adjustment_grid(language, valuation, rows)),
-        *_warnings(language, valuation, rows),
+        *grid_warnings(language, valuation, rows),
         *_reconciliation(model, language, valuation),
     ]
     which = "The {sale} that needs" if count == 1 else f"The {count} {{sales}} that need"

@@ -1,5 +1,8 @@
 """What drives a home's value: the steps from the typical home to it, and its own earlier sales."""
 
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from hedona.core.homes import DATE
@@ -24,6 +27,35 @@ def _merged(language: Language, valuation: Valuation) -> dict[str, float]:
     return dict(sorted(amounts.items(), key=lambda pair: -abs(pair[1])))
 
 
+class Step(NamedTuple):
+    """A line between the typical home and this one. The line for all else has no `source`."""
+
+    source: str
+    label: str
+    amount: float
+
+
+@dataclass(frozen=True)
+class Walk:
+    """From the typical home's value to one home's, in `steps` that add up as they are printed."""
+
+    start: float
+    steps: list[Step]
+    end: float
+
+    @classmethod
+    def of(cls, language: Language, valuation: Valuation) -> Self:
+        assert valuation.typical_value is not None
+        start, end = (language.to_step(amount) for amount in (valuation.typical_value, valuation.figures["value"]))
+        amounts = _merged(language, valuation)
+        leading = [source for source in list(amounts)[:MAX_DRIVERS] if language.to_step(amounts[source])]
+        steps = [Step(source, language.label(source), language.to_step(amounts[source])) for source in leading]
+        rest = language.to_step(end - start - sum(step.amount for step in steps))
+        if rest:
+            steps.append(Step("", "All else" if len(leading) < len(amounts) else "Rounding", rest))
+        return cls(start, steps, end)
+
+
 def _inclusions(language: Language, sources: list[str]) -> str:
     sentences = []
     for source in sources:
@@ -34,21 +66,16 @@ def _inclusions(language: Language, sources: list[str]) -> str:
 
 
 def drivers_section(model: PriceModel, language: Language, valuation: Valuation) -> Section:
-    """The table adds up as it is printed."""
-    assert valuation.typical_value is not None
     assert valuation.subject is not None
     money = language.fine_money
     typical = typical_home(model)
-    start, end = (language.to_step(amount) for amount in (valuation.typical_value, valuation.figures["value"]))
-    amounts = _merged(language, valuation)
-    leading = [source for source in list(amounts)[:MAX_DRIVERS] if language.to_step(amounts[source])]
-    steps = [(language.label(source), language.to_step(amounts[source])) for source in leading]
+    walk = Walk.of(language, valuation)
+    start, end = walk.start, walk.end
+    leading = [step.source for step in walk.steps if step.source]
+    steps = [(step.label, step.amount) for step in walk.steps]
     home = valuation.subject.homes
     entries = [[language.entry(each, typical, {}), language.entry(each, home, valuation.cells)] for each in leading]
-    rest = language.to_step(end - start - sum(amount for _, amount in steps))
-    if rest:
-        steps.append(("All else" if len(leading) < len(amounts) else "Rounding", rest))
-        entries.append(["", ""])
+    entries += [["", ""]] * (len(steps) - len(leading))
     rows = [[name, *pair, money(amount, signed=True)] for (name, amount), pair in zip(steps, entries, strict=True)]
     rows = [["A typical home", "", "", money(start)], *rows, ["This home", "", "", money(end)]]
 
@@ -73,7 +100,7 @@ def drivers_section(model: PriceModel, language: Language, valuation: Valuation)
     return Section(language.say("What drives the {value}"), blocks, language.say(lead))
 
 
-def _recorded_prices(model: PriceModel, valuation: Valuation) -> list[tuple[float, float, bool]]:
+def recorded_prices(model: PriceModel, valuation: Valuation) -> list[tuple[float, float, bool]]:
     """The day and the price of each of the home's sales, the latest first, and whether the user gave it."""
     found = []
     if valuation.own_sale != UNKNOWN:
@@ -92,7 +119,7 @@ def _recorded_prices(model: PriceModel, valuation: Valuation) -> list[tuple[floa
 
 def history_section(model: PriceModel, language: Language, valuation: Valuation, *, blind: bool) -> Section | None:
     """None for a home with no recorded price."""
-    recorded = _recorded_prices(model, valuation)
+    recorded = recorded_prices(model, valuation)
     if not recorded:
         return None
     say, money = language.say, language.money

@@ -10,7 +10,7 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.core.flags import Flag
-from hedona.core.homes import DATE, Column, Homes, Kind, Tag
+from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.report.labels import label as label
 
 BLANK = "–"
@@ -137,27 +137,6 @@ def entry(column: Column, value: Any, *, exact: bool = False) -> str:
     else:
         text = number(value)
     return f"{text}\u00a0{unit_of(column)}".rstrip()
-
-
-def entry_of(home: Homes, name: str) -> str:
-    """What a home has under `name`, or nothing if that is not a single number or category."""
-    column = home.columns.get(name)
-    return entry(column, column.values[0]) if column and column.kind in (Kind.NUMBER, Kind.CATEGORY) else ""
-
-
-def entry_under(source: str, home: Homes) -> str:
-    """What one home has under a driver's name, where that can be said in a word or two."""
-    if home.days is not None and source == home.source_of(DATE):
-        return day(float(home.days[0]))
-    if source == "location":
-        # Beside a position, a district's name would pass for the whole of the location.
-        return "" if home.position is not None else entry_of(home, next(iter(home.of_modality(source)), ""))
-    return entry_of(home, source)
-
-
-def source_label(source: str, homes: Homes) -> str:
-    """A driver's name as words."""
-    return "Date" if homes.days is not None and source == homes.source_of(DATE) else label(source)
 
 
 def flag_sentences(flags: Iterable[Flag], name: Callable[[str], str] = label) -> list[str]:

@@ -53,7 +53,7 @@ def _verdict(language: Language, valuation: Valuation, level: float) -> Verdict:
     )
 
 
-def _definitions(language: Language, level: float) -> Text:
+def definitions(language: Language, level: float) -> Text:
     words = (
         f"Of 100 homes like this one, about {100 * level:g} would fetch a {{price}} inside the range, and about 68 one "
         "within the expected spread of the estimate. Confidence is high where that spread is at most "
@@ -121,7 +121,7 @@ def home_chapter(
     sections: list[Section | None] = [Section("No value", [Points(notes)])]
     if valuation.figures["value"] is not None:
         sections = [
-            Section("", [_verdict(language, valuation, terms.level), _definitions(language, terms.level)]),
+            Section("", [_verdict(language, valuation, terms.level), definitions(language, terms.level)]),
             Section("Points to check", [Points(notes)]) if notes else None,
             Section("The home", list(_particulars(language, valuation))),
             history_section(model, language, valuation, blind=terms.blind),

@@ -29,7 +29,6 @@ from hedona.service.lanes import Answer, Lanes
 from hedona.service.overview import map_of, model_facts, picture_kinds
 from hedona.service.request_errors import RequestError, visitors_words
 from hedona.service.search_requests import read_search
-from hedona.service.summary import Summariser
 from hedona.service.template import blank_workbook
 from hedona.service.tiles import Tiles
 from hedona.service.uploads import UploadedPictures
@@ -145,7 +144,7 @@ def create_app(
     fields = request_fields(valuer, language)
     layout = FormLayout.of(valuer.model, fields)
     known_homes = KnownHomes(valuer.model, language, fields, layout, roll)
-    handlers = Handlers(valuer, Inputs.of(**options), Summariser(valuer.model, language, layout))
+    handlers = Handlers(valuer, Inputs.of(**options), language, layout)
     readers = Readers.of(fields, handlers.picture_columns)
     example = handlers.warm_up({each.name: each.example if each.kind == "text" else each.typical for each in fields})
     facts = _encoded(model_facts(valuer, language, fields, layout, known_homes.prompt, tile_server))

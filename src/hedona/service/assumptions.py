@@ -10,8 +10,6 @@ from hedona.core.arrays import Floats
 from hedona.core.homes import Column, Homes, Kind
 from hedona.report.formatting import NOT_GIVEN
 from hedona.report.language import Fact, Language
-from hedona.service.home_cells import compound_cell
-from hedona.tables.schema import Role
 from hedona.valuation.point_model import Subjects
 from hedona.valuation.price_model import PriceModel
 
@@ -36,8 +34,7 @@ def _usual_row(column: Column, weights: Floats) -> int:
 
 
 def _text(language: Language, name: str, home: Homes) -> str:
-    field = language.pipeline.schema.field(name)
-    text = compound_cell(field, home) if field.role is Role.COMPOUND else language.entry(name, home, {})
+    text = language.entry(name, home, {})
     return "" if text == NOT_GIVEN else text
 
 

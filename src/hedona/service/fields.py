@@ -11,7 +11,7 @@ from hedona.preprocessing.attributes import common_levels
 from hedona.report.formatting import unit_of
 from hedona.report.labels import header_words
 from hedona.report.language import Language, plain_text
-from hedona.service.home_cells import cell_of, compound_cell, is_yes_or_no
+from hedona.service.home_cells import cell_of, compound_cell
 from hedona.tables.io.limits import MAX_CELL_CHARACTERS
 from hedona.tables.schema import ADDRESS_ROLES, PLACE_ROLES, Field, Role
 from hedona.valuation.results import dates_of, days_or_nan
@@ -151,7 +151,7 @@ class _Describer:
         typical = self._typical_entry(field)
         if not len(known):
             return replace(plain, kind="number", unit=unit)
-        if is_yes_or_no(column):
+        if self._language.is_yes_or_no(field.header):
             return replace(plain, kind="yes_no", typical=typical, example="Yes")
         # Most homes may have none of a thing, but "0" shows nothing of how it is written.
         usual = np.quantile(known[known != 0], 0.5, method="lower")

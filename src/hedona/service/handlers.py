@@ -15,7 +15,8 @@ from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import Homes, Tag
 from hedona.core.options import Inputs
 from hedona.report.documents import HomeReporter
-from hedona.report.formatting import entry_under, flag_sentences, source_label
+from hedona.report.language import Language
+from hedona.service.form_layout import FormLayout
 from hedona.service.left_out import left_out_pictures
 from hedona.service.request_errors import MAX_PROBLEMS, RequestError
 from hedona.service.sheets import Tally, value_sheet
@@ -39,16 +40,19 @@ def _flag_codes(flags: list[Flag]) -> dict[str, Any]:
     return {"flag_codes": [{"code": flag.code.value, "column": flag.column or None} for flag in flags]}
 
 
-def _explanation(valuation: Valuation) -> dict[str, Any]:
-    home = valuation.home
+def _explanation(language: Language, valuation: Valuation) -> dict[str, Any]:
     drivers = [
-        asdict(driver) | {"label": source_label(driver.source, home), "entry": entry_under(driver.source, home)}
+        asdict(driver)
+        | {
+            "label": language.label(driver.source),
+            "entry": language.entry(driver.source, valuation.home, valuation.cells),
+        }
         for driver in valuation.drivers
     ]
     return {
         **valuation.figures,
         **_flag_codes(valuation.flags),
-        "notes": flag_sentences(valuation.flags),
+        "notes": language.flag_sentences(valuation.flags),
         "typical_value": valuation.typical_value,
         "drivers": drivers,
         "comparables": valuation.comparables,
@@ -58,10 +62,11 @@ def _explanation(valuation: Valuation) -> dict[str, Any]:
 class Handlers:
     """What each route does with a request that has been read."""
 
-    def __init__(self, valuer: Valuer, inputs: Inputs, summariser: Summariser) -> None:
+    def __init__(self, valuer: Valuer, inputs: Inputs, language: Language, layout: FormLayout) -> None:
         self._engine = engine_of(valuer)
         self._reporter = HomeReporter(valuer)
-        self._summariser = summariser
+        self._language = language
+        self._summariser = Summariser(valuer.model, language, layout)
         self._inputs = inputs
         self._schema = valuer.pipeline.schema
         fields = self._schema.fields
@@ -129,7 +134,7 @@ class Handlers:
         if not request.homes:
             return {"explanations": []}
         valuations = self._engine.value(self._read(request, pictures), request.terms)
-        return {"explanations": [_explanation(valuation) for valuation in valuations.by_home()]}
+        return {"explanations": [_explanation(self._language, valuation) for valuation in valuations.by_home()]}
 
     def _one_home(self, request: ValueRequest, pictures: UploadedPictures) -> Valuations:
         valuations = self._engine.value(self._read(request, pictures), request.terms)
@@ -138,10 +143,9 @@ class Handlers:
         return valuations
 
     def summary(self, request: ValueRequest, pictures: UploadedPictures) -> dict[str, Any]:
-        valuations = self._one_home(request, pictures)
-        [valuation] = valuations.by_home()
+        [valuation] = self._one_home(request, pictures).by_home()
         left_out = left_out_pictures(self._engine.pipeline, self._inputs, pictures, valuation.home)
-        summary = self._summariser.summary(valuation, valuations.appraisal, request.against)
+        summary = self._summariser.summary(valuation, request.terms.level, request.against)
         return summary | {"pictures_left_out": list(left_out)}
 
     def report(self, request: ValueRequest, pictures: UploadedPictures) -> bytes:

@@ -4,20 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hedona.core.homes import Column, Homes, Kind
+from hedona.core.homes import Homes, Kind
 from hedona.tables.parsing.cells import text_of
 from hedona.tables.parsing.compounds import ONLY_NUMBER
 from hedona.tables.schema import ADDRESS_ROLES, PLACE_ROLES, Field, Role
 
 # The label of a compound's number that no word follows.
 _UNLABELLED = "part"
-
-
-def is_yes_or_no(column: Column) -> bool:
-    if column.kind is not Kind.NUMBER or column.levels:
-        return False
-    known = column.values[~column.missing]
-    return len(known) > 0 and bool(np.isin(known, (0, 1)).all())
 
 
 def _number(value: float) -> str:

@@ -1,24 +1,25 @@
 """One home's valuation as the page shows it. All words and rounding are the report's, so the page only sets text."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from hedona.core.flags import SEPARATOR, Flag, FlagCode
 from hedona.core.homes import POSITION
-from hedona.core.properties import UNKNOWN
-from hedona.report.formatting import NOT_GIVEN, VALUE_DIGITS, distance, flag_sentences, percent
+from hedona.report.adjustments import grid_rows
+from hedona.report.comparables import gap_text, grid_warnings
+from hedona.report.drivers import Walk, recorded_prices
+from hedona.report.formatting import NOT_GIVEN, distance, is_known, percent
+from hedona.report.home import definitions
 from hedona.report.language import Fact, Language
+from hedona.report.page import Text
 from hedona.service.assumptions import Assumptions
 from hedona.service.form_layout import FormLayout
 from hedona.tables.schema import Role
-from hedona.valuation.price_model import Appraisal, PriceModel
+from hedona.valuation.adjustments.reconciliation import Reconciliation
+from hedona.valuation.price_model import PriceModel
 from hedona.valuation.shapley.typical import typical_home
 from hedona.valuation.valuations import Valuation
 
-MAX_DRIVERS = 8
 MAX_COMPARABLE_FACTS = 5
 _DOUBTFUL_ENTRY = (FlagCode.OUTSIDE_SALES, FlagCode.IMPOSSIBLE_ENTRY, FlagCode.IMPLAUSIBLE, FlagCode.WRONG_UNIT)
 Json = dict[str, Any]
@@ -38,21 +39,22 @@ class Summariser:
         self._money = language.money
         self._layout = layout
 
-    def summary(self, valuation: Valuation, appraisal: Appraisal, against: float | None) -> Json:
-        """`appraisal` is of this home alone. `against` is an earlier value, to give the difference from."""
+    def summary(self, valuation: Valuation, level: float, against: float | None) -> Json:
+        """`against` is an earlier value, to give the difference from."""
+        assert valuation.subject is not None
         language = self._language
         value = valuation.figures["value"]
         checks = [flag for flag in valuation.flags if not _is_said_otherwise(flag)]
         blank = [name for name in (*self._layout.main, *self._layout.more) if name not in valuation.cells]
-        assumed = Assumptions.of(self._model, language, appraisal.subjects, blank)
+        assumed = Assumptions.of(self._model, language, valuation.subject, blank)
         stated = {fact.source: fact for fact in language.facts(valuation.home, valuation.cells) + assumed.recorded}
         return {
             "value": value,
-            "verdict": self._verdict(valuation),
+            "verdict": self._verdict(valuation, level),
             "difference": None if against is None else self._difference(value, against),
             "has_doubtful_entry": any(flag.code in _DOUBTFUL_ENTRY for flag in checks),
             "address": language.address(valuation.cells),
-            "checks": flag_sentences(checks, language.label),
+            "checks": language.flag_sentences(checks),
             "ask_for": self._ask_for(valuation),
             "facts": [stated[name] for name in self._layout.names if name in stated],
             "inferred": assumed.inferred,
@@ -60,10 +62,10 @@ class Summariser:
             "earlier_sales": self._earlier_sales(valuation),
             "drivers": self._drivers(valuation),
             "comparables": self._comparables(valuation),
-            "comparables_lead": self._comparables_lead(valuation),
+            "comparables_notes": self._comparables_notes(valuation),
         }
 
-    def _verdict(self, valuation: Valuation) -> Json:
+    def _verdict(self, valuation: Valuation, level: float) -> Json:
         figures = valuation.figures
         value, low, high = figures["value"], figures["low"], figures["high"]
         return {
@@ -73,7 +75,7 @@ class Summariser:
             "place": (value - low) / (high - low) if high > low else 0.5,
             "confidence": figures["confidence"],
             "as_of": f"Valued as of {self._language.day(figures['as_of'])}." if figures["as_of"] else "",
-            "meaning": self._language.say("Nine in ten such homes fetch a {price} inside the range."),
+            "meaning": f"The expected spread is ±{percent(figures['fsd'])}. {definitions(self._language, level).words}",
         }
 
     def _difference(self, value: float, against: float) -> str:
@@ -101,46 +103,35 @@ class Summariser:
         return None
 
     def _earlier_sales(self, valuation: Valuation) -> list[Json]:
-        if valuation.own_sale == UNKNOWN:
-            return []
-        properties = self._model.fitted.properties
-        own = self._model.sales.take(np.flatnonzero(properties == properties[valuation.own_sale]))
-        assert own.prices is not None
-        if own.days is None:
-            return [{"label": "Undated", "text": self._money(price)} for price in own.prices]
-        latest_first = np.argsort(-own.days)
-        return [{"label": self._language.day(own.days[at]), "text": self._money(own.prices[at])} for at in latest_first]
+        return [
+            {"label": self._language.day(day) if is_known(day) else "Undated", "text": self._money(price)}
+            for day, price, _ in recorded_prices(self._model, valuation)
+        ]
 
     def _drivers(self, valuation: Valuation) -> Json:
-        """From the typical home to this one, in steps that add up to the value as it is shown."""
-        language, money = self._language, self._money
-        assert valuation.typical_value is not None
-        typical, value = money.stated(valuation.typical_value), money.stated(valuation.figures["value"])
-        places = min(VALUE_DIGITS - 1 - math.floor(math.log10(min(typical, value) or 1)), money.places)
-        drivers = [driver for driver in valuation.drivers[:MAX_DRIVERS] if round(driver.amount, places)]
-        steps = [
-            (language.label(driver.source), self._entry(driver.source, valuation), round(driver.amount, places))
-            for driver in drivers
-        ]
-        rest = round(value - typical - sum(amount for *_, amount in steps), money.places)
-        steps += [("All else, and rounding", "", rest)] if rest else []
+        language, money = self._language, self._language.fine_money
+        walk = Walk.of(language, valuation)
         days = typical_home(self._model).days
+        when = "" if days is None else language.calendar.month(days[0])
+        steps = [
+            {
+                "label": label,
+                "entry": self._entry(source, valuation),
+                "amount": amount,
+                "text": money(amount, signed=True),
+            }
+            for source, label, amount in walk.steps
+        ]
+        rounding = "" if walk.end == self._money.stated(valuation.figures["value"]) else "before rounding"
         return {
-            "typical": {
-                "label": "A typical home",
-                "entry": "" if days is None else language.day(float(days[0])),
-                "text": money(typical),
-            },
-            "steps": [
-                {"label": label, "entry": entry, "amount": amount, "text": money(amount, signed=True)}
-                for label, entry, amount in steps
-            ],
-            "total": {"label": "This home", "entry": "", "text": money(value)},
+            "typical": {"label": "A typical home", "entry": when, "text": money(walk.start)},
+            "steps": steps,
+            "total": {"label": "This home", "entry": rounding, "text": money(walk.end)},
         }
 
     def _entry(self, source: str, valuation: Valuation) -> str:
-        """Beside the location, a column that happens to have that name would pass for the whole of it."""
-        text = "" if source == "location" else self._language.entry(source, valuation.home, valuation.cells)
+        """A home with a pin has a location, though a column of that name be blank."""
+        text = self._language.entry(source, valuation.home, valuation.cells) if source else ""
         return "" if text == NOT_GIVEN else text
 
     def _comparables(self, valuation: Valuation) -> list[Json]:
@@ -155,7 +146,7 @@ class Summariser:
                     "name": language.address(language.cells_of_sale(sale)) or self._reference(found["id"]),
                     "when_and_where": " · ".join(filter(None, [when, where])),
                     "price": self._money(found["price"]),
-                    "adjusted_price": self._money.rounded(found["adjusted_price"]),
+                    "adjusted_price": language.fine_money(found["adjusted_price"]),
                     "position": None if found["latitude"] is None else [found["latitude"], found["longitude"]],
                     "facts": self._main_facts(sale),
                 }
@@ -173,9 +164,13 @@ class Summariser:
         districts = [] if has_place else [name for name in self._layout.place if name in facts]
         return [facts[name] for name in (*names, *districts)]
 
-    def _comparables_lead(self, valuation: Valuation) -> str:
-        adjusted = [found["adjusted_price"] for found in valuation.comparables]
-        if not adjusted:
-            return self._language.say("No recorded {sale} is like this home.")
-        lead = self._language.say("Each {price} is adjusted for the differences from this home.")
-        return f"{lead} Their median is {self._money.rounded(np.median(adjusted))}."
+    def _comparables_notes(self, valuation: Valuation) -> list[Text]:
+        """What the report says under its grid: which comparables are weak, and how they square with the value."""
+        language = self._language
+        if not valuation.comparables:
+            return [Text(language.say("No recorded {sale} is like this home."))]
+        notes = list(grid_warnings(language, valuation, grid_rows(language, valuation)))
+        reconciliation = Reconciliation.of(self._model, valuation)
+        if reconciliation is not None:
+            notes.append(gap_text(language, valuation.figures["value"], reconciliation))
+        return notes

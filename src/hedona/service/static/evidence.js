@@ -1,4 +1,4 @@
-import { byId, element, say } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const small = (text) => element("small", {}, text);
 const cell = (...children) => element("td", {}, ...children);
@@ -20,7 +20,7 @@ export function showDrivers({ typical, steps, total }) {
 }
 
 /** Each comparable has a line of figures, and under it its main facts. */
-export function showComparables(sales, lead) {
+export function showComparables(sales, notes) {
   const groups = sales.map((sale) => {
     const name = rowHeader(element("span", { className: "marker sale" }, sale.number), sale.name);
     const facts = sale.facts.map(({ label, text }) => element("span", {}, `${label} `, element("b", {}, text)));
@@ -30,7 +30,8 @@ export function showComparables(sales, lead) {
   });
   byId("comparables").replaceChildren(byId("comparables").tHead, ...groups);
   byId("comparables").hidden = !sales.length;
-  say("comparables-lead", lead);
+  const paragraphs = notes.map(({ words, style }) => element("p", { className: style === "warning" ? style : "hint" }, words));
+  byId("comparables-notes").replaceChildren(...paragraphs);
 }
 
 /** A list of labels with their entries. */

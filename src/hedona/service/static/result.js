@@ -35,7 +35,7 @@ export class Result {
     showFacts("given", summary.facts);
     showFacts("earlier", summary.earlier_sales);
     showDrivers(summary.drivers);
-    showComparables(summary.comparables, summary.comparables_lead);
+    showComparables(summary.comparables, summary.comparables_notes);
   }
 
   showVerdict({ verdict, difference }, changes) {
