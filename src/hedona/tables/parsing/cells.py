@@ -17,7 +17,7 @@ MAX_ROWS_AS_LISTS = 64
 
 _BLANK_SPELLINGS = (
     "|-|--|---|–|—|−|.|?|??|/|n/a|n.a.|n.a|na|nan|nat|<na>|null|(null)|\\n"
-    "|unknown|missing|not available|not known|tbc|tbd|k.a.|k. a.|k.a|keine angabe|unbekannt|n.c.|n/c|inconnu"
+    "|unknown|missing|no data|not available|not known|tbc|tbd|k.a.|k. a.|k.a|keine angabe|unbekannt|n.c.|n/c|inconnu"
     "|non renseigné|n.d.|n/d|sconosciuto|non disponibile|desconocido|sin datos|s/d|未知|暂无|暂无数据|不详"
 )
 _BLANKS = frozenset(_BLANK_SPELLINGS.split("|"))
