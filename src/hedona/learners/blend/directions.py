@@ -6,7 +6,7 @@ from hedona.core.arrays import Floats
 from hedona.core.homes import RISING_TAGS, Homes, Tag
 from hedona.learners.blend.gaussian_process.rising import KNOTS, RisingColumn
 from hedona.learners.blend.neighbourhoods import Neighbourhoods
-from hedona.learners.blend.tree_features import OwnAttributes, PlacePrices, ProcessPrediction, TreeFeature
+from hedona.learners.blend.tree_features import OwnAttributes, ProcessPrediction, TreeFeature
 from hedona.preprocessing.design_matrix import Design, DesignEncoder
 from hedona.preprocessing.linear import solve_ridge
 
@@ -40,10 +40,11 @@ def tree_directions(
     by_score = [0] * design.scores.shape[1]
     for column in rising:
         by_score[column.place] = column.sign
+    own_directions = {feature.name: feature.directions(neighbourhoods) for feature in features}
     return {
         OwnAttributes.name: [0] * design.codes.shape[1] + by_score,
         ProcessPrediction.name: [1 if rising else 0],
-        **{each.name: each.directions(neighbourhoods) for each in features if isinstance(each, PlacePrices)},
+        **{name: directions for name, directions in own_directions.items() if directions is not None},
     }
 
 

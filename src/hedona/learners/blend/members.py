@@ -16,7 +16,8 @@ from hedona.learners.boosting import Trees
 COLUMNS_A_SPLIT = 4.5
 MAX_COLUMN_SHARE = 0.8
 MAX_BINS = 127
-# However few the sales, a tree can have this many leaves.
+# A tree has at most a leaf for so many sales. However few the sales, it can have this many leaves.
+SALES_A_LEAF = 45
 MIN_POSSIBLE_LEAVES = 6
 
 
@@ -95,7 +96,7 @@ class TreeRecipe:
             "num_iterations": max(round(settings["trees"] * self.tree_share), 1),
             "learning_rate": settings["learning_rate"] * self.rate_share,
             "extra_trees": len(targets) < self.random_splits_below,
-            "num_leaves": settings["leaves"],
+            "num_leaves": min(settings["leaves"], max(len(targets) // SALES_A_LEAF, MIN_POSSIBLE_LEAVES)),
             "min_data_in_leaf": min(settings["min_leaf_size"], len(targets) // MIN_POSSIBLE_LEAVES + 1),
             "feature_fraction": min(MAX_COLUMN_SHARE, COLUMNS_A_SPLIT / matrix.shape[1] ** 0.5),
             "monotone_constraints": list(chain.from_iterable(constraints)),

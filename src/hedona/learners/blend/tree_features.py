@@ -17,6 +17,8 @@ from hedona.tables.places.ladder import rungs
 # The prices of a home's place add to what the process knows only where places are small, such as streets.
 MAX_SALES_A_SMALL_PLACE = 30
 MAX_RUNGS = 3
+# With more sales than this, contrasts between near and far neighbours are worth more than the risk of `directions`.
+MIN_SALES_FOR_FREE_NEIGHBOURS = 1500
 MAX_NGRAMS = 600
 MAX_NGRAM_CELLS = 50_000_000
 
@@ -49,6 +51,13 @@ class TreeFeature(ABC):
 
     @abstractmethod
     def transform(self, inputs: FeatureInputs) -> Floats: ...
+
+    def directions(self, neighbourhoods: Neighbourhoods) -> list[int] | None:
+        """1 for each column that may only raise a value and 0 for the others, or None if all are free.
+
+        Trees that may fall with a mean of other sales learn to work out a sale's price from the mean that lacks it.
+        """
+        return None
 
 
 @dataclass(frozen=True)
@@ -132,6 +141,12 @@ class NeighbourPrices(TreeFeature):
         variances = mean_squares - means[:, first : first + len(prices)] ** 2
         return np.hstack([means, variances])
 
+    def directions(self, neighbourhoods: Neighbourhoods) -> list[int] | None:
+        prices = neighbourhoods.prices
+        if len(prices[0]) >= MIN_SALES_FOR_FREE_NEIGHBOURS:
+            return None
+        return [1] * (len(self.counts) * len(prices)) + [0] * len(prices)
+
 
 @dataclass(frozen=True)
 class PlacePrices(TreeFeature):
@@ -151,7 +166,6 @@ class PlacePrices(TreeFeature):
         return np.concatenate([counts, means], axis=-1, dtype=np.float32).reshape(len(totals), -1)
 
     def directions(self, neighbourhoods: Neighbourhoods) -> list[int]:
-        """A higher mean may only raise a value, or the trees would work out a price from the mean that lacks it."""
         cell_count = neighbourhoods.place_totals(self.columns).cells_a_home
         return [0, *[1] * len(neighbourhoods.prices)] * cell_count
 
