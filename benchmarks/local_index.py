@@ -92,7 +92,7 @@ def compare(indexes: pl.DataFrame, train: pl.DataFrame, test: pl.DataFrame) -> N
     latest = indexes.filter(vintage=VINTAGES[-1])
     table = accuracy(latest, train, test)
     table = table.join(volatility(latest), on="method").join(revision(indexes), on="method")
-    with pl.Config(tbl_rows=-1, tbl_width_chars=160, fmt_str_lengths=50, float_precision=4):
+    with pl.Config(tbl_rows=-1, tbl_width_chars=160, fmt_str_lengths=50, float_precision=5):
         print(table.sort("method"))
 
 

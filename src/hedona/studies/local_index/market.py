@@ -27,6 +27,9 @@ from hedona.valuation.market_index.trend import GROWTHS, MEMORIES, SEASONS, WALK
 SETTINGS = tuple(product(WALKS, GROWTHS, MEMORIES, SEASONS))
 PRIORS = np.array([prod(weights) for weights in product(*map(dict.values, (WALKS, GROWTHS, MEMORIES, SEASONS)))])
 
+# The share of the seasons' variance that lasts all the year round. It belongs to the level, and so is taken out.
+YEAR_ROUND = float(season_covariance(np.zeros(1), np.arange(12) / 12, 1.0).mean())
+
 
 @dataclass(frozen=True)
 class MarketTrend:
@@ -51,7 +54,7 @@ class MarketTrend:
             return (trend_covariance(years, years, walk, growth, memory) for walk, growth, memory, _ in SETTINGS)
 
         def seasons() -> Iterator[Floats]:
-            return (season_covariance(years, years, season) for *_, season in SETTINGS)
+            return (season_covariance(years, years, season) - YEAR_ROUND * season**2 for *_, season in SETTINGS)
 
         weights = posterior_weights([series], map(np.add, trends(), seasons()), PRIORS)
         of_trend = mean_covariance(trends(), weights)
