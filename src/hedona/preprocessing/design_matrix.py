@@ -18,13 +18,15 @@ from hedona.preprocessing.placement import Placement, fit_placement
 from hedona.preprocessing.scaling import RankScaler
 from hedona.preprocessing.whitening import Whitening
 from hedona.text.measures import StatedArea, fit_topics
-from hedona.text.tfidf import MAX_TERMS, Vocabulary
+from hedona.text.tfidf import MAX_TERMS, MIN_TEXTS_A_TERM, Vocabulary
 
 # A category with more levels than this is a block of its own, and stays out of distances between homes.
 MAX_DENSE_LEVELS = 16
 MAX_LEVELS = 4000
 MIN_SALES_A_LEVEL = 2
 # Rare terms tell of a host, an agent or a building. Every tile keeps a slope for each, so a large market gets fewer.
+# In a very small one they only dilute the common terms.
+MIN_SALES_FOR_RARE_TERMS = 2000
 MAX_TERMS_IN_SMALL_MARKET = 40_000
 MAX_TERMS_TIMES_SALES = 400_000_000
 # Making a sparse matrix takes longer than multiplying so few dense rows.
@@ -233,10 +235,9 @@ def _is_told_by_words(places: Column) -> bool:
 def _fit_vocabularies(homes: Homes) -> dict[str, Vocabulary]:
     place_names = {name: column for name, column in homes.districts.items() if _is_told_by_words(column)}
     columns = homes.of_kind(Kind.TEXT) | place_names
+    min_texts = MIN_SALES_A_LEVEL if len(homes) >= MIN_SALES_FOR_RARE_TERMS else MIN_TEXTS_A_TERM
     max_terms = int(np.clip(MAX_TERMS_TIMES_SALES / len(homes), MAX_TERMS, MAX_TERMS_IN_SMALL_MARKET))
-    vocabularies = {
-        name: Vocabulary.fit(column.values, max_terms, MIN_SALES_A_LEVEL) for name, column in columns.items()
-    }
+    vocabularies = {name: Vocabulary.fit(column.values, max_terms, min_texts) for name, column in columns.items()}
     return {name: vocabulary for name, vocabulary in vocabularies.items() if vocabulary.terms}
 
 
