@@ -19,6 +19,10 @@ def test_money_suits_the_market(prices, unit, amount, shown, short):
     assert (money(amount), money.short(amount)) == (shown, short)
 
 
+def test_an_estimate_is_rounded_once():
+    assert Money().rounded(89.47) == "89"
+
+
 def test_an_amount_that_rounds_to_nothing_has_no_sign():
     assert [Money()(amount, signed=True) for amount in (-0.2, 0.7, None)] == ["0", "+1", "–"]
 

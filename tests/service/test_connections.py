@@ -29,7 +29,7 @@ async def app(scope, receive, send):
 
 @pytest.fixture
 def running(monkeypatch):
-    monkeypatch.setattr(limits, "IDLE_SECONDS", 0.3)
+    monkeypatch.setattr(limits, "IDLE_SECONDS", 0.5)
     listener = server.listen("127.0.0.1", 0, None)
     address, running = listener.getsockname(), server.server_for(app)
     thread = threading.Thread(target=running.run, args=([listener],), daemon=True)

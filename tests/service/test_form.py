@@ -51,9 +51,11 @@ def test_untold_facts_are_listed_as_inferred_and_the_best_is_asked_for(agent):
     home = addressed_town.homes().drop("price", "date").row(-1, named=True)
     complete = summary(agent, home)
     assert (complete["inferred"], complete["ask_for"]) == ([], None)
-    partial = summary(agent, {name: cell for name, cell in home.items() if name not in ("finish", "type", "style")})
-    assert [fact["source"] for fact in partial["inferred"]] == ["type", "finish", "style"]
-    assert partial["inferred"][2]["text"].lower() in ("1story", "2story", "1.5fin", "slvl")
+    untold = ["type", "finish", "style", "lift"]
+    partial = summary(agent, {name: cell for name, cell in home.items() if name not in untold})
+    assert [fact["source"] for fact in partial["inferred"]] == untold
+    assert partial["inferred"][3]["text"] in ("Yes", "No")
+    assert partial["inferred"][2]["text"] in ("1Story", "2Story", "1.5Fin", "SLvl")
     assert partial["ask_for"] == {"name": "finish", "label": "Finish"}
 
 

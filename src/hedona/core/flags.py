@@ -178,6 +178,7 @@ class Flag(NamedTuple):
         picture = PICTURE_NOUNS.get(self.column)
         # "No photos" is said as it is, but "no aerial" and "no street" need their noun.
         modality = picture if picture and self.column != "photos" else self.column
+        modality = "description" if modality == "text" else modality
         names = {"column": self.column, "label": label(self.column), "picture": picture, "modality": modality}
         return WORDINGS[self.code].sentence.format_map(names)
 

@@ -166,8 +166,9 @@ class Money:
         return self(self.stated(amount) if is_known(amount) else amount)
 
     def stated(self, amount: float) -> float:
-        """The number that `rounded` shows."""
-        return round(float(f"{amount:.{VALUE_DIGITS}g}"), self.places)
+        """The number that `rounded` shows. It is rounded only once, or 89.47 would become 90."""
+        whole_digits = math.floor(math.log10(abs(amount) or 1)) + 1
+        return round(float(amount), min(VALUE_DIGITS - whole_digits, self.places))
 
     def rate(self, amount: float) -> str:
         """An amount for one unit of something, which may be a fraction of a cent."""

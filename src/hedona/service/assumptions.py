@@ -10,6 +10,7 @@ from hedona.core.arrays import Floats
 from hedona.core.homes import Column, Homes, Kind
 from hedona.report.formatting import NOT_GIVEN
 from hedona.report.language import Fact, Language
+from hedona.service.home_cells import cell_of
 from hedona.valuation.point_model import Subjects
 from hedona.valuation.price_model import PriceModel
 
@@ -34,6 +35,10 @@ def _usual_row(column: Column, weights: Floats) -> int:
 
 
 def _text(language: Language, name: str, home: Homes) -> str:
+    """A fact that the form offers as a menu is named as the menu names it."""
+    column = home.columns.get(name)
+    if column is not None and (column.levels or language.is_yes_or_no(name)):
+        return cell_of(language.pipeline.schema.field(name), home, {}, yes_or_no=True)
     text = language.entry(name, home, {})
     return "" if text == NOT_GIVEN else text
 

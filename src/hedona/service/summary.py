@@ -122,7 +122,8 @@ class Summariser:
             }
             for source, label, amount in walk.steps
         ]
-        rounding = "" if walk.end == self._money.stated(valuation.figures["value"]) else "before rounding"
+        stated = self._money.stated(valuation.figures["value"])
+        rounding = "" if walk.end == stated else f"stated as {self._money(stated)}"
         return {
             "typical": {"label": "A typical home", "entry": when, "text": money(walk.start)},
             "steps": steps,

@@ -54,7 +54,7 @@ export class Entry {
 
   /** Take up what the control shows, and say whether it was finished. A date changes with each digit of its year. */
   commit() {
-    if (this.control.validity.rangeUnderflow) return false;
+    if (this.control.validity.rangeUnderflow && this.control === document.activeElement) return false;
     this.#text = this.control.value.trim();
     return true;
   }

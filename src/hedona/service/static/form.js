@@ -27,7 +27,7 @@ export class HomeForm {
     const entry = new Entry(shown, `field-${this.entries.size}`);
     this.entries.set(field.name, entry);
     parent.append(entry.box);
-    entry.control.addEventListener("change", () => {
+    const commit = () => {
       if (!entry.commit()) return;
       // Online maps copy both angles as one text.
       const angles = field.role === "latitude" && PAIR_OF_ANGLES.exec(entry.text);
@@ -35,7 +35,10 @@ export class HomeForm {
       entry.annotate();
       this.fold.count();
       onChange(entry.control);
-    });
+    };
+    entry.control.addEventListener("change", commit);
+    // A date that was left half typed is refused, and not passed over.
+    entry.control.addEventListener("blur", () => entry.control.validity.rangeUnderflow && commit());
   }
 
   withRole(role) {

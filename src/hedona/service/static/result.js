@@ -7,7 +7,7 @@ export class Result {
     this.invitation = byId("waiting").textContent;
     this.pageTitle = document.title;
     byId("ask-button").addEventListener("click", () => onAsked(this.askedFor));
-    const follow = ([seen]) => byId("ticker").classList.toggle("needed", !seen.isIntersecting);
+    const follow = (sightings) => byId("ticker").classList.toggle("needed", !sightings.at(-1).isIntersecting);
     new IntersectionObserver(follow).observe(byId("value"));
   }
 
