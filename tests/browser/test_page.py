@@ -194,11 +194,13 @@ def test_a_bad_entry_is_marked_and_the_old_value_goes(visit, address):
     assert page.locator("[aria-invalid=true]").input_value() == "several"
     assert page.locator("#problem").inner_text() == "Rooms cannot be read."
     assert not page.locator("#value").is_visible()
+
+    # A date picker takes the year "24" for the year 24.
     enter(page, "Rooms", "4")
     page.get_by_text("An earlier sale").click()
     field(page, "Valuation date").fill("0024-03-01")
     field(page, "Rooms").focus()
-    page.locator("#problem", has_text="0024-03-01").wait_for()
+    page.get_by_text("Valued as of 1 Mar 2024.").wait_for()
 
 
 def test_an_answer_of_any_shape_frees_the_button(visit, address):

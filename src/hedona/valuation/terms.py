@@ -40,5 +40,6 @@ class Terms:
         """The valuation date in days since 1970, or None if each home is valued at its own date."""
         if self.as_of is None:
             return None
-        text = self.as_of if isinstance(self.as_of, str) else f"{self.as_of:%Y-%m-%d}"
+        # strftime would drop the zeros of the year 0024, which a date picker gives for "24", and make it a day.
+        text = self.as_of if isinstance(self.as_of, str) else date.isoformat(self.as_of)
         return float(parse_day(text))

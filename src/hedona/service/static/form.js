@@ -37,7 +37,7 @@ export class HomeForm {
       onChange(entry.control);
     };
     entry.control.addEventListener("change", commit);
-    // A date that was left half typed is refused, and not passed over.
+    // A date whose year was left at two digits still counts.
     entry.control.addEventListener("blur", () => entry.control.validity.rangeUnderflow && commit());
   }
 
