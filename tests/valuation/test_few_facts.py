@@ -102,3 +102,14 @@ def test_an_entry_that_cannot_be_trusted_is_flagged(city_valuer, unsold, change,
     assert values["flags"].str.contains(flag).all()
     assert "high" not in values["confidence"]
     assert not city_valuer.value(unsold)["flags"].str.contains(flag).any()
+
+
+def test_a_fact_that_every_sale_shares_need_not_be_given(town):
+    """The column varies only among the records that are left out, so it stays in the model."""
+    sales = town.sales[:300].drop("description").with_columns(tenure=pl.lit("freehold"))
+    gifts = sales[:30].with_columns(tenure=pl.lit("leasehold"), price=None, id=pl.col("id") + "x")
+    valuer = hedona.Valuer("ridge").fit(pl.concat([sales, gifts]))
+    assert "tenure" in valuer.model.facts
+    homes = town.sales[300:320].drop("description", "price")
+    assert_frame_equal(valuer.value(homes), valuer.value(homes.with_columns(tenure=pl.lit("freehold"))))
+    assert np.abs(valuer.model.calibrated.inference.surrogate.scalers["tenure"].scores).max() < 1e-3

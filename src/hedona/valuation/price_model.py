@@ -15,7 +15,7 @@ from hedona.learners import create_learner
 from hedona.learners.base import NO_FOLD, Learner, Prediction
 from hedona.valuation.calibrating import Calibrated, calibrate
 from hedona.valuation.facts.inference import Completer, Completions
-from hedona.valuation.facts.own_records import with_recorded_facts
+from hedona.valuation.facts.own_records import shared_facts, with_recorded_facts
 from hedona.valuation.facts.reporting import facts_to_ask_for, with_fact_flags
 from hedona.valuation.history import EarlierSales, SaleHistories
 from hedona.valuation.intervals.conformal import Calibration
@@ -186,7 +186,7 @@ class PriceModel(PointModel):
         if is_rough.any():
             untold[is_rough, self.facts.index(POSITION)] = True
             homes = homes.flagged(COARSE_GEOCODE, is_rough)
-        homes, untold = with_recorded_facts(homes, untold, self.facts, self.sales, sale)
+        homes, untold = with_recorded_facts(homes, untold, self.facts, self.sales, sale, self._shared_facts)
         return Subjects(homes, sale, np.where(sale == UNKNOWN, NO_FOLD, self.fitted.folds[sale]), untold)
 
     def completions(self, subjects: Subjects) -> Completions:
@@ -253,6 +253,10 @@ class PriceModel(PointModel):
     @cached_property
     def _kinds_left_out(self) -> dict[str, set[str]]:
         return kinds_left_out(self.sales, self.fitted.excluded, self.fitted.reasons)
+
+    @cached_property
+    def _shared_facts(self) -> Bools:
+        return shared_facts(self.sales, self.facts)
 
     @cached_property
     def _sold(self) -> SoldHomes:

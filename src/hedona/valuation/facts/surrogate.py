@@ -25,6 +25,8 @@ MIN_SALES_A_DISTRICT = 15
 # A level's mean is drawn towards the market's as if by this many sales.
 LEVEL_PRIOR_SALES = 5
 RIDGE_PENALTY = 10.0
+# Levels whose means differ by less than this, in log value, differ only by rounding.
+MIN_DEVIATION = 1e-6
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class LevelScores:
         levels = common_levels(values)
         codes = category_codes(values, levels)
         means = np.bincount(codes, log_values - log_values.mean()) / (np.bincount(codes) + LEVEL_PRIOR_SALES)
-        return cls(levels, np.append(means / (means[codes].std() or 1), 0))
+        return cls(levels, np.append(means / max(means[codes].std(), MIN_DEVIATION), 0))
 
     def transform(self, values: Array) -> Floats:
         return np.asarray(self.scores[category_codes(values, self.levels)])
