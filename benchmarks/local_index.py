@@ -28,7 +28,7 @@ def read(path: Path) -> pl.DataFrame:
 
 
 def own_indexes(valuer: hedona.Valuer, vintage: date) -> pl.DataFrame:
-    """The index as published, and the levels with seasons and hindsight that date adjustments use."""
+    """The index as published, and the levels with seasons and hindsight."""
     index = hedona.price_index(valuer, by="area").index
     method = pl.when(segment="all").then(pl.lit("Hedona, city")).otherwise(pl.lit("Hedona, by area"))
     return pl.concat(

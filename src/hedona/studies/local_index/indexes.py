@@ -1,6 +1,5 @@
 """A model's sales as evidence of the market's trend, and of each segment's departure from it."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -32,8 +31,8 @@ class IndexedSales:
     residuals: Floats
 
     @classmethod
-    def of(cls, model: PriceModel, max_sales: int | None = None) -> Self | None:
-        """None if the model has no index. With `max_sales`, more than that are thinned evenly.
+    def of(cls, model: PriceModel) -> Self | None:
+        """None if the model has no index.
 
         Its held-out errors would not do, since a learner that sees date and place has taken local trends out of them.
         So each sale is valued on one and the same day, by a fit that never saw it.
@@ -42,8 +41,6 @@ class IndexedSales:
         if index is None or not index.exists:
             return None
         rows = np.flatnonzero(~model.sales.columns[DATE].missing)
-        if max_sales is not None:
-            rows = rows[:: math.ceil(len(rows) / max_sales)]
         sales = model.sales.take(rows)
         days = sales.columns[DATE].values
         middle = int(np.argsort(days, kind="stable")[len(days) // 2])

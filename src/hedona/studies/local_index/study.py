@@ -51,7 +51,7 @@ def _segment_column(name: str, sales: Homes) -> Column:
 def _monthly(
     segment: str, dates: pl.Series, trend: Smoothed, with_seasons: Floats, sale_months: Ints, level: float
 ) -> pl.DataFrame:
-    """One segment's rows. `with_seasons` are the log levels that date adjustments use."""
+    """One segment's rows. `with_seasons` are the log levels with hindsight, seasons included."""
 
     def indexed(log_levels: Floats) -> Floats:
         return np.asarray((BASE * np.exp(log_levels - log_levels[-1])).round(3))
