@@ -140,6 +140,7 @@ def test_all_doubtful_homes_come_first_and_a_doubled_row_counts_once(model, sale
     pl.concat([homes, homes[:1]]).write_csv(tmp_path / "book.csv")
     page = hedona.write_home_report(model, tmp_path / "book.csv", tmp_path / "book.html", pages=1).read_text("utf-8")
     assert set(re.findall(r"<td>(\d+)</td>", page)[:3]) == {"117", "118", "119"}
+    assert ">Area far outside the sales" in page
     for words in ("<h1>120 homes</h1>", "count once: 1.", "the homes in book.csv"):
         assert words in page
     total = hedona.value_portfolio(model, tmp_path / "book.csv").total["value"][0]

@@ -157,3 +157,19 @@ def test_values_are_rounded_as_a_valuer_does():
 def test_a_list_in_json_reads_as_a_list():
     assert plain_text('["Wifi", "Hair dryer", "Caf\\u00e9"]') == "Wifi, Hair dryer, Café"
     assert plain_text("[sic] a <b>quiet</b><br />street") == "[sic] a quiet street"
+
+
+def test_a_report_takes_a_currency_and_labels_of_its_own(cli, saved, tmp_path):
+    listings(1, 4).write_csv(tmp_path / "home.csv")
+    (tmp_path / "roles.toml").write_text('[labels]\ncentral_air = "Cooling"\n')
+    options = ["--currency", "GBP", "--roles", tmp_path / "roles.toml", "--comparables", 0]
+    assert cli("report", saved, tmp_path / "home.csv", "-o", tmp_path / "home.html", *options).code == 0
+    page = (tmp_path / "home.html").read_text("utf-8")
+    for words in ('class="amount">£', "<dt>Cooling</dt>", "<dt>Storey</dt>", "<h1>400 Mill Lane</h1>"):
+        assert words in page
+
+
+def test_a_label_for_no_column_is_refused(tmp_path):
+    (tmp_path / "roles.toml").write_text('[labels]\naera = "Living area"\n')
+    with pytest.raises(HedonaError, match="Did you mean 'area'"):
+        quotation("price", roles=tmp_path / "roles.toml")

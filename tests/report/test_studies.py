@@ -45,7 +45,7 @@ def test_an_explanation_has_shares_by_tier_and_keeps_ids_as_written(valuer, town
     assert f">{pl.read_csv(tmp_path / 'shares.csv')['share_pct'][0]:.1f}%<" in page
     for words in ("By value tier", "Home 007", "Home =A1", "Phrases", "+CHF", "Data: 800 sales"):
         assert words in page
-    phrase = found.tables["phrases"].sort(pl.col("pct").abs()).row(-1, named=True)
+    phrase = found.tables["phrases"].sort((pl.col("pct") / (100 + pl.col("pct"))).abs()).row(-1, named=True)
     value = found.tables["explained"].filter(home=phrase["home"])["value"][0]
     [share] = re.findall(r"Of value</th>.*?([+−][\d.]+)%", page, re.DOTALL)
     assert float(share.replace("−", "-")) == pytest.approx(100 * phrase["amount"] / value, abs=0.051)

@@ -30,8 +30,16 @@ def _write_beside(axes: Axes, words: str, end: float, row: int, **style: Any) ->
 
 
 @drawing
-def waterfall(axes: Axes, start: tuple[str, float], steps: Sequence[tuple[str, float]], end: str, money: Money) -> None:
-    """From a named amount, by named steps, to their sum."""
+def waterfall(
+    axes: Axes,
+    start: tuple[str, float],
+    steps: Sequence[tuple[str, float]],
+    end: str,
+    money: Money,
+    word: Callable[..., str] | None = None,
+) -> None:
+    """From a named amount, by named steps, to their sum. `word` writes the amounts, if not in full."""
+    word = word or money
     amounts = np.array([amount for _, amount in steps])
     levels = start[1] + np.concatenate([[0], np.cumsum(amounts)])
     span, last = max(float(np.ptp(levels)), 0.02 * levels[-1]), len(steps) + 1
@@ -41,9 +49,9 @@ def waterfall(axes: Axes, start: tuple[str, float], steps: Sequence[tuple[str, f
     # The axis does not start at 0, so the two ends are points and not bars.
     axes.scatter(levels[[0, -1]], [0, last], 42, NAVY, marker="D", zorder=3)
     for row, amount in enumerate(amounts, 1):
-        _write_beside(axes, money(amount, signed=True), max(levels[row - 1 : row + 1]), row)
+        _write_beside(axes, word(amount, signed=True), max(levels[row - 1 : row + 1]), row)
     for row, level in ((0, levels[0]), (last, levels[-1])):
-        _write_beside(axes, money(level), level + 0.03 * span, row, fontweight="bold")
+        _write_beside(axes, word(level), level + 0.03 * span, row, fontweight="bold")
     axes.set_xlim(levels.min() - 0.08 * span, levels.max() + 0.62 * span)
     axes.xaxis.set_major_formatter(money.short)
 
@@ -178,6 +186,7 @@ def price_spread(axes: Axes, prices: Floats, money: Money, amount: str = "Price"
     axes.hist(prices[prices <= np.quantile(prices, 0.99)], 30, color=BLUE, rwidth=0.9)
     axes.set(xlabel=f"{amount}, without the dearest 1%", ylabel=counted)
     axes.locator_params(axis="x", nbins=5)
+    axes.locator_params(axis="y", integer=True)
     axes.xaxis.set_major_formatter(money.short)
 
 

@@ -28,11 +28,12 @@ from hedona.report.studies import study_chapter, study_chapters
 from hedona.report.summary import summary_chapter
 from hedona.studies.green.what_if import Retrofit
 from hedona.studies.portfolio.study import Book, Falls, shares_of
+from hedona.tables.roles.overrides import as_presented
 from hedona.valuation.engine import Batch, Engine
 from hedona.valuation.results import text_column
 from hedona.valuation.terms import ALL_DRIVERS, AsOf, Terms
 from hedona.valuation.valuations import Valuation, Valuations
-from hedona.valuation.valuer import Valuer, engine_of
+from hedona.valuation.valuer import Valuer, engine_of, valuer_of
 
 logger = logging.getLogger(__name__)
 
@@ -125,6 +126,14 @@ def _valued(engine: Engine, batches: Iterable[Batch], terms: Terms, pages: int) 
             yield from engine.value_in_parts(others, replace(terms, comparables=0, drivers=0))
 
 
+def _as_presented(valuer: Valuer, inputs: Inputs) -> Valuer:
+    """The same model, with any currency, period or labels that come with the homes."""
+    schema = as_presented(valuer.pipeline.schema, inputs)
+    if (schema.quotation, schema.labels) == (valuer.pipeline.schema.quotation, valuer.pipeline.schema.labels):
+        return valuer
+    return valuer_of(Engine(replace(valuer.pipeline, schema=schema), valuer.model))
+
+
 def _names(part: Valuations, language: Language) -> pl.Series:
     """Each home's address, where the market has them, and its id or row."""
     names = text_column(names_of(part.homes))
@@ -211,6 +220,7 @@ def report_homes(
 ) -> Path:
     """`write_home_report`, for inputs and terms that have been gathered."""
     target = _checked(path)
+    valuer = _as_presented(valuer, inputs)
     language = Language.of(valuer)
     folders = _folders(studies)
     wanted = set(id_texts(ids))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from hedona.core.arrays import Floats
 from hedona.core.flags import Flag
 from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.report.labels import label as label
+
+# How a name is shown: as words in a report, and as it is typed in the terminal.
+Naming: TypeAlias = Callable[[str], str]
 
 BLANK = "–"
 NOT_GIVEN = "not given"
@@ -139,7 +142,7 @@ def entry(column: Column, value: Any, *, exact: bool = False) -> str:
     return f"{text}\u00a0{unit_of(column)}".rstrip()
 
 
-def flag_sentences(flags: Iterable[Flag], name: Callable[[str], str] = label) -> list[str]:
+def flag_sentences(flags: Iterable[Flag], name: Naming = label) -> list[str]:
     """A home's flags as sentences. Two flags that say the same are said once."""
     return list(dict.fromkeys(flag.sentence(name) for flag in flags))
 
@@ -161,9 +164,9 @@ class Money:
         text = number(amount, self.places, signed)
         return self._with_unit(text) if is_known(amount) else text
 
-    def rounded(self, amount: Any) -> str:
+    def rounded(self, amount: Any, signed: bool = False) -> str:
         """An estimate or the end of a range, to as many figures as a valuer would state."""
-        return self(self.stated(amount) if is_known(amount) else amount)
+        return self(self.stated(amount) if is_known(amount) else amount, signed)
 
     def stated(self, amount: float) -> float:
         """The number that `rounded` shows. It is rounded only once, or 89.47 would become 90."""

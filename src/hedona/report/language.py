@@ -228,7 +228,9 @@ class Language:
         )
         if not (house or street or line):
             return ""
-        first_line = line if line and not street else f"{house} {street}".strip()
+        # A house's name is parted from its street by a comma, and its number is not.
+        gap = " " if re.search(r"\d\W?\w{0,3}$", house) else ", "
+        first_line = line if line and not street else gap.join(filter(None, [house, street]))
         return ", ".join(filter(None, [flat, first_line, "" if postcode in first_line else postcode]))
 
 

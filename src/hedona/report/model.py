@@ -9,6 +9,7 @@ from hedona.core.homes import Homes
 from hedona.metrics.ratio_study import ratio_study
 from hedona.report import charts, maps
 from hedona.report.formatting import label, number, percent, sales_period
+from hedona.report.labels import header_words
 from hedona.report.language import Language
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
 from hedona.report.ratios import MIN_SALES_A_SEGMENT, failed_standards, ratio_section
@@ -34,7 +35,7 @@ def _columns(valuer: Valuer, is_all: bool) -> Table:
     by_role, fields = defaultdict(list), valuer.pipeline.schema.fields
     for field in fields:
         if field.role is not Role.IGNORE:
-            by_role[label(field.role)].append(field.header + (f" ({field.note})" if field.note else ""))
+            by_role[header_words(field.role)[0]].append(field.header + (f" ({field.note})" if field.note else ""))
     derived = valuer.model.sales.of_modality("photos", "aerial", "street", "surroundings")
     by_role["Measured"] = [label(name) for name in derived if not name.startswith("@")]
     rows = [[role, ", ".join(headers)] for role, headers in by_role.items() if headers]
@@ -178,5 +179,5 @@ def model_chapter(valuer: Valuer, language: Language, title: str) -> Chapter:
         _modalities(model, language),
         sources_section(valuer),
     ]
-    opening = Section("", [Facts(headline, headline=True), failed_standards(study)])
+    opening = Section("", [Facts(headline, headline=True), failed_standards(study, is_rent=language.quotation.is_rent)])
     return Chapter("Model report", title, [opening, *sections], language.data_line)

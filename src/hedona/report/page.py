@@ -137,8 +137,7 @@ def _words_of(section: Section) -> Iterator[str]:
 
 def _wrapping(text: str) -> list[str]:
     """A cell's styles. A figure is kept on one line, longer words may wrap, and a very long word may break."""
-    first_line = text.partition("\n")[0]
-    styles = ["words"] if width_in_letters(first_line) > MAX_FIGURE_LETTERS else []
+    styles = ["words"] if max(map(width_in_letters, text.split("\n"))) > MAX_FIGURE_LETTERS else []
     return styles + ["unbroken"] * any(len(word) > MAX_WORD_LETTERS for word in text.split())
 
 

@@ -74,6 +74,11 @@ def ratio_table(study: Mapping[str, Any], title: str = "") -> Table:
     return Table(title, header, rows, note, text_columns=2, wide=True, alerts=alerts)
 
 
+def segments_name(by: str) -> str:
+    """The tables say "area" for a part of the map, which a reader would take for the floor area."""
+    return "district" if by == "area" else by
+
+
 def _where(key: str, is_above: bool, limit: float, segments: Sequence[Mapping[str, Any]]) -> str:
     """The segments that fail a measure on the same side, the furthest out first."""
     judged = [row for row in segments if row["n"] >= MIN_SALES_A_SEGMENT and row.get(f"{key}_pass") is not None]
@@ -86,7 +91,10 @@ def _where(key: str, is_above: bool, limit: float, segments: Sequence[Mapping[st
         return f" None of the {len(judged)} segments fails on its own."
     failing.sort(key=lambda row: -abs(row[key] - limit))
     places = _STATISTICS[key][1]
-    names = [f"{row['by']} {row['segment']} ({number(row[key], places)})" for row in failing[:MAX_SEGMENTS_NAMED]]
+    names = [
+        f"“{row['segment']}” by {segments_name(row['by'])} ({number(row[key], places)})"
+        for row in failing[:MAX_SEGMENTS_NAMED]
+    ]
     which = ", most of all in" if len(failing) > len(names) else ":"
     return f" It fails in {len(failing)} of {len(judged)} segments{which} {listed(names)}."
 
@@ -112,9 +120,11 @@ def ratio_section(study: Mapping[str, Any], segments: Sequence[Mapping[str, Any]
     return Section("Ratio study", [ratio_table(study), *failures(study, segments)], MEANINGS)
 
 
-def failed_standards(study: Mapping[str, Any]) -> Text | None:
+def failed_standards(study: Mapping[str, Any], *, is_rent: bool = False) -> Text | None:
     """A line for the head of a report, if a measure fails."""
     failed = [name for key, (name, _) in _STATISTICS.items() if study.get(f"{key}_pass") is False]
     names = listed([name.partition("(")[2].rstrip(")") or name.lower() for name in failed])
     words = f"It fails the IAAO standard on the {names}. The ratio study below says what that means, and where."
+    if is_rent:
+        words += " The standard is written for sale prices, and rents often scatter more."
     return Text(words, "warning") if failed else None

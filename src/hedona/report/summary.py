@@ -37,8 +37,12 @@ def summary_chapter(values: pl.DataFrame, pages: int, language: Language, portfo
     rest = "" if len(listed) == len(others) else f"The first {len(listed)} of {len(others):,}. The totals cover all."
     sections = [
         Section("", [Facts(facts, headline=True), Text(words) if words else None]),
-        homes_to_check(values, money),
-        Section("The homes" if len(others) == len(values) else "The other homes", [home_list(listed, money)], rest),
+        homes_to_check(values, money, language.label),
+        Section(
+            "The homes" if len(others) == len(values) else "The other homes",
+            [home_list(listed, money, language.label)],
+            rest,
+        ),
     ]
     data = language.data_line if portfolio is None else data_line(portfolio.facts)
     return Chapter("Valuation report", f"{len(values):,} homes", sections, data)

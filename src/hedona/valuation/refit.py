@@ -17,6 +17,7 @@ from hedona.learners import learner_class
 from hedona.tables.parsing.categories import infer_levels, level_key
 from hedona.tables.parsing.cells import count_texts
 from hedona.tables.roles.matching import match_columns
+from hedona.tables.roles.overrides import as_presented
 from hedona.tables.schema import Role, Schema
 from hedona.tables.written import SavedCells
 from hedona.valuation.engine import Engine
@@ -38,9 +39,7 @@ def refit(
             f"'{fitted.name}' learns from the picture files themselves, and a saved model does not hold them. "
             "Fit a new model on all the sales, with their pictures."
         )
-    schema = engine.pipeline.schema
-    quotation = schema.quotation.settled_by(inputs, schema.price_format.currency)
-    pipeline = replace(engine.pipeline, schema=replace(schema, quoted=quotation))
+    pipeline = replace(engine.pipeline, schema=as_presented(engine.pipeline.schema, inputs))
 
     sales = fitted.sales.followed_by(fitted.excluded)
     sales = sales.take(np.argsort(sales.rows, kind="stable"))

@@ -15,6 +15,8 @@ from hedona.studies.audit.checks import FAIL
 from hedona.studies.audit.monitoring import CONFIDENCE, MONTH
 from hedona.studies.audit.strata import ALL, VALUE
 
+MIN_SALES_A_CHARTED_MONTH = 10
+
 
 def basis(audit: Audit) -> str:
     """Which sales were used, and how, in a few sentences."""
@@ -111,11 +113,15 @@ def _monitoring(audit: Audit) -> Section:
         tables.performance(CONFIDENCE, [*divisions[ALL], *divisions.get(CONFIDENCE, [])], level)
     ]
     months = [row for row in divisions.get(MONTH, []) if row["group"][0].isdigit()]
-    if len(months) > 1:
-        dates = np.array([row["group"] for row in months], "datetime64[D]")
+    charted = [row for row in months if row["n"] >= MIN_SALES_A_CHARTED_MONTH]
+    if len(charted) > 1:
+        dates = np.array([row["group"] for row in charted], "datetime64[D]")
         series = {"In the range": "coverage", "Within 10%": "ppe10", "Bias": "bias"}
-        shares = {name: figures(months, key)[:, 0] for name, key in series.items() if key in months[0]}
-        blocks.append(Chart("Month by month", charts.shares_over_time(dates, shares)))
+        shares = {name: figures(charted, key)[:, 0] for name, key in series.items() if key in months[0]}
+        note = (
+            f"Months with under {MIN_SALES_A_CHARTED_MONTH} sales are left out." if len(charted) < len(months) else ""
+        )
+        blocks.append(Chart("Month by month", charts.shares_over_time(dates, shares), note))
     blocks += [tables.drift(audit), tables.performance(MONTH, months, level)]
     return Section("In use", blocks, "The hit rate is the share of sales that got a value.")
 
@@ -142,7 +148,10 @@ def _review(audit: Audit, unit: str) -> Section:
 def _failures(audit: Audit) -> list[Text]:
     study = audit.facts.get("judged")
     strata = [row | {"segment": row["stratum"]} for row in audit.rows("summary_trimmed") if row["by"] != ALL]
-    return [] if study is None else failures(study, strata)
+    if study is None:
+        return []
+    aside = Text("The PRD decides no check. That of vertical equity goes by the PRB and the VEI.", "note")
+    return [*failures(study, strata), *([aside] if study["prd_pass"] is False else [])]
 
 
 def audit_chapter(audit: Audit, unit: str) -> Chapter:

@@ -98,7 +98,7 @@ def review(audit: Audit, money: Money) -> Table | None:
             row["id"] or f"Row {row['row']}",
             label(row["confidence"]),
             money(row["estimate"]),
-            f"{money(row['value'])}\n{money(row['low'])} to {money(row['high'])}",
+            f"{money.rounded(row['value'])}\n{money.rounded(row['low'])} to {money.rounded(row['high'])}",
             percent(row["beyond_range"], 0, signed=True),
             "\n".join(comparables) or BLANK,
         ]

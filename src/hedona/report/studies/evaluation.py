@@ -8,7 +8,7 @@ import polars as pl
 from hedona.report import charts, maps
 from hedona.report.formatting import label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table
-from hedona.report.ratios import failed_standards, ratio_section
+from hedona.report.ratios import failed_standards, ratio_section, segments_name
 from hedona.report.studies import evaluation_tables as tables
 from hedona.report.studies.rows import Row, figures, grouped, money_for, naming, tabulate
 from hedona.studies.evaluation import Evaluation
@@ -56,7 +56,7 @@ def _segment_table(by: str, segments: list[Row]) -> Table | None:
     note = ""
     if len(largest) < len(segments):
         note = f"The largest {len(largest)} of {len(segments)}. All are in metrics_by_segment.csv."
-    table = tabulate(f"By {by}", rows, note)
+    table = tabulate(f"By {segments_name(by)}", rows, note)
     alerts = [(place, len(rows[0]) - 1) for place, row in enumerate(largest) if row["cod_pass"] is False]
     return table and replace(table, alerts=alerts)
 
@@ -102,10 +102,11 @@ def evaluation_chapter(evaluation: Evaluation, unit: str) -> Chapter:
     ]
     if first["coverage"] is not None and np.isfinite(first["coverage"]):
         headline.append((f"Inside the {100 * facts['level']:g}% range", percent(first["coverage"])))
+    failed = failed_standards(first, is_rent=facts.get("data", {}).get("is_rent", False))
     sections = [
         Section(
             "",
-            [Facts(headline, headline=True), failed_standards(first)],
+            [Facts(headline, headline=True), failed],
             " ".join([f"{facts['split']}.", *facts["notes"]]),
         ),
         _models(evaluation),

@@ -5,7 +5,7 @@ from pathlib import PurePath
 import polars as pl
 
 from hedona.report import charts
-from hedona.report.formatting import Money, label, number, percent
+from hedona.report.formatting import Calendar, Money, label, number, percent
 from hedona.report.page import Block, Chapter, Chart, Section, Table
 from hedona.report.studies.rows import MAX_LISTED, Naming, first_rows, grouped, interval, money_for, naming, tabulate
 from hedona.studies.explanation import Explanation
@@ -13,6 +13,8 @@ from hedona.studies.explanation import Explanation
 MAX_SOURCES = 14
 MAX_WATERFALLS = 4
 MAX_STEPS = 8
+# What stands around an item that was cut from a list in JSON.
+_LIST_MARKS = '[]", '
 # Enough values to settle how sums of money are rounded.
 VALUES_SAMPLED = 1000
 
@@ -110,9 +112,14 @@ def _homes(explanation: Explanation, homes: pl.DataFrame, money: Money) -> Secti
         ]
         if len(own) > MAX_STEPS:
             steps.append(("All else", float(own["amount"][MAX_STEPS:].sum())))
-        chart = charts.waterfall(("A typical home", home["typical_value"]), steps, "This home", money)
+        start = ("A typical home", home["typical_value"])
+        chart = charts.waterfall(start, steps, "This home", money, money.rounded)
         blocks.append(Chart(f"Home {home['home']}", chart))
-    lead = f"The first {len(blocks)} of {len(homes):,}. All are in drivers.csv." if len(homes) > len(blocks) else ""
+    days = explanation.facts.get("data", {}).get("days")
+    when = f", and is valued in {Calendar().month(days[-1])}" if days else ""
+    lead = f"A typical home has the market's middling facts{when}. What a home does not state is unknown of it too."
+    if len(homes) > len(blocks):
+        lead += f" These are the first {len(blocks)} of {len(homes):,}. All are in drivers.csv."
     return Section("Single homes", blocks, lead)
 
 
@@ -121,10 +128,14 @@ def _omissions(explanation: Explanation, money: Money) -> Section:
     for stem, key in (("phrases", "phrase"), ("photos", "photo")):
         frame = explanation.tables.get(stem)
         if frame is not None:
-            top = frame.sort(pl.col("pct").abs(), descending=True, maintain_order=True).head(MAX_LISTED).to_dicts()
-            names = [PurePath(row[key]).name if stem == "photos" else row[key] for row in top]
+            top = (
+                frame.sort((pl.col("pct") / (100 + pl.col("pct"))).abs(), descending=True, maintain_order=True)
+                .head(MAX_LISTED)
+                .to_dicts()
+            )
+            names = [PurePath(row[key]).name if stem == "photos" else row[key].strip(_LIST_MARKS) for row in top]
             rows = [
-                [row["home"], name, money(row["amount"], signed=True), _of_value(row["pct"])]
+                [row["home"], name, money.rounded(row["amount"], signed=True), _of_value(row["pct"])]
                 for name, row in zip(names, top, strict=True)
             ]
             tables.append(

@@ -2,7 +2,7 @@
 
 from hedona.metrics.smoothing import SETTLING_MONTHS
 from hedona.report import charts
-from hedona.report.formatting import BLANK, day, percent
+from hedona.report.formatting import BLANK, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
 from hedona.report.studies.rows import Row, figures, tabulate
 from hedona.studies.local_index import PriceIndex
@@ -73,7 +73,7 @@ def index_chapter(study: PriceIndex, unit: str) -> Chapter:
     headline = [
         ("Sales", f"{growth['sales']:,}"),
         ("Last year", percent(growth["last_year"], signed=True)),
-        (f"Since {day(market['date'][0])}", percent(growth["overall"], signed=True)),
+        (f"Since {market['date'][0]:%b %Y}", percent(growth["overall"], signed=True)),
     ]
     note = (
         "Seasonally adjusted, and 100 in the latest month."

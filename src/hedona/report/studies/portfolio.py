@@ -6,7 +6,7 @@ from hedona.report import charts
 from hedona.report.formatting import Money, label, percent
 from hedona.report.page import Block, Chapter, Chart, Facts, Section, Table, Text
 from hedona.report.review import homes_to_check
-from hedona.report.studies.rows import Row, money_for, tabulate
+from hedona.report.studies.rows import Row, money_for, naming, tabulate
 from hedona.studies.portfolio import Portfolio
 
 _SOURCES = {
@@ -111,7 +111,7 @@ def _to_check(portfolio: Portfolio, unit: str) -> Section:
     # The columns before the value are those that name a home.
     id_count = values.columns.index("value")
     named = values.with_columns(home=pl.concat_str(pl.nth(range(id_count)), separator=" ", ignore_nulls=True))
-    return homes_to_check(named, _money(portfolio, unit))
+    return homes_to_check(named, _money(portfolio, unit), naming(portfolio))
 
 
 def portfolio_chapter(portfolio: Portfolio, unit: str) -> Chapter:

@@ -44,7 +44,7 @@ def _premium_table(study: GreenStudy, money: Money, title: str = "", name: Namin
             "Verdict": name(row["verdict"]),
             "Premium": _points(row["premium_pct"], 2),
             "95% interval": interval(row["low_pct"], row["high_pct"], 2, "%", signed=True),
-            "On the median price": money(row["premium"], signed=True),
+            "On the median price": money.rounded(row["premium"], signed=True),
             "Sales": f"{row['n']:,}",
         }
         for row in study.rows("premiums")
@@ -53,11 +53,11 @@ def _premium_table(study: GreenStudy, money: Money, title: str = "", name: Namin
     return tabulate(title, rows, note if len(rows) > 1 else "", text_columns=3)
 
 
-def _scale_notes(study: GreenStudy) -> list[str]:
+def _scale_notes(study: GreenStudy, named: Naming) -> list[str]:
     """The order in which each attribute's grades were read, and the sales that could not be compared."""
     notes = []
     for row in study.rows("premiums"):
-        name = row["attribute"]
+        name = named(row["attribute"])
         if row["order"]:
             notes.append(f"'{name}' is read from worst to best as {row['order']} ({row['scale']}).")
         if row["unrated"]:
@@ -70,12 +70,12 @@ def _scale_notes(study: GreenStudy) -> list[str]:
     return notes
 
 
-def _cautions(study: GreenStudy) -> list[str]:
+def _cautions(study: GreenStudy, name: Naming) -> list[str]:
     """What the sales do not record, said once for the attributes that it concerns."""
     cautions = []
     for causes, rows in grouped(study.rows("premiums"), "not_controlled").items():
         if causes:
-            names = ", ".join(f"'{row['attribute']}'" for row in rows)
+            names = ", ".join(f"'{name(row['attribute'])}'" for row in rows)
             cautions.append(
                 f"Not controlled: {causes.replace('; ', ', ')}. Whatever goes with that is in the premium of {names}."
             )
@@ -84,7 +84,7 @@ def _cautions(study: GreenStudy) -> list[str]:
 
 def terminal_notes(study: GreenStudy) -> list[str]:
     """What `hedona green` says straight after the premiums."""
-    return [*_cautions(study), *_scale_notes(study)]
+    return [*_cautions(study, str), *_scale_notes(study, str)]
 
 
 def _check_table(study: GreenStudy, title: str = "", name: Naming = label) -> Table | None:
@@ -190,12 +190,14 @@ def _label_cells(row: Row, homes: str, money: Money) -> dict[str, str]:
     cells = {
         "Homes": homes,
         "Count": f"{row['homes']:,}",
-        "Value": money(row["value"]),
-        "Gain": money(row["gain"], signed=True),
-        "95% interval": f"{money(row['low'], True)} to {money(row['high'], True)}" if has_gain else BLANK,
+        "Value": money.rounded(row["value"]),
+        "Gain": money.rounded(row["gain"], signed=True),
+        "95% interval": f"{money.rounded(row['low'], True)} to {money.rounded(row['high'], True)}"
+        if has_gain
+        else BLANK,
     }
     if "cost" in row:
-        cells["Net of cost"] = money(row["net_gain"], signed=True)
+        cells["Net of cost"] = money.rounded(row["net_gain"], signed=True)
     if "loan" in row:
         before, after = (_points(row[key], signed=False) for key in ("ltv_before_pct", "ltv_after_pct"))
         cells["LTV"] = f"{before} to {after}" if is_known(row["ltv_before_pct"]) else BLANK
@@ -215,17 +217,20 @@ def _what_if_notes(study: GreenStudy, total: Row) -> str:
     return " ".join(notes)
 
 
-def _label_table(study: GreenStudy, money: Money) -> Table | None:
+def _move(row: Row) -> str:
+    if not row["from"]:
+        return str(row["status"]).capitalize()
+    return f"Already {row['to']}" if row["from"] == row["to"] else f"{row['from']} to {row['to']}"
+
+
+def _label_table(study: GreenStudy, money: Money, name: Naming) -> Table | None:
     """The what-if by present label, with a last row for all the homes that have a figure."""
     if not study.rows("what_if_total"):
         return None
     (total,) = study.rows("what_if_total")
-    rows = [
-        _label_cells(row, f"{row['from']} to {row['to']}" if row["from"] else row["status"].capitalize(), money)
-        for row in study.rows("what_if_by_label")
-    ]
+    rows = [_label_cells(row, _move(row), money) for row in study.rows("what_if_by_label")]
     rows.append(_label_cells(total, "All with a figure", money))
-    title = f"What-if for {total['attribute']}, with the target: {total['to']}"
+    title = f"What-if for {name(total['attribute'])}, with the target: {total['to']}"
     table = tabulate(title, rows, _what_if_notes(study, total), wide=True)
     return table and replace(table, totals=[len(rows) - 1])
 
@@ -247,7 +252,7 @@ def terminal_tables(study: GreenStudy) -> list[Table | None]:
         _step_table(study, str),
         _check_table(study, "Checks", str),
         _sensitivity_table(study, str),
-        _label_table(study, money),
+        _label_table(study, money, str),
         tabulate("In all", [_total_cells(total, money) for total in study.rows("what_if_total")], text_columns=0),
     ]
 
@@ -290,14 +295,14 @@ def _home(row: Row) -> str:
 def _what_if(study: GreenStudy, money: Money) -> Section:
     totals = [_total_cells(total, money) for total in study.rows("what_if_total")]
     blocks: list[Block | None] = [Facts(list(cells.items()), headline=True) for cells in totals]
-    blocks.append(_label_table(study, money))
+    blocks.append(_label_table(study, money, naming(study)))
     homes = [row for row in study.rows("what_if") if row["gain"]]
     rows = [
         [
             _home(row),
             f"{row['from']} to {row['to']}",
-            money(row["value"]),
-            *(money(row[key], signed=True) for key in ("gain", "low", "high")),
+            money.rounded(row["value"]),
+            *(money.rounded(row[key], signed=True) for key in ("gain", "low", "high")),
         ]
         for row in homes[:MAX_LISTED]
     ]
@@ -323,13 +328,18 @@ def _screens(study: GreenStudy, money: Money) -> Section:
             _home(row),
             row["certificate"] or BLANK,
             money(row["price"]),
-            money(row["value"]),
+            money.rounded(row["value"]),
             f"{number(row['discount_pct'], 0)}%",
         ]
         for row in bargains[:MAX_LISTED]
     ]
     header = ["Home", "Rating", "Price", "Value", "Below value by"]
-    cheap = first_rows("Green homes offered below their value", header, rows, len(bargains), "bargains", 2)
+    has_ratings = any(row["certificate"] for row in bargains)
+    if not has_ratings:
+        header, *rows = ([cells[0], *cells[2:]] for cells in (header, *rows))
+    cheap = first_rows(
+        "Green homes offered below their value", header, rows, len(bargains), "bargains", 1 + has_ratings
+    )
     return Section("Screens", [doubtful, cheap], "These are leads to look into, and prove nothing about a listing.")
 
 
@@ -338,8 +348,8 @@ def premiums_chapter(study: GreenStudy, unit: str) -> Chapter:
     money = _money(study, unit)
     name = naming(study)
     lead = "How much more is paid for a greener home that is otherwise alike, by double machine learning."
-    cautions = [Text(caution, "warning") for caution in _cautions(study)]
-    notes = _scale_notes(study)
+    cautions = [Text(caution, "warning") for caution in _cautions(study, name)]
+    notes = _scale_notes(study, name)
     checks = [
         _check_table(study, name=name),
         _specification_table(study, name),

@@ -8,12 +8,11 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.report.formatting import BLANK, Money, is_known, label, number
+from hedona.report.formatting import Naming as Naming
 from hedona.report.page import Table
 from hedona.studies.result import StudyResult
 
 Row: TypeAlias = dict[str, Any]
-# How a name is shown: as words in a report, and as it is typed in the terminal.
-Naming: TypeAlias = Callable[[str], str]
 MAX_LISTED = 10
 
 

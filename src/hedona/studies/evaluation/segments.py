@@ -16,6 +16,7 @@ from hedona.studies.tiers import TIERS, tier_edges
 from hedona.tables.parsing.numbers import read_numbers
 from hedona.tables.roles.matching import find_column
 from hedona.tables.schema import Role, Schema
+from hedona.valuation.market_index.districts import MIN_SALES_A_DISTRICT, district_column
 from hedona.valuation.market_index.index import MarketIndex
 
 MISSING = "(missing)"
@@ -105,7 +106,10 @@ def by_phase(homes: Homes) -> Segments | None:
 
 
 def areas(homes: Homes) -> Segments | None:
-    """Postcodes or districts, or else large cells, each named by its middle."""
+    """The finest districts with sales enough to judge, or else any, or else large cells named by their middles."""
+    name = district_column(homes, MIN_SALES_A_DISTRICT)
+    if name is not None:
+        return by_column(homes.columns[name])
     named = [*homes.tagged(Tag.POSTCODE).values(), *homes.districts.values()]
     if named:
         return by_column(named[0])

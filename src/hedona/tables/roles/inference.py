@@ -24,7 +24,7 @@ from hedona.tables.roles.headers import hints
 from hedona.tables.roles.ladder_inference import with_ladder
 from hedona.tables.roles.leaks import copied_share, find_leaks
 from hedona.tables.roles.matching import find_column
-from hedona.tables.roles.overrides import read_overrides
+from hedona.tables.roles.overrides import as_presented, read_overrides
 from hedona.tables.roles.property_key import with_property_key
 from hedona.tables.roles.rules import NAMED_BY_USER, Choice, TableProfile
 from hedona.tables.roles.single_roles import assign_single_roles, best_header
@@ -69,9 +69,9 @@ def infer_schema(table: pl.DataFrame, inputs: Inputs, *, priced: bool = True) ->
         schema = schema.with_fields(*copied)
     schema = with_ladder(schema, table)
     schema = with_property_key(schema, table, key)
-    quotation = schema.quotation.with_cells_of(table).settled_by(inputs, schema.price_format.currency)
-    labels = {find_column(name, table.columns): words for name, words in overrides.labels.items()}
-    schema = replace(schema, quoted=quotation, labels=labels)
+    for name in overrides.labels:
+        find_column(name, table.columns)  # a misspelt header is named, as it is under [columns]
+    schema = as_presented(replace(schema, quoted=schema.quotation.with_cells_of(table)), inputs)
 
     _report(schema, cautions.keys())
     return schema

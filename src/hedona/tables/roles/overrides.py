@@ -1,7 +1,7 @@
 """What the user said about a table, in options or in a file of roles. Options win."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from hedona.core.options.table import TableInputs
 from hedona.core.spelling import spell
 from hedona.files.atomic import atomic_file
 from hedona.tables.parsing.dates import ORDERS
+from hedona.tables.roles.headers import header_key
 from hedona.tables.schema import SINGLE_ROLES, Role, Schema
 
 _MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
@@ -72,6 +73,14 @@ def _read_file(path: Path) -> tuple[dict[str, Role], dict[str, Any]]:
         if role not in list(Role):
             raise HedonaError(f"{path} gives '{name}' the role '{role}'. The roles are: {', '.join(Role)}.")
     return {name: Role(role) for name, role in columns.items()}, settings
+
+
+def as_presented(schema: Schema, inputs: TableInputs) -> Schema:
+    """The schema with the currency, the period and the labels that the user has given. No value depends on them."""
+    quotation = schema.quotation.settled_by(inputs, schema.price_format.currency)
+    by_key = {header_key(header): header for header in schema.roles}
+    labels = {by_key.get(header_key(name), name): words for name, words in read_overrides(inputs).labels.items()}
+    return replace(schema, quoted=quotation, labels=schema.labels | labels)
 
 
 def write_roles(schema: Schema, inputs: TableInputs, path: Path) -> None:
