@@ -8,7 +8,9 @@ from markets.rolls import VALUES_DATE, generate_roll, sales_with
 
 import hedona
 from hedona import HedonaError
+from hedona.core.options import Inputs
 from hedona.studies.audit import Audit
+from hedona.studies.audit.reading import EstimateColumns, Records
 
 MEASURES = ("median_ratio", "cod", "prd", "prb")
 
@@ -159,3 +161,16 @@ def test_small_groups_are_pooled(bare):
 def test_a_mistake_is_named(bare, options, words):
     with pytest.raises(HedonaError, match=words):
         hedona.audit(bare, **options)
+
+
+@pytest.mark.parametrize(
+    ("where", "only_flats"),
+    [("type = 'flat'", True), ("type = 'flat' AND price > 1000", True), ("price IS NOT NULL", False)],
+)
+def test_a_condition_chooses_among_the_homes_of_a_joined_roll_too(city, tmp_path, where, only_flats):
+    city.roll.with_columns(assessed=200_000).write_csv(tmp_path / "roll.csv")
+    deeds = city.sales.select("parcel_id", "sale_date", "price")
+    inputs = Inputs.of(join=tmp_path / "roll.csv", where=where)
+    roll = Records.read(deeds, inputs, EstimateColumns("assessed", None, None, None), None).roll()
+    expected = city.roll.filter(type="flat") if only_flats else city.roll
+    assert roll.opened.table["parcel_id"].to_list() == expected["parcel_id"].to_list()

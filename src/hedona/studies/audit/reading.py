@@ -14,6 +14,7 @@ from hedona.core.options import Inputs
 from hedona.core.properties import UNKNOWN, strict_properties
 from hedona.core.spelling import spell
 from hedona.extractors.pipeline import InputPipeline, open_records, open_table
+from hedona.records.conditions import rows_meeting
 from hedona.records.join_keys import find_key, named_key
 from hedona.records.joins import JoinSpec
 from hedona.records.opening import OpenedTable
@@ -162,9 +163,24 @@ class Records:
             spelt |= {header_key(own): file[other] for own, other in key.pairs}
             blank = pl.repeat(None, len(file), dtype=pl.String, eager=True)
             alike = pl.DataFrame({header: spelt.get(header_key(header), blank) for header in table.columns})
-            opened = OpenedTable.of(alike).filter(is_last)
-            return RollTable(opened, spec.path, keys.to_numpy()[is_last], key.in_table(table).to_numpy())
+            record_keys = key.in_table(table)
+            has_record = keys.is_in(record_keys.implode()).fill_null(False).to_numpy()
+            kept = is_last & ~self._ruled_out(alike, has_record)
+            return RollTable(
+                OpenedTable.of(alike).filter(kept), spec.path, keys.to_numpy()[kept], record_keys.to_numpy()
+            )
         return None
+
+    def _ruled_out(self, roll: pl.DataFrame, has_record: Bools) -> Bools:
+        """The roll's homes for which the user's condition is false, so that sold homes are compared with their like.
+
+        It is neither true nor false where it needs a deed's columns, which are blank here. If it rules out a home that
+        it let through as a record, it is about those blanks, and rules out none.
+        """
+        if not self.inputs.where:
+            return np.zeros(len(roll), bool)
+        is_false = rows_meeting(roll, f"NOT ({self.inputs.where}\n)")
+        return is_false & ~(is_false & has_record).any()
 
 
 def _with_models_prices(homes: Homes, engine: Engine) -> Homes:
