@@ -1,11 +1,12 @@
 """What the page and other clients are told about the model."""
 
 from dataclasses import asdict
+from string import capwords
 from typing import Any
 
 import numpy as np
 
-from hedona.core.homes import Homes, Kind
+from hedona.core.homes import Homes, Kind, Tag
 from hedona.core.version import VERSION
 from hedona.preprocessing.attributes import common_levels
 from hedona.report.formatting import percent, sales_period
@@ -81,10 +82,13 @@ def map_of(sales: Homes) -> dict[str, Any]:
         return {"dots": [], "labels": []}
     placed = np.isfinite(sales.position).all(axis=1)
     position, labels = sales.position[placed], []
-    districts = list(sales.districts.values())
+    districts = [column for column in sales.districts.values() if Tag.BUILDING not in column.tags]
     for column in districts[:1]:
         names = column.values[placed]
         common = filter(None, common_levels(names, MAX_LABELS))
-        labels = [{"name": name, "at": np.median(position[names == name], axis=0).round(4).tolist()} for name in common]
+        # The model holds a street's name in lower case.
+        spelt = capwords if Tag.STREET in column.tags else str
+        middles = {name: np.median(position[names == name], axis=0) for name in common}
+        labels = [{"name": spelt(name), "at": middle.round(4).tolist()} for name, middle in middles.items()]
     dots = np.unique(position.round(4), axis=0)
     return {"dots": dots[:: len(dots) // MAX_DOTS + 1].tolist(), "labels": labels}
