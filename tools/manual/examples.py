@@ -60,7 +60,7 @@ def _cell(content: object) -> str:
     if isinstance(content, int | float) and abs(content) >= LEAST_AMOUNT:
         return f"{content:,.0f}"
     if isinstance(content, float):
-        return f"{round(content, 3):g}"
+        return f"{round(content, 3):zg}"
     return "" if content is None else str(content)
 
 
