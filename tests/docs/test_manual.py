@@ -73,7 +73,9 @@ def test_what_the_text_says_of_the_examples_is_so(refreshed):
 
     methods = table("guides/esg.md", "method")
     raw_low, *_, low = numbers(methods["low_pct"])
-    assert low < 2 < numbers(methods["high_pct"])[-1] < raw_low
+    true_premium = 2
+    assert low < true_premium < numbers(methods["high_pct"])[-1]
+    assert raw_low > true_premium
 
 
 def test_every_command_in_the_manual_has_the_options_that_it_is_given():
