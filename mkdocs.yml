@@ -6,6 +6,8 @@ theme:
   name: mkdocs
   highlightjs: false  # it would be loaded from another host
 
+extra_css: [site.css]
+
 validation:
   omitted_files: warn
   absolute_links: warn
