@@ -102,7 +102,11 @@ def _explain(
     size = len(subjects.homes)
     log_value = np.empty(size)
     log = np.empty((size, len(groups)))
-    parts = slices(size, ROWS_AT_ONCE // predictions_a_home)
+    # A large model predicts tile by tile and fold by fold, so a part should touch few of either.
+    homes = subjects.homes
+    latitudes = np.zeros(size) if homes.position is None else homes.position[:, 0]
+    order = np.lexsort((latitudes, subjects.folds))
+    parts = [order[some] for some in slices(size, ROWS_AT_ONCE // predictions_a_home)]
     for part in track(parts, "Explaining values") if len(parts) > 1 else parts:
         log_value[part], log[part] = solve(Game(model, subjects.take(part), list(groups.values())))
     modalities = [model.sales.columns[names[0]].modality for names in groups.values()]

@@ -12,13 +12,16 @@ import numpy as np
 
 from hedona.core.arrays import Floats, Ints
 from hedona.core.parallel import slices, thread_map
+from hedona.learners.blend.gaussian_process.block_rows import BlockRows
 from hedona.learners.blend.gaussian_process.factors import Points
 from hedona.learners.blend.gaussian_process.kernel import ROWS_IN_CACHE, Kernel
 from hedona.learners.blend.gaussian_process.tiling import Cuts
 from hedona.preprocessing.design_matrix import Design
 
 PLAIN, ROBUST = 0, 1
-TILES_KEPT_READY = 64
+# Tiles are kept ready for prediction up to this many cells of their sales' dense columns, at about 10 bytes a cell.
+MAX_CELLS_KEPT_READY = 50_000_000
+MIN_COLUMNS_COUNTED = 10
 HOMES_A_TASK = 2048
 # So few homes are predicted before threads could start.
 MAX_HOMES_UNTHREADED = 32
@@ -73,7 +76,8 @@ class GaussianProcess:
     def __init__(self, state: GaussianProcessState) -> None:
         self._state = state
         self._solutions = {fold: solution for solution in state.solutions for fold in solution.folds}
-        self._ready_tiles = lru_cache(TILES_KEPT_READY)(self._prepare_tile)
+        cells_a_tile = len(state.solutions[-1].tiles[0].rows) * max(state.dense.shape[1], MIN_COLUMNS_COUNTED)
+        self._ready_tiles = lru_cache(MAX_CELLS_KEPT_READY // cells_a_tile + 1)(self._prepare_tile)
 
     def noise(self, design: Design, fold: int) -> Floats:
         """The variance of each home's price around its value, as a share of the variance of all prices."""
@@ -87,9 +91,10 @@ class GaussianProcess:
         order = np.lexsort((homes, tile_numbers))
         by_tile = np.split(order, np.flatnonzero(np.diff(tile_numbers[order])) + 1)
         tasks = [pairs[some] for pairs in by_tile for some in slices(len(pairs), HOMES_A_TASK)]
+        blocks = [BlockRows(block) for block in design.blocks.values()]
 
         def predict_some(pairs: Ints) -> Floats:
-            return self._predict_in_tile(design, points, homes[pairs], fold, int(tile_numbers[pairs[0]]))
+            return self._predict_in_tile(design, blocks, points, homes[pairs], fold, int(tile_numbers[pairs[0]]))
 
         predictions = np.zeros((len(design), 2))
         by_task = thread_map(predict_some, tasks) if len(design) > MAX_HOMES_UNTHREADED else map(predict_some, tasks)
@@ -97,14 +102,14 @@ class GaussianProcess:
             predictions[homes[pairs]] += shares[pairs, None] * in_tile
         return self._state.mean + self._state.deviation * predictions
 
-    def _predict_in_tile(self, design: Design, points: Points, rows: Ints, fold: int, tile_number: int) -> Floats:
+    def _predict_in_tile(
+        self, design: Design, blocks: list[BlockRows], points: Points, rows: Ints, fold: int, tile_number: int
+    ) -> Floats:
         solution = self._solutions[fold]
         kernel = solution.kernel
         tile = solution.tiles[tile_number]
         place = solution.folds.index(fold)
         dense = design.dense[rows]
-        # Picking rows of a sparse block is slow, and needless when they are all wanted.
-        blocks = [block if len(rows) == len(design) else block[rows] for block in design.blocks.values()]
 
         weights = tile.weights[place]
         sales, area_factors = self._ready_tiles(solution.folds[0], tile_number)
@@ -119,9 +124,9 @@ class GaussianProcess:
         total += kernel.constant * tile.weights[place].sum(axis=1, dtype=float)
         total += np.vecdot(dense[:, None], tile.slopes[place])
         for block, slopes in zip(blocks, tile.block_slopes, strict=True):
-            total += block @ slopes[place].T.astype(float)
+            total += block.times(rows, slopes[place])
         for block, slopes in zip(blocks, tile.area_block_slopes, strict=False):
-            local_area_slopes += block @ slopes[place].T.astype(float)
+            local_area_slopes += block.times(rows, slopes[place])
         for column, slopes in zip(kernel.rising, tile.rising_slopes, strict=True):
             stretch_slopes = slopes[place]
             if kernel.area_slope is not None and column.place == kernel.area_slope.column.place:

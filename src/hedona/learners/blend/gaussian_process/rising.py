@@ -4,6 +4,7 @@ They stay out of the kernel's distances, and act through a piecewise linear func
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,12 @@ class RisingColumn:
 
     def ramps(self, dense: Floats) -> Floats:
         """How far the way from 0 to each home's signed score runs through each stretch. A row adds up to that score."""
-        edges = np.array([-np.inf, *self.knots, np.inf], np.float32)
+        starts, ends, at_zero = self._stretches
         scores = self.sign * dense[:, self.place, None]
-        return np.asarray(scores.clip(edges[:-1], edges[1:]) - np.float32(0).clip(edges[:-1], edges[1:]))
+        return np.asarray(np.minimum(np.maximum(scores, starts), ends) - at_zero)
+
+    @cached_property
+    def _stretches(self) -> tuple[Floats, Floats, Floats]:
+        """Where each stretch starts and ends, and its point that is nearest to 0."""
+        edges = np.array([-np.inf, *self.knots, np.inf], np.float32)
+        return edges[:-1], edges[1:], np.clip(np.float32(0), edges[:-1], edges[1:])
