@@ -40,4 +40,4 @@ class RisingColumn:
     def _stretches(self) -> tuple[Floats, Floats, Floats]:
         """Where each stretch starts and ends, and its point that is nearest to 0."""
         edges = np.array([-np.inf, *self.knots, np.inf], np.float32)
-        return edges[:-1], edges[1:], np.clip(np.float32(0), edges[:-1], edges[1:])
+        return edges[:-1], edges[1:], np.zeros_like(edges[1:]).clip(edges[:-1], edges[1:])
