@@ -13,9 +13,9 @@ from polars.testing import assert_frame_equal
 
 import hedona
 from hedona.learners.blend import model as blend
+from hedona.learners.blend import neighbourhoods
 from hedona.learners.blend.gaussian_process import marginal_likelihood
 from hedona.learners.blend.gaussian_process.factors import KernelTerm
-from hedona.learners.blend.neighbourhoods import NeighbourSearch
 from hedona.learners.blend.tree_features import TreeFeature, fit_tree_features
 from hedona.valuation.persistence.records import RECORDS
 from hedona.valuation.persistence.saved_model import from_document, to_document
@@ -55,7 +55,8 @@ def test_a_model_keeps_its_values_when_a_kernel_term_and_a_tree_feature_are_adde
     terms = (KernelTerm("the street", 0.05, length_m=80.0), *marginal_likelihood.TERMS)
     monkeypatch.setattr(marginal_likelihood, "TERMS", terms)
     monkeypatch.setattr(blend, "fit_tree_features", lambda *given: [DistanceFromCentre(), *fit_tree_features(*given)])
-    monkeypatch.setattr(blend, "NEIGHBOUR_SEARCH", NeighbourSearch(count=20, area_elasticity=0.3))
+    monkeypatch.setattr(neighbourhoods, "NEIGHBOURS", 20)
+    monkeypatch.setattr(neighbourhoods, "AREA_ELASTICITY", 0.3)
     newer = hedona.Valuer(settings=QUICK).fit(town.sales[:300])
 
     assert (newer.value(homes)["value"] != values["value"]).all()

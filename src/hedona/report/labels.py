@@ -61,7 +61,7 @@ _MAX_ACRONYM_LETTERS = 4
 def label(name: str) -> str:
     """A column's or an input's name as words, with the unit of an area in brackets.
 
-    >>> label("sqft_living"), label("park_m")
+    >>> label("living_sqft"), label("park_m")
     ('Living area (ft²)', 'Distance to a park')
     """
     if name in _OWN_NAMES:
