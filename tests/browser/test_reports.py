@@ -3,9 +3,13 @@ import shutil
 import subprocess
 import warnings
 
+import numpy as np
 import pytest
 
+from hedona.metrics.ratio_study import ratio_study
 from hedona.report.documents import write_home_report, write_model_report
+from hedona.report.page import Chapter, write_page
+from hedona.report.ratios import ratio_section
 from hedona.studies.evaluation import evaluate
 from hedona.studies.explanation import explain
 from hedona.studies.green import green_premiums
@@ -70,3 +74,26 @@ def test_every_printed_page_has_its_number_and_the_name_of_its_home(visit, repor
     for number, page in enumerate(pages, 2):
         assert f"Valuation report: Home {odd_sales.filter(type=script)['id'][0]}" in page
         assert f"Page {number} of {len(pages) + 1}" in page
+
+
+def test_a_failed_standard_stands_out_and_its_terms_are_explained(visit, tmp_path):
+    prices = np.geomspace(1e5, 1e6, 200)
+    study = ratio_study(prices, 1.3 * prices * np.random.default_rng(0).lognormal(0, 0.08, 200))
+    path = write_page([Chapter("Audit", "Too high", [ratio_section(study, [])])], tmp_path / "audit.html")
+    page = visit(path.as_uri())
+    failed, passed = (page.get_by_role("cell", name=result, exact=True).first for result in ("Outside", "Within"))
+    shade = "cell => getComputedStyle(cell).backgroundColor"
+    assert failed.evaluate(shade) != passed.evaluate(shade)
+    assert "the values are too high as a whole" in page.locator(".warning").inner_text()
+    assert {"COD", "PRB"} <= set(page.locator(".terms dt").all_inner_texts())
+
+
+def test_the_home_shows_its_grid_its_reconciliation_and_what_its_range_means(visit, reports):
+    words = visit(reports["home"].as_uri()).locator("article").last.inner_text()
+    for shown in (
+        "about 90 would fetch a price inside the range",
+        "per m²",
+        "Gross adjustment",
+        "comparables indicate",
+    ):
+        assert shown in words

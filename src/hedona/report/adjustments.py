@@ -19,6 +19,8 @@ from hedona.valuation.valuations import Valuation
 MAX_GROSS_SHARE = 0.25
 # So many comparables fit across a printed page.
 MAX_SALES_A_TABLE = 5
+# A number that is usually larger than this measures something, and does not count it.
+MAX_COUNT = 100
 # A yes that fewer sales than this have, such as a waterfront, sets a home apart.
 MAX_SHARE_OF_A_RARITY = 0.05
 
@@ -49,9 +51,10 @@ def _per(language: Language, name: str) -> str:
         return "a step"
     if Tag.BUILT in column.tags:
         return "a year newer"
-    if is_year(column, np.nanmedian(column.values).round()):
+    median = np.nanmedian(column.values).round()
+    if is_year(column, median):
         return "a year later"
-    unit = part or unit_of(column)
+    unit = part or unit_of(column) or ("unit" if median > MAX_COUNT else "")
     return f"per {unit}" if unit else "for one more"
 
 
@@ -59,7 +62,7 @@ def _rates(language: Language, grid: Grid, source: str) -> str:
     own = {name: rates[0] for name, rates in grid.rates.items() if language.sales.source_of(name) == source}
     stated = [f"{language.money.rate(rate)} {_per(language, name)}" for name, rate in own.items() if abs(rate) > 0]
     has_wording = stated and any(language.sales.columns[name].kind is Kind.CATEGORY for name in own)
-    return ", ".join([*stated, "and by its wording"] if has_wording else stated)
+    return "\n".join([*stated, "and by its wording"] if has_wording else stated)
 
 
 def _noteworthy(language: Language, homes: list[Homes]) -> list[str]:

@@ -83,7 +83,7 @@ def drivers_section(model: PriceModel, language: Language, valuation: Valuation)
     lead = (
         f"A typical home has the middling facts of the {{sales}}, in a middling location{when}. "
         "Each step is what one difference from it adds, with all that the model infers from that difference. "
-        "So a step can be larger than the same fact's line in the grid."
+        "So a step can differ from the same fact's line in the grid."
     )
     blocks: list[Block] = [
         Chart(
