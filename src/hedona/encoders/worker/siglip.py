@@ -31,9 +31,10 @@ class PictureTower:
         for part in ("weight", "bias"):
             stacked = self.weights.pop(f"head.attention.in_proj_{part}").chunk(3)
             self.weights |= {f"head.attention.{name}_proj.{part}": stacked[at] for at, name in enumerate("qkv")}
-        # In float32 PyTorch multiplies with MKL, which is much slower than oneDNN on AMD's processors.
-        on_x86 = device().type == "cpu" and torch.backends.mkl.is_available()
-        if on_x86 and torch.backends.mkldnn.is_available() and precision() == torch.float32:
+        # In float32 PyTorch multiplies with MKL, which is much slower than oneDNN on AMD's processors with AVX-512.
+        # On those with only AVX2, MKL is the faster.
+        has_avx512 = device().type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        if has_avx512 and torch.backends.mkldnn.is_available() and precision() == torch.float32:
             for name, weight in self.weights.items():
                 if name.startswith("encoder.") and weight.ndim == 2:
                     self.weights[name] = weight.to_mkldnn()
