@@ -10,6 +10,7 @@ from hedona.core.errors import HedonaError
 from hedona.core.flags import Flag, FlagCode
 from hedona.core.homes import POSITION, Column, Homes, Kind
 from hedona.core.options import Inputs
+from hedona.extractors.picture_columns import OUTDOOR_EMBEDDING
 from hedona.extractors.pictures import PictureFeatures
 from hedona.extractors.text_embeddings import TextEmbeddings
 from hedona.pictures.street_crops import DEFAULT_CROPPER
@@ -68,6 +69,15 @@ def test_names_order_copies_and_broken_files_change_nothing(learned, homes, draw
     for name in ("@photos_embedding", "photo_luxury"):
         np.testing.assert_array_equal(again.columns[name].values[0], learned[1].columns[name].values[0])
     assert {"unreadable photo", "blank photo"} <= flags_of(again, 0)
+
+
+def test_outdoor_photos_get_a_column_only_beside_indoor_ones(learned, homes, drawn, tmp_path):
+    assert learned[1].columns[OUTDOOR_EMBEDDING].missing.tolist() == 6 * [False] + [True]
+    for front in drawn["photos"].glob("*_4.jpg"):
+        shutil.copy(front, tmp_path)
+    features, measured = PictureFeatures.fit(homes, Inputs(photos=tmp_path))
+    assert OUTDOOR_EMBEDDING not in measured.columns
+    assert features.add(homes, Inputs(photos=drawn["photos"])).columns.keys() == measured.columns.keys()
 
 
 def test_a_home_whose_photo_is_dropped_is_told_why(learned, homes, tmp_path):

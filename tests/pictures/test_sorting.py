@@ -53,6 +53,12 @@ def test_grounds_and_views_are_kept_but_stay_out_of_the_montage():
     np.testing.assert_allclose(found.columns["photo_condition"].values, [1, 0.5])
 
 
+def test_outdoor_photos_are_also_pooled_on_their_own():
+    sorter = sorter_of("kitchen", "exterior", "pool", "logo")
+    found = filled(sorter, ["kitchen", "exterior", "pool", "logo"], ["kitchen", "logo"])
+    np.testing.assert_array_equal(found.outdoor_embedding.values, [[0, 0.5, 0.5, 0], [np.nan] * 4])
+
+
 def test_every_dropped_photo_has_its_reason():
     rules = replace(DEFAULT_RULES, grounds=(), no_building=("landscape",))
     sorter = sorter_of("kitchen", "landscape", *rules.not_the_property, rules=rules)

@@ -11,6 +11,7 @@ from hedona.pictures.green_view import GreenView
 from hedona.pictures.library import Picture, embeddings_of
 from hedona.pictures.sorting import KEPT, Sorter
 
+OUTDOOR_EMBEDDING = "@photos_outdoor_embedding"
 _MONTAGE = "@rooms"
 _GREEN_VIEW_INDEX = "gvi"
 
@@ -19,7 +20,7 @@ class PictureColumns:
     """The columns of one kind of picture, missing for each of `size` homes until they are filled.
 
     Photos are sorted and scored, and with a `green_view` pictures get their Green View Index. `dropped` gives
-    the reason for each path that sorting drops.
+    the reason for each path that sorting drops. `outdoor_embedding` is the mean of the photos from outdoors alone.
     """
 
     def __init__(self, kind: str, size: int, width: int, sorter: Sorter | None, green_view: GreenView | None) -> None:
@@ -28,6 +29,7 @@ class PictureColumns:
         self.dropped: dict[str, FlagCode] = {}
         self._paths = np.full(size, None)
         self._embeddings = np.full((size, width), np.nan, np.float32)
+        self.outdoor_embedding = Column(Kind.EMBEDDING, np.full_like(self._embeddings, np.nan), kind, kind)
         self.columns = {
             f"@{kind}": Column(Kind.PICTURES, self._paths, kind, kind),
             f"@{kind}_embedding": Column(Kind.EMBEDDING, self._embeddings, kind, kind),
@@ -53,8 +55,9 @@ class PictureColumns:
                 self.columns[_GREEN_VIEW_INDEX].values[row] = np.mean(indices)
 
     def _sort(self, row: int, photos: list[Picture], sorter: Sorter) -> list[Picture]:
-        """Note a home's montage and scores, and give the photos that are kept."""
-        found = sorter.sort(embeddings_of(photos))
+        """Note a home's montage, scores and outdoor embedding, and give the photos that are kept."""
+        embeddings = embeddings_of(photos)
+        found = sorter.sort(embeddings)
         for at in np.flatnonzero(found.dropped_at != KEPT):
             reason = "no_building" if found.labels[at] in sorter.rules.no_building else found.labels[at]
             self.dropped[photos[at].path] = FlagCode(f"picture_{reason}")
@@ -66,4 +69,7 @@ class PictureColumns:
         scores = found.scores[found.scored_rows()].mean(axis=0)
         for score, value in zip(sorter.rules.scores, scores, strict=True):
             self.columns[f"photo_{score}"].values[row] = value
+        outdoors = found.outdoor_rows()
+        if len(outdoors):
+            self.outdoor_embedding.values[row] = embeddings[outdoors].mean(axis=0)
         return [photos[at] for at in kept]

@@ -16,7 +16,7 @@ from hedona.core.options import Inputs
 from hedona.core.picture_kinds import PictureKind
 from hedona.core.spelling import spell
 from hedona.extractors.base import Extractor
-from hedona.extractors.picture_columns import PictureColumns
+from hedona.extractors.picture_columns import OUTDOOR_EMBEDDING, PictureColumns
 from hedona.extractors.picture_files import gather_files
 from hedona.extractors.placeholders import find_placeholders
 from hedona.pictures.encoder import Encoder
@@ -29,6 +29,8 @@ logger = logging.getLogger(__name__)
 
 # With the digest and the suffix, a mask's name stays within the 255 that file systems allow.
 _MAX_STEM_LETTERS = 200
+# Outdoor photos get an embedding of their own if this share of the sales with photos have both them and indoor ones.
+_MIN_SHARE_INDOORS_AND_OUT = 0.25
 
 
 def _with_masks(
@@ -62,11 +64,21 @@ def _with_dropped_flagged(homes: Homes, groups: Sequence[Sequence[str]], dropped
     return homes
 
 
+def _often_show_indoors_and_out(homes: Homes) -> bool:
+    """Whether the mean of the outdoor photos is often there, and not just the mean of all the photos again."""
+    outdoors = homes.columns[OUTDOOR_EMBEDDING]
+    of_all = homes.columns[f"@{PictureKind.PHOTOS.value}_embedding"]
+    shows_both = ~outdoors.missing & (outdoors.values != of_all.values).any(axis=1)
+    return bool(shows_both[~of_all.missing].mean() >= _MIN_SHARE_INDOORS_AND_OUT)
+
+
 @dataclass(frozen=True)
 class PictureFeatures(Extractor):
     """The columns of each of the `kinds` of picture that the sales had.
 
-    `placeholders` are the digests of the files that stood in for a picture in many listings.
+    `placeholders` are the digests of the files that stood in for a picture in many listings. With
+    `outdoors_apart`, the outdoor photos are also pooled on their own: they tell of the plot and the surroundings,
+    which a mean with many rooms would drown.
     """
 
     kinds: tuple[str, ...]
@@ -74,6 +86,7 @@ class PictureFeatures(Extractor):
     sorter: Sorter | None
     green_view: GreenView | None
     placeholders: frozenset[str]
+    outdoors_apart: bool = False
 
     @classmethod
     def fit(cls, homes: Homes, inputs: Inputs) -> tuple[Self, Homes] | None:
@@ -92,7 +105,7 @@ class PictureFeatures(Extractor):
         encoder = Encoder.pin(inputs.encoder, inputs.picture_size)
         sorter = Sorter.of(encoder) if PictureKind.PHOTOS in kinds else None
         green_view = GreenView.of(encoder, inputs.segmenter) if PictureKind.STREET in kinds else None
-        features = cls(kinds, encoder, sorter, green_view, frozenset(chain(*placeholders)))
+        features = cls(kinds, encoder, sorter, green_view, frozenset(chain(*placeholders)), sorter is not None)
         for kind in kinds:
             homes = features._add_kind(homes, kind, groups[kind], libraries[kind], inputs.green_masks)
             if homes.columns[f"@{kind}"].missing.all():
@@ -100,6 +113,8 @@ class PictureFeatures(Extractor):
                 raise HedonaError(
                     f"No home has a usable {PICTURE_NOUNS[kind]}: they are {cause}. Mend them or leave them out."
                 )
+        if features.outdoors_apart and not _often_show_indoors_and_out(homes):
+            return replace(features, outdoors_apart=False), homes.without([OUTDOOR_EMBEDDING])
         return features, homes
 
     def add(self, homes: Homes, inputs: Inputs) -> Homes:
@@ -146,6 +161,8 @@ class PictureFeatures(Extractor):
             if masks and green_view:
                 measured = _with_masks(measured, green_view, library, masks)
             found.fill(measured)
+        if self.outdoors_apart and kind == PictureKind.PHOTOS:
+            found.columns[OUTDOOR_EMBEDDING] = found.outdoor_embedding
         return found
 
     def _add_kind(

@@ -78,6 +78,11 @@ class Sorted:
         of_building = np.flatnonzero([label in self.rules.rooms for label in self.labels])
         return of_building if len(of_building) else np.flatnonzero(self.dropped_at == KEPT)
 
+    def outdoor_rows(self) -> Ints:
+        """The photos of the building's outside, its grounds and its view."""
+        outdoors = (self.rules.exterior, *self.rules.grounds)
+        return np.flatnonzero([label in outdoors for label in self.labels])
+
     def best_of_each_room(self) -> dict[str, int]:
         """The likeliest photo of each room; in a tie, the one whose likeliest alternative is least likely."""
         alternative = np.sort(self.rooms, axis=1)[:, -2]

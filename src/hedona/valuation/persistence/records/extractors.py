@@ -7,7 +7,9 @@ RECORDS = (
         "input_pipeline", "extractors.pipeline:InputPipeline", "schema crs latest_day extractors layout written files"
     ),
     Record("record_layout", "records.layout:RecordLayout", "deed kind marks units land rows_per_part"),
-    Record("pictures", "extractors.pictures:PictureFeatures", "kinds encoder sorter green_view placeholders"),
+    Record(
+        "pictures", "extractors.pictures:PictureFeatures", "kinds encoder sorter green_view placeholders outdoors_apart"
+    ),
     Record("picture_encoder", "pictures.encoder:Encoder", "weights side trained_side width preprocessing"),
     Record(
         "picture_preprocessing",
