@@ -68,6 +68,18 @@ def test_what_the_compact_recipe_cannot_heed_is_refused(market):
         learner_class("rental-net")(0, {"recipe": "compact", "variant": "T+RPI"}).fit_layout(market.few)
 
 
+def test_the_green_network_with_pictures_keeps_its_last_epoch(market):
+    """The validation sales' prices are mirrored, so that their error grows as the network learns."""
+    sales = with_embeddings(market.train, market.town)
+    network = learner_class("green-net")(0, {"epochs": 5})
+    held = network._held_back(sales)
+    log_prices = np.where(held, 2 * sales.log_prices.mean() - sales.log_prices, sales.log_prices)
+    network.fit(sales, log_prices)
+    error = np.square(network.predict(sales.take(held)) - log_prices[held]).mean()
+    assert error == pytest.approx(network.validation_errors[-1], rel=1e-3)
+    assert error > 1.01 * min(network.validation_errors)
+
+
 def test_a_price_per_square_metre_is_not_divided_by_the_area_again(market):
     per_m2 = replace(market.train, prices=market.train.prices / market.train.columns["area_m2"].values)
     for sales, area in ((market.train, "area_m2"), (per_m2, None)):

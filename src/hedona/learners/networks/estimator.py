@@ -171,11 +171,12 @@ class NetworkEstimator(Estimator, Generic[LayoutT]):
             self.network = self.build(self.layout).to(device())
             training = self.network.examples(sales, targets[~held])
             validation = Examples(self.network.read(homes.take(held)), targets[held])
-            trainer = Trainer(self.network, self._recipe(), self.seed)
+            recipe = self._recipe()
+            trainer = Trainer(self.network, recipe, self.seed)
             errors = trainer.run(training, validation, checkpoint)
         self.validation_errors = [error * self.target.deviation**2 for error in errors]
-        best_epoch = np.argmin(errors) + 1
-        logger.info("Trained on %s sales for %s epochs; epoch %s was best.", len(sales), len(errors), best_epoch)
+        kept_epoch = len(errors) if recipe.keeps_last_epoch else np.argmin(errors) + 1
+        logger.info("Trained on %s sales for %s epochs, and kept epoch %s.", len(sales), len(errors), kept_epoch)
 
     def predict(self, homes: Homes) -> Floats:
         scores = infer(self.network, self.network.read(homes), len(homes))

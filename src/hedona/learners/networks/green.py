@@ -1,6 +1,7 @@
 """The network of "Data-Driven Green Value Assessment of Urban Real Estate", sections 3.2 to 3.5 and 4.1."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -30,7 +31,7 @@ from hedona.learners.networks.image_inputs import PictureInput, all_pictures
 from hedona.learners.networks.settings import PAPER, RECIPES, TRAINING, with_recipe
 from hedona.learners.networks.spatial_graph import SpatialGraph
 from hedona.learners.networks.table_inputs import table_feed
-from hedona.learners.networks.training import Examples, Feed, infer
+from hedona.learners.networks.training import Examples, Feed, TrainingRecipe, infer
 from hedona.learners.settings import names_in
 
 POOLING_DROPOUT = 0.2
@@ -293,6 +294,16 @@ class GreenNet(NetworkEstimator[GreenLayout]):
 
     def fit_layout(self, sales: Homes) -> GreenLayout:
         return GreenLayout.fit(sales, self.settings)
+
+    def _recipe(self) -> TrainingRecipe:
+        """Pictures' embeddings are learned slowly, and a few validation sales often favour an early epoch by chance.
+
+        So a fit that has them, and that lets its learning rate decay to the end, keeps its last epoch.
+        """
+        recipe = super()._recipe()
+        has_embeddings = self.layout.image is not None and self.layout.image.frozen is not None
+        decays_to_the_end = recipe.cosine_decay and recipe.patience >= recipe.epochs
+        return replace(recipe, keeps_last_epoch=has_embeddings and decays_to_the_end)
 
     @staticmethod
     def build(layout: GreenLayout) -> Network:

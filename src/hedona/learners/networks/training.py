@@ -34,7 +34,8 @@ HUBER_THRESHOLD = 0.3
 class TrainingRecipe:
     """How a network is trained.
 
-    `accumulation` splits each batch into that many parts, which saves memory and leaves the step the same.
+    `accumulation` splits each batch into that many parts, which saves memory and leaves the step the same. With
+    `keeps_last_epoch`, the validation error does not choose the weights.
     """
 
     optimiser: str
@@ -48,6 +49,7 @@ class TrainingRecipe:
     mixed_precision: bool
     encoder_learning_rate: float = 0.0
     loss: str = "squared"
+    keeps_last_epoch: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Examples:
 
 @dataclass
 class History:
-    """The validation error after each epoch, and the weights after the best."""
+    """The validation error after each epoch, and the weights to keep."""
 
     errors: list[float] = field(default_factory=list)
     best: dict[str, Tensor] = field(default_factory=dict)
@@ -106,7 +108,7 @@ def _losses(errors: Tensor, loss: str) -> Tensor:
 
 
 class Trainer:
-    """Trains a network, and keeps the epoch with the least mean squared error on the validation sales."""
+    """Trains a network, and as a rule keeps the epoch with the least mean squared error on the validation sales."""
 
     def __init__(self, network: nn.Module, recipe: TrainingRecipe, seed: int) -> None:
         self.network = network
@@ -164,7 +166,7 @@ class Trainer:
                 )
             history.errors.append(float(np.square(predicted - validation.targets).mean()))
             logger.debug("Epoch %s: validation error %.4f", epoch + 1, history.errors[-1])
-            if history.epochs_since_best == 0:
+            if history.epochs_since_best == 0 or self.recipe.keeps_last_epoch:
                 history.best = {name: value.clone() for name, value in self.network.state_dict().items()}
             if checkpoint:
                 checkpoints.write(checkpoint, *parts, history.errors, history.best)
