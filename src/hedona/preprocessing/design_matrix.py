@@ -14,6 +14,7 @@ from hedona.core.picture_kinds import PictureKind
 from hedona.preprocessing.attributes import UNSEEN, Attributes
 from hedona.preprocessing.deal_estimates import DealEstimate
 from hedona.preprocessing.number_features import AreaInText, ColumnValues, NumberFeature, TextSummary
+from hedona.preprocessing.picture_basis import PictureBasis
 from hedona.preprocessing.placement import Placement, fit_placement
 from hedona.preprocessing.scaling import RankScaler
 from hedona.preprocessing.whitening import Whitening
@@ -89,6 +90,7 @@ class DesignEncoder:
         whitenings: The scale of each embedding.
         picture_scalers: For each kind of picture, a scaler for each score that is read from it.
         deal_estimates: What stands in for each number that every sale's deed gives, and a home need not.
+        picture_bases: For each embedding of pictures, the blocks that take its place.
     """
 
     numbers: list[NumberFeature]
@@ -101,6 +103,7 @@ class DesignEncoder:
     whitenings: dict[str, Whitening]
     picture_scalers: dict[str, dict[str, RankScaler]]
     deal_estimates: list[DealEstimate] = field(default_factory=list)
+    picture_bases: dict[str, PictureBasis] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, homes: Homes) -> tuple[Self, Design]:
@@ -115,6 +118,7 @@ class DesignEncoder:
         if texts and not homes.tagged(Tag.AREA):
             features.append(AreaInText(texts, StatedArea.default()))
         numbers = _numbers(homes, features, ngrams)
+        whitenings = _fit_whitenings(homes)
         encoder = cls(
             numbers=features,
             scalers=[RankScaler.fit(values) for values in numbers],
@@ -123,8 +127,9 @@ class DesignEncoder:
             max_dense_levels=MAX_DENSE_LEVELS,
             placement=fit_placement(homes),
             vocabularies=vocabularies,
-            whitenings=_fit_whitenings(homes),
+            whitenings=whitenings,
             picture_scalers=_fit_picture_scalers(homes),
+            picture_bases=_fit_picture_bases(homes, whitenings),
         )
         design = encoder._assemble(homes, ngrams, numbers)
         return replace(encoder, deal_estimates=_fit_deal_estimates(homes, encoder.places, design)), design
@@ -170,6 +175,10 @@ class DesignEncoder:
         summaries = [np.zeros((len(homes), 0))]
         summaries += [blocks[modality] for modality in self.picture_scalers]
         summaries += [blocks[name] @ whitening.directions for name, whitening in self.whitenings.items()]
+        for name, basis in self.picture_bases.items():
+            blocks[name], kernel_features = basis.transform(blocks[name])
+            if kernel_features.shape[1]:
+                blocks[f"{name} kernel"] = kernel_features
         plane = np.full((len(homes), 2), np.nan) if self.placement is None else self.placement.transform(homes)
         # Whole metres keep the kernel's sums exact, so that a home's value cannot depend on its batch.
         return Design(scores, codes, dense, blocks, np.hstack(summaries, dtype=np.float32), np.rint(plane))
@@ -244,6 +253,14 @@ def _fit_vocabularies(homes: Homes) -> dict[str, Vocabulary]:
 def _fit_whitenings(homes: Homes) -> dict[str, Whitening]:
     known = {name: column.values[~column.missing] for name, column in homes.of_kind(Kind.EMBEDDING).items()}
     return {name: Whitening.fit(vectors) for name, vectors in known.items() if len(vectors) > 1}
+
+
+def _fit_picture_bases(homes: Homes, whitenings: dict[str, Whitening]) -> dict[str, PictureBasis]:
+    bases = {}
+    for name, column in homes.of_modality(*PICTURE_MODALITIES).items():
+        if name in whitenings:
+            bases[name] = PictureBasis.fit(whitenings[name].transform(column.values[~column.missing]))
+    return bases
 
 
 def _fit_picture_scalers(homes: Homes) -> dict[str, dict[str, RankScaler]]:

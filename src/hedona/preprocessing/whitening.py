@@ -11,6 +11,18 @@ COMPONENTS = 8
 MAX_VECTORS_USED = 5000
 
 
+def _sample(vectors: Floats) -> Floats:
+    return vectors[:: len(vectors) // MAX_VECTORS_USED + 1].astype(float)
+
+
+def principal_axes(vectors: Floats) -> tuple[Floats, Floats]:
+    """The variance along each principal axis, least first, and the axes as columns."""
+    sample = _sample(vectors)
+    centred = sample - sample.mean(axis=0)
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(sample))
+    return variances.clip(0), directions
+
+
 @dataclass(frozen=True)
 class Whitening:
     """Centres an embedding and gives it unit variance in all. `directions` are its leading principal components."""
@@ -21,10 +33,8 @@ class Whitening:
 
     @classmethod
     def fit(cls, vectors: Floats) -> Self:
-        sample = vectors[:: len(vectors) // MAX_VECTORS_USED + 1].astype(float)
-        mean = sample.mean(axis=0)
-        centred = sample - mean
-        variances, directions = np.linalg.eigh(centred.T @ centred / len(sample))
+        mean = _sample(vectors).mean(axis=0)
+        variances, directions = principal_axes(vectors)
         spread = float(np.sqrt(max(variances.sum(), 1e-12)))
         return cls(mean, spread, directions[:, -COMPONENTS:].copy())
 
