@@ -5,7 +5,9 @@ import polars as pl
 import pytest
 
 import hedona
+from hedona.core.homes import Column, Kind
 from hedona.core.options import Inputs
+from hedona.valuation.adjustments.fitting import fit_effects
 from hedona.valuation.terms import Terms
 from hedona.valuation.valuer import engine_of
 
@@ -143,3 +145,9 @@ def test_a_home_far_outside_the_sales_is_adjusted_towards_its_value(model, homes
     before, after = (abs(np.log(row[f"comparable_1_{key}"] / row["value"])) for key in ("price", "adjusted_price"))
     assert after < before / 2
     assert row["comparable_1_gross_adjustment_pct"] > 25
+
+
+def test_a_score_of_pictures_gets_no_line(model):
+    sales = model.model.sales
+    scored = sales.with_columns({"photo_luxury": Column(Kind.NUMBER, model.model.errors, "photos", "photos: luxury")})
+    assert "photo_luxury" not in [effect.column for effect in fit_effects(scored, sales.log_prices, (), 0.0)]

@@ -154,7 +154,9 @@ class Language:
             return " ".join(cell.split())
         if own is not None:
             return self._held(source, own)
-        return _parts(source, columns)
+        if source in self._labels:
+            return _parts(source, columns)
+        return ""  # scores that were read from pictures mean nothing to a reader
 
     def _place(self, home: Homes) -> str:
         name = self._district

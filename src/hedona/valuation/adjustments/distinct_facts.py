@@ -18,11 +18,14 @@ _TINY_PENALTY = 1e-6
 
 
 def number_facts(sales: Homes) -> list[str]:
-    """The columns of numbers that describe a home, and that differ between sales."""
+    """The numbers that the table gives of a home, and that differ between sales.
+
+    Its surroundings are in the location's line. A score of its pictures or its text is nothing that a reader can check.
+    """
     return [
         name
         for name, column in sales.of_kind(Kind.NUMBER).items()
-        if column.modality not in ("time", "location") and len(np.unique(column.values[~column.missing])) > 1
+        if column.modality == "attributes" and len(np.unique(column.values[~column.missing])) > 1
     ]
 
 
