@@ -1,4 +1,5 @@
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,9 @@ from markets.rolls import generate_roll
 
 import hedona
 from hedona import HedonaError
+from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.report.studies import write_study_report
+from hedona.studies.audit.monitoring import drift_rows
 
 CUT = date(2021, 9, 1)
 
@@ -83,3 +86,10 @@ def test_wrong_assessments_head_the_list_to_review(city, model, tmp_path):
     assert ((review["estimate"] < review["low"]) | (review["estimate"] > review["high"])).all()
     assert (review["comparable_1_id"] != review["id"]).all()
     assert roll["parcel_id"][7] in write_study_report(found, tmp_path).read_text(encoding="utf-8")
+
+
+def test_a_deeds_column_that_later_sales_lack_is_no_drift():
+    kinds = Column(Kind.CATEGORY, np.array(["standard", "auction"] * 100, object), tags=frozenset({Tag.DEAL}))
+    earlier = Homes(np.arange(200), {"deed": kinds, "rooms": Column(Kind.NUMBER, np.arange(200.0) % 5)})
+    rows = drift_rows(earlier.with_columns({"deed": kinds.blank(200)}), SimpleNamespace(sales=earlier))
+    assert [(row["column"], row["drifted"]) for row in rows] == [("rooms", False)]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from hedona.core.arrays import Floats, Ints
-from hedona.core.homes import Column, Homes, Kind
+from hedona.core.homes import Column, Homes, Kind, Tag
 from hedona.metrics.accuracy import percentage_errors, range_quality
 from hedona.metrics.drift import population_stability
 from hedona.studies.audit.checks import FAIL, FALSE_ALARM_RATE, PASS, UNKNOWN, Check, verdict_of
@@ -147,7 +147,9 @@ def drift_rows(recent: Homes, baseline: Baseline) -> list[Row]:
     for name, column in recent.columns.items():
         # The rungs of an address would only repeat the column that they come from.
         is_rung = column.modality == "location" and name.startswith("@")
-        if column.kind in (Kind.NUMBER, Kind.CATEGORY) and column.modality != "time" and not is_rung:
+        # Homes are valued as ordinary sales, so the kind of deal is no input.
+        is_input = column.modality != "time" and Tag.DEAL not in column.tags
+        if column.kind in (Kind.NUMBER, Kind.CATEGORY) and is_input and not is_rung:
             earlier = baseline.sales.columns[name]
             psi, p_value = population_stability(_bins(earlier, earlier), _bins(column, earlier))
             missing = {"missing_before": float(earlier.missing.mean()), "missing_now": float(column.missing.mean())}
