@@ -60,7 +60,7 @@ HEADERS = {
     "parcel": r"\b(?:parcel|parcelle|parcela|particella|pin|apn|flurstuck|perceel|matrikel|plan|section)\b|地号",
     "unit": r"^(?:unit|apt|apartment|flat|saon|door|subalterno|sub|interno|puerta|wohnung|einheit)"
     r"(?: ?(?:no|nr|num|number|nummer|id))?$|\blot ?\d? (?:numero|no|number)$|^(?:1er|\d ?eme) lot$|房号",
-    "property id": r"^(?:property|account|acct|roll|folio|parid|pinx?|bbl|objekt|immobile|finca)"
+    "property id": r"^(?:property|account|acct|roll|folio|parid|pin|bbl|objekt|immobile|finca)"
     r"(?: ?(?:id|no|nr|num|number|ref|key|code))?$|referencia catastral",
     "postcode": r"^(?:pcd|pcds|pcd ?[278]|postnr|postnummer|cep|zcta ?5?)$",
     "whole address": r"^(?:(?:full|property|site|situs|street) )?(?:address|adresse|anschrift|indirizzo|direccion|adres"
