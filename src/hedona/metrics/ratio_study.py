@@ -119,3 +119,8 @@ def ratio_study(
             passes = bool(low <= highest and high >= lowest)
             study |= {f"{name}_low": float(low), f"{name}_high": float(high), f"{name}_pass": passes}
     return study | {"cod_limit": COD_LIMITS[market]}
+
+
+def distances_from_median(log_ratios: Floats) -> Floats:
+    """How far each log ratio is from their median. Values that are all one share of the price have no distance."""
+    return np.abs(log_ratios - np.median(log_ratios))

@@ -9,6 +9,7 @@ from hedona.core.arrays import Floats, Ints
 from hedona.core.homes import Tag
 from hedona.core.spelling import spell
 from hedona.metrics.accuracy import percentage_errors
+from hedona.metrics.ratio_study import distances_from_median
 from hedona.studies.audit.checks import FAIL, FALSE_ALARM_RATE, PASS, UNKNOWN, Check, percent_change
 from hedona.studies.audit.sample import Roll, Sample
 from hedona.valuation.market_index.index import YEAR
@@ -42,11 +43,6 @@ def _tends_higher(first: Floats, second: Floats) -> bool:
     return bool(ndtr((pairs / 2 - wins) / deviation) < MAX_P_VALUE)
 
 
-def _scatter(log_ratios: Floats) -> Floats:
-    """How far each is from their median."""
-    return np.abs(log_ratios - np.median(log_ratios))
-
-
 def _scatters_more(first: Floats, second: Floats) -> bool:
     return bool(np.median(first) > MIN_SCATTER_RATIO * np.median(second)) and _tends_higher(first, second)
 
@@ -73,9 +69,10 @@ def _before_and_after(sample: Sample, day: float | None) -> _Sign | None:
     if min(len(before), len(after)) < MIN_SALES_A_SIDE:
         return None
     # A price may have been copied as it was paid, or after an adjustment for time.
-    as_paid = _scatter(np.log(sample.values[before] / sample.paid[before]))
-    scatter_before = min(as_paid, _scatter(sample.log_ratios[before]), key=lambda sizes: float(np.median(sizes)))
-    scatter_after = _scatter(sample.log_ratios[after])
+    as_paid = distances_from_median(np.log(sample.values[before] / sample.paid[before]))
+    as_adjusted = distances_from_median(sample.log_ratios[before])
+    scatter_before = min(as_paid, as_adjusted, key=lambda sizes: float(np.median(sizes)))
+    scatter_after = distances_from_median(sample.log_ratios[after])
     words = (
         f"The typical ratio is {np.median(scatter_before):.1%} from the median in the {len(before):,} sales just before"
         f" the values' date, and {np.median(scatter_after):.1%} in the {len(after):,} just after."
@@ -98,13 +95,15 @@ def _sold_and_unsold(roll: Roll | None, seed: int) -> _Sign | None:
     sold = residuals[roll.is_sold]
     unsold = residuals[roll.is_unsold]
     shift = float(np.median(sold) - np.median(unsold))
+    sold_scatter = distances_from_median(sold)
+    unsold_scatter = distances_from_median(unsold)
     is_shifted = abs(shift) >= MIN_LOG_SHIFT and (_tends_higher(sold, unsold) or _tends_higher(unsold, sold))
     words = (
         f"The {len(sold):,} homes that had just sold are valued {percent_change(shift)} than like unsold homes."
-        f" Their values typically stray {np.median(_scatter(sold)):.1%} from those of like homes,"
-        f" and the others' {np.median(_scatter(unsold)):.1%}."
+        f" Their values typically stray {np.median(sold_scatter):.1%} from those of like homes,"
+        f" and the others' {np.median(unsold_scatter):.1%}."
     )
-    return _Sign(is_shifted or _scatters_more(_scatter(sold), _scatter(unsold)), words)
+    return _Sign(is_shifted or _scatters_more(sold_scatter, unsold_scatter), words)
 
 
 def sales_chasing(sample: Sample, roll: Roll | None, day: float | None, seed: int) -> Check:

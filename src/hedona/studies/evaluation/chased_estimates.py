@@ -6,6 +6,7 @@ import numpy as np
 
 from hedona.core.arrays import Floats
 from hedona.core.homes import Homes
+from hedona.metrics.ratio_study import distances_from_median
 from hedona.valuation.market_index.index import YEAR
 
 MIN_SALES_A_YEAR = 15
@@ -27,8 +28,8 @@ def seem_chased(sales: Homes, log_estimates: Floats, log_values_by_model: Sequen
         if rows.sum() < MIN_SALES_A_YEAR:
             continue
         log_prices = sales.log_prices[rows]
-        own = _scatter(log_estimates[rows] - log_prices)
-        best = min((_scatter(values[rows] - log_prices) for values in log_values_by_model), key=np.median)
+        own = distances_from_median(log_estimates[rows] - log_prices)
+        best = min((distances_from_median(values[rows] - log_prices) for values in log_values_by_model), key=np.median)
         deviations = (2 * np.mean(own < best) - 1) * np.sqrt(len(own))
         if np.median(own) < MAX_SHARE_OF_MODEL_ERROR * np.median(best) and deviations > MIN_DEVIATIONS:
             return True
@@ -40,8 +41,3 @@ def chasing_note(column: str) -> str:
         f"'{column}' follows some prices too closely to have been made without them, so its scores flatter it and it"
         " is not compared with the models. An audit judges it on the sales that came after it."
     )
-
-
-def _scatter(log_ratios: Floats) -> Floats:
-    """How far each is from their median, since assessments may be a share of the value."""
-    return np.abs(log_ratios - np.median(log_ratios))
